@@ -1,0 +1,79 @@
+package v1
+
+import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+// CanaryConfig shifts an HTTPTrigger's calls from one Function to another, step by step.
+//
+// +kubebuilder:object:root=true
+// +kubebuilder:subresource:status
+// +kubebuilder:resource:categories=fission
+// +kubebuilder:validation:XValidation:rule="self.metadata.name.matches('^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$')",message="metadata.name must be a DNS label: at most 63 lower-case letters, digits and hyphens"
+// +kubebuilder:printcolumn:name="Trigger",type=string,JSONPath=`.spec.trigger`
+// +kubebuilder:printcolumn:name="New",type=string,JSONPath=`.spec.newfunction`
+// +kubebuilder:printcolumn:name="Status",type=string,JSONPath=`.status.status`
+// +kubebuilder:printcolumn:name="Ready",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].status`
+// +kubebuilder:printcolumn:name="Reason",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].reason`
+// +kubebuilder:printcolumn:name="Message",type=string,priority=1,JSONPath=`.status.conditions[?(@.type=="Ready")].message`
+// +kubebuilder:printcolumn:name="Age",type=date,JSONPath=`.metadata.creationTimestamp`
+type CanaryConfig struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata,omitempty"`
+
+	Spec CanaryConfigSpec `json:"spec"`
+	// +optional
+	Status CanaryConfigStatus `json:"status,omitzero"`
+}
+
+// Observation returns the part of status that every kind has.
+func (o *CanaryConfig) Observation() *Observed { return &o.Status.Observed }
+
+// CanaryConfigList is a list of CanaryConfig objects.
+//
+// +kubebuilder:object:root=true
+type CanaryConfigList struct {
+	metav1.TypeMeta `json:",inline"`
+	metav1.ListMeta `json:"metadata,omitempty"`
+
+	Items []CanaryConfig `json:"items"`
+}
+
+// CanaryConfigSpec describes a rollout.
+//
+// +kubebuilder:validation:XValidation:rule="self.newfunction != self.oldfunction",message="newfunction must differ from oldfunction",fieldPath=".newfunction"
+type CanaryConfigSpec struct {
+	// +kubebuilder:validation:MinLength=1
+	// +kubebuilder:validation:MaxLength=63
+	Trigger string `json:"trigger"`
+	// +kubebuilder:validation:MinLength=1
+	// +kubebuilder:validation:MaxLength=63
+	NewFunction string `json:"newfunction"`
+	// +kubebuilder:validation:MinLength=1
+	// +kubebuilder:validation:MaxLength=63
+	OldFunction string `json:"oldfunction"`
+	// WeightIncrement is the weight that moves in each round.
+	// +optional
+	// +kubebuilder:validation:Minimum=0
+	// +kubebuilder:validation:Maximum=100
+	WeightIncrement int `json:"weightincrement,omitempty"`
+	// Duration is the length of a round, such as 2m.
+	// +optional
+	// +kubebuilder:validation:MaxLength=32
+	Duration string `json:"duration,omitempty"`
+	// FailureThreshold is the percentage of failed calls above which the rollout is undone.
+	// +optional
+	// +kubebuilder:validation:Minimum=0
+	// +kubebuilder:validation:Maximum=100
+	FailureThreshold int `json:"failurethreshold,omitempty"`
+	// +optional
+	// +kubebuilder:validation:Enum="";status-code
+	FailureType string `json:"failureType,omitempty"`
+}
+
+// CanaryConfigStatus reports on a rollout.
+type CanaryConfigStatus struct {
+	Observed `json:",inline"`
+
+	// Status is pending, succeeded, failed or aborted.
+	// +optional
+	Status string `json:"status,omitempty"`
+}

@@ -1,0 +1,58 @@
+package v1
+
+import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+// Reference names another object. Lodge follows it only within the referring
+// object's namespace; an empty namespace means that one.
+type Reference struct {
+	// +kubebuilder:validation:MaxLength=63
+	Name string `json:"name"`
+	// +optional
+	// +kubebuilder:validation:MaxLength=63
+	Namespace string `json:"namespace"`
+}
+
+// Within reports whether the reference stays inside namespace.
+func (r Reference) Within(namespace string) bool {
+	return r.Namespace == "" || r.Namespace == namespace
+}
+
+// FunctionReferenceType says how a trigger names its functions.
+type FunctionReferenceType string
+
+// The ways to name a trigger's functions.
+const (
+	FunctionReferenceName    FunctionReferenceType = "name"
+	FunctionReferenceWeights FunctionReferenceType = "function-weights"
+)
+
+// FunctionReference names the functions that a trigger calls, in its own namespace.
+//
+// +kubebuilder:validation:XValidation:rule="self.type != 'name' || (has(self.name) && size(self.name) > 0)",message="name is required when type is name",fieldPath=".name"
+// +kubebuilder:validation:XValidation:rule="self.type != 'function-weights' || (has(self.functionweights) && self.functionweights.exists(f, self.functionweights[f] > 0))",message="functionweights needs a weight above 0 when type is function-weights",fieldPath=".functionweights"
+type FunctionReference struct {
+	// +kubebuilder:validation:Enum=name;function-weights
+	Type FunctionReferenceType `json:"type"`
+	// +optional
+	// +kubebuilder:validation:MaxLength=63
+	Name string `json:"name"`
+	// FunctionWeights shares calls between functions in proportion.
+	// +optional
+	// +nullable
+	// +kubebuilder:validation:MaxProperties=32
+	// +kubebuilder:validation:XValidation:rule="self.all(f, self[f] >= 0 && self[f] <= 1000000)",message="each weight must be between 0 and 1000000"
+	FunctionWeights map[string]int `json:"functionweights"`
+}
+
+// Observed is the part of status that every kind has.
+type Observed struct {
+	// ObservedGeneration is the generation that this status describes.
+	// +optional
+	ObservedGeneration int64 `json:"observedGeneration,omitempty"`
+	// Conditions always include Ready.
+	// +optional
+	// +listType=map
+	// +listMapKey=type
+	// +kubebuilder:validation:MaxItems=16
+	Conditions []metav1.Condition `json:"conditions,omitempty"`
+}

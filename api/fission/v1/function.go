@@ -1,0 +1,190 @@
+package v1
+
+import (
+	autoscalingv2 "k8s.io/api/autoscaling/v2"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
+
+// Function is code that answers HTTP calls.
+//
+// +kubebuilder:object:root=true
+// +kubebuilder:subresource:status
+// +kubebuilder:resource:categories=fission,shortName=fn
+// +kubebuilder:validation:XValidation:rule="self.metadata.name.matches('^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$')",message="metadata.name must be a DNS label: at most 63 lower-case letters, digits and hyphens"
+// +kubebuilder:printcolumn:name="Environment",type=string,JSONPath=`.spec.environment.name`
+// +kubebuilder:printcolumn:name="Executor",type=string,JSONPath=`.spec.InvokeStrategy.ExecutionStrategy.ExecutorType`
+// +kubebuilder:printcolumn:name="Pods",type=integer,JSONPath=`.status.pods`
+// +kubebuilder:printcolumn:name="Ready",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].status`
+// +kubebuilder:printcolumn:name="Reason",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].reason`
+// +kubebuilder:printcolumn:name="Message",type=string,priority=1,JSONPath=`.status.conditions[?(@.type=="Ready")].message`
+// +kubebuilder:printcolumn:name="Age",type=date,JSONPath=`.metadata.creationTimestamp`
+type Function struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata,omitempty"`
+
+	Spec FunctionSpec `json:"spec"`
+	// +optional
+	Status FunctionStatus `json:"status,omitzero"`
+}
+
+// Observation returns the part of status that every kind has.
+func (o *Function) Observation() *Observed { return &o.Status.Observed }
+
+// FunctionList is a list of Function objects.
+//
+// +kubebuilder:object:root=true
+type FunctionList struct {
+	metav1.TypeMeta `json:",inline"`
+	metav1.ListMeta `json:"metadata,omitempty"`
+
+	Items []Function `json:"items"`
+}
+
+// FunctionSpec says what a Function runs and how it scales.
+//
+// +kubebuilder:validation:XValidation:rule=`self.?InvokeStrategy.?ExecutionStrategy.?ExecutorType.orValue("") != "container" || has(self.podspec)`,message="podspec is required when ExecutorType is container",fieldPath=".podspec"
+// +kubebuilder:validation:XValidation:rule=`self.?InvokeStrategy.?ExecutionStrategy.?ExecutorType.orValue("") == "container" || self.?environment.name.orValue("") != ""`,message="environment.name is required unless ExecutorType is container",fieldPath=".environment"
+// +kubebuilder:validation:XValidation:rule=`self.?InvokeStrategy.?ExecutionStrategy.?ExecutorType.orValue("") == "container" || (has(self.__package__) && self.__package__.?packageref.?name.orValue("") != "")`,message="package.packageref.name is required unless ExecutorType is container",fieldPath=".package"
+type FunctionSpec struct {
+	// +optional
+	Environment Reference `json:"environment"`
+	// +optional
+	Package FunctionPackage `json:"package"`
+	// Secrets become files under /secrets, or envFrom in a container function.
+	// +optional
+	// +nullable
+	// +kubebuilder:validation:MaxItems=64
+	Secrets []Reference `json:"secrets,omitempty"`
+	// ConfigMaps become files under /configs, or envFrom in a container function.
+	// +optional
+	// +nullable
+	// +kubebuilder:validation:MaxItems=64
+	ConfigMaps []Reference `json:"configmaps,omitempty"`
+	// Resources override the Environment's for newdeploy and container functions.
+	// +optional
+	Resources corev1.ResourceRequirements `json:"resources,omitzero"`
+	// +optional
+	InvokeStrategy InvokeStrategy `json:"InvokeStrategy"`
+	// FunctionTimeout limits, in seconds, the wait for a pod and then the call. 0 means 60.
+	// +optional
+	// +kubebuilder:validation:Minimum=0
+	// +kubebuilder:validation:Maximum=2147483647
+	FunctionTimeout int `json:"functionTimeout,omitempty"`
+	// IdleTimeout is how many seconds a pod outlives its last call. Unset means 120, or 60 for a container.
+	// +optional
+	// +kubebuilder:validation:Minimum=0
+	// +kubebuilder:validation:Maximum=2147483647
+	IdleTimeout *int `json:"idletimeout,omitempty"`
+	// Concurrency is the most pods that serve a poolmgr function. 0 means 500.
+	// +optional
+	// +kubebuilder:validation:Minimum=0
+	// +kubebuilder:validation:Maximum=2147483647
+	Concurrency int `json:"concurrency,omitempty"`
+	// RequestsPerPod is the most calls at once in one poolmgr pod. 0 means 1.
+	// +optional
+	// +kubebuilder:validation:Minimum=0
+	// +kubebuilder:validation:Maximum=2147483647
+	RequestsPerPod int `json:"requestsPerPod,omitempty"`
+	// OnceOnly gives each call to a poolmgr function a pod of its own.
+	// +optional
+	OnceOnly bool `json:"onceOnly,omitempty"`
+	// RetainPods is how many warm poolmgr pods are spared when idle.
+	// +optional
+	// +kubebuilder:validation:Minimum=0
+	RetainPods int `json:"retainPods,omitempty"`
+	// PodSpec is the pod of a container function: one container with one port.
+	// +optional
+	PodSpec *corev1.PodSpec `json:"podspec,omitempty"`
+}
+
+// FunctionPackage names a Function's code.
+type FunctionPackage struct {
+	// +optional
+	PackageRef PackageReference `json:"packageref"`
+	// FunctionName is the entry point, passed to the runtime unchanged.
+	// +optional
+	// +kubebuilder:validation:MaxLength=1024
+	FunctionName string `json:"functionName,omitempty"`
+}
+
+// PackageReference names a Package. The current one is always what runs.
+type PackageReference struct {
+	// +optional
+	// +kubebuilder:validation:MaxLength=253
+	Name string `json:"name"`
+	// +optional
+	// +kubebuilder:validation:MaxLength=63
+	Namespace string `json:"namespace"`
+	// ResourceVersion is kept for Fission's CLI and has no effect.
+	// +optional
+	ResourceVersion string `json:"resourceversion,omitempty"`
+}
+
+// InvokeStrategy says how a Function gets its pods.
+type InvokeStrategy struct {
+	// +optional
+	ExecutionStrategy ExecutionStrategy `json:"ExecutionStrategy"`
+	// +optional
+	// +kubebuilder:validation:Enum="";execution
+	StrategyType string `json:"StrategyType"`
+}
+
+// ExecutorType is a way of running a Function.
+type ExecutorType string
+
+// The ways of running a Function.
+const (
+	// ExecutorPool loads code into a spare pod when a call needs one.
+	ExecutorPool ExecutorType = "poolmgr"
+	// ExecutorDeployment runs code in a Deployment of its own.
+	ExecutorDeployment ExecutorType = "newdeploy"
+	// ExecutorContainer runs the user's image in a Deployment.
+	ExecutorContainer ExecutorType = "container"
+)
+
+// ExecutionStrategy picks the executor type and its scale.
+//
+// +kubebuilder:validation:XValidation:rule=`!(self.?ExecutorType.orValue("") in ["newdeploy", "container"]) || (self.?MaxScale.orValue(0) >= 1 && self.?MaxScale.orValue(0) >= self.?MinScale.orValue(0))`,message="MaxScale must be at least 1 and at least MinScale",fieldPath=".MaxScale"
+type ExecutionStrategy struct {
+	// ExecutorType defaults to poolmgr.
+	// +optional
+	// +kubebuilder:validation:Enum="";poolmgr;newdeploy;container
+	ExecutorType ExecutorType `json:"ExecutorType"`
+	// +optional
+	// +kubebuilder:validation:Minimum=0
+	// +kubebuilder:validation:Maximum=2147483647
+	MinScale int `json:"MinScale"`
+	// +optional
+	// +kubebuilder:validation:Minimum=0
+	// +kubebuilder:validation:Maximum=2147483647
+	MaxScale int `json:"MaxScale"`
+	// TargetCPUPercent adds a CPU utilization target to the HPA.
+	// +optional
+	// +kubebuilder:validation:Minimum=0
+	// +kubebuilder:validation:Maximum=100
+	TargetCPUPercent int `json:"TargetCPUPercent"`
+	// SpecializationTimeout limits, in seconds, the loading of code. Values below 120 act as 120.
+	// +optional
+	// +kubebuilder:validation:Maximum=2147483647
+	SpecializationTimeout int `json:"SpecializationTimeout"`
+	// +optional
+	Metrics []autoscalingv2.MetricSpec `json:"hpaMetrics,omitempty"`
+	// +optional
+	Behavior *autoscalingv2.HorizontalPodAutoscalerBehavior `json:"hpaBehavior,omitempty"`
+}
+
+// FunctionStatus reports on a Function's code and pods.
+type FunctionStatus struct {
+	Observed `json:",inline"`
+
+	// Revision identifies the code, runtime and configuration that the conditions describe.
+	// +optional
+	Revision string `json:"revision,omitempty"`
+	// Code is the digest of that revision's code alone: for a literal, its SHA-256.
+	// +optional
+	Code string `json:"code,omitempty"`
+	// Pods is how many pods serve the Function.
+	// +optional
+	Pods int32 `json:"pods"`
+}

@@ -1,0 +1,100 @@
+package v1
+
+import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+// HTTPTrigger routes HTTP requests to a Function.
+//
+// +kubebuilder:object:root=true
+// +kubebuilder:subresource:status
+// +kubebuilder:resource:categories=fission
+// +kubebuilder:validation:XValidation:rule="self.metadata.name.matches('^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$')",message="metadata.name must be a DNS label: at most 63 lower-case letters, digits and hyphens"
+// +kubebuilder:printcolumn:name="Methods",type=string,JSONPath=`.spec.methods`
+// +kubebuilder:printcolumn:name="Path",type=string,JSONPath=`.status.path`
+// +kubebuilder:printcolumn:name="Function",type=string,JSONPath=`.spec.functionref.name`
+// +kubebuilder:printcolumn:name="Ready",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].status`
+// +kubebuilder:printcolumn:name="Reason",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].reason`
+// +kubebuilder:printcolumn:name="Message",type=string,priority=1,JSONPath=`.status.conditions[?(@.type=="Ready")].message`
+// +kubebuilder:printcolumn:name="Age",type=date,JSONPath=`.metadata.creationTimestamp`
+type HTTPTrigger struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata,omitempty"`
+
+	Spec HTTPTriggerSpec `json:"spec"`
+	// +optional
+	Status HTTPTriggerStatus `json:"status,omitzero"`
+}
+
+// Observation returns the part of status that every kind has.
+func (o *HTTPTrigger) Observation() *Observed { return &o.Status.Observed }
+
+// HTTPTriggerList is a list of HTTPTrigger objects.
+//
+// +kubebuilder:object:root=true
+type HTTPTriggerList struct {
+	metav1.TypeMeta `json:",inline"`
+	metav1.ListMeta `json:"metadata,omitempty"`
+
+	Items []HTTPTrigger `json:"items"`
+}
+
+// HTTPTriggerSpec says which requests a trigger takes.
+//
+// +kubebuilder:validation:XValidation:rule=`self.?relativeurl.orValue("") != "" || self.?prefix.orValue("") != ""`,message="relativeurl or prefix is required",fieldPath=".relativeurl"
+type HTTPTriggerSpec struct {
+	FunctionReference FunctionReference `json:"functionref"`
+	// RelativeURL is a path or a template such as /items/{id}.
+	// +optional
+	// +kubebuilder:validation:MaxLength=2048
+	RelativeURL string `json:"relativeurl,omitempty"`
+	// Prefix takes every path below it, and overrides RelativeURL.
+	// +optional
+	// +kubebuilder:validation:MaxLength=2048
+	Prefix string `json:"prefix,omitempty"`
+	// KeepPrefix passes the whole path to the function.
+	// +optional
+	KeepPrefix bool `json:"keepPrefix,omitempty"`
+	// Method is the older, single form of Methods. The two are united.
+	// +optional
+	// +kubebuilder:validation:Enum="";GET;HEAD;POST;PUT;PATCH;DELETE;CONNECT;OPTIONS;TRACE
+	Method string `json:"method,omitempty"`
+	// +optional
+	// +kubebuilder:validation:MaxItems=32
+	// +kubebuilder:validation:items:Enum=GET;HEAD;POST;PUT;PATCH;DELETE;CONNECT;OPTIONS;TRACE
+	Methods []string `json:"methods,omitempty"`
+	// Host, when set, must equal the request's host without its port.
+	// +optional
+	// +kubebuilder:validation:MaxLength=253
+	// +kubebuilder:validation:XValidation:rule="size(self) == 0 || self.matches('^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$')",message="host must be a lower-case DNS name without a port"
+	Host string `json:"host,omitempty"`
+	// +optional
+	CreateIngress bool `json:"createingress,omitempty"`
+	// +optional
+	IngressConfig IngressConfig `json:"ingressconfig,omitzero"`
+}
+
+// IngressConfig shapes the Ingress that createingress asks for.
+type IngressConfig struct {
+	// +optional
+	// +nullable
+	Annotations map[string]string `json:"annotations,omitempty"`
+	// +optional
+	// +kubebuilder:validation:MaxLength=2048
+	Path string `json:"path,omitempty"`
+	// Host is a DNS name, or * for any.
+	// +optional
+	// +kubebuilder:validation:MaxLength=253
+	Host string `json:"host,omitempty"`
+	// TLS names the Secret that holds the host's certificate.
+	// +optional
+	// +kubebuilder:validation:MaxLength=253
+	TLS string `json:"tls,omitempty"`
+}
+
+// HTTPTriggerStatus reports where a trigger is served.
+type HTTPTriggerStatus struct {
+	Observed `json:",inline"`
+
+	// Path is the prefix or template in effect.
+	// +optional
+	Path string `json:"path,omitempty"`
+}

@@ -1,0 +1,78 @@
+package v1
+
+import (
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
+
+// MessageQueueTrigger is stored whole but not served.
+//
+// +kubebuilder:object:root=true
+// +kubebuilder:subresource:status
+// +kubebuilder:resource:categories=fission
+// +kubebuilder:validation:XValidation:rule="self.metadata.name.matches('^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$')",message="metadata.name must be a DNS label: at most 63 lower-case letters, digits and hyphens"
+// +kubebuilder:printcolumn:name="Topic",type=string,JSONPath=`.spec.topic`
+// +kubebuilder:printcolumn:name="Function",type=string,JSONPath=`.spec.functionref.name`
+// +kubebuilder:printcolumn:name="Ready",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].status`
+// +kubebuilder:printcolumn:name="Reason",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].reason`
+// +kubebuilder:printcolumn:name="Message",type=string,priority=1,JSONPath=`.status.conditions[?(@.type=="Ready")].message`
+// +kubebuilder:printcolumn:name="Age",type=date,JSONPath=`.metadata.creationTimestamp`
+type MessageQueueTrigger struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata,omitempty"`
+
+	Spec MessageQueueTriggerSpec `json:"spec"`
+	// +optional
+	Status MessageQueueTriggerStatus `json:"status,omitzero"`
+}
+
+// Observation returns the part of status that every kind has.
+func (o *MessageQueueTrigger) Observation() *Observed { return &o.Status.Observed }
+
+// MessageQueueTriggerList is a list of MessageQueueTrigger objects.
+//
+// +kubebuilder:object:root=true
+type MessageQueueTriggerList struct {
+	metav1.TypeMeta `json:",inline"`
+	metav1.ListMeta `json:"metadata,omitempty"`
+
+	Items []MessageQueueTrigger `json:"items"`
+}
+
+// MessageQueueTriggerSpec describes a subscription to a message queue.
+type MessageQueueTriggerSpec struct {
+	Topic string `json:"topic"`
+	// +optional
+	FunctionReference FunctionReference `json:"functionref,omitzero"`
+	// +optional
+	MessageQueueType string `json:"messageQueueType,omitempty"`
+	// +optional
+	Kind string `json:"mqtkind,omitempty"`
+	// +optional
+	ResponseTopic string `json:"respTopic,omitempty"`
+	// +optional
+	ErrorTopic string `json:"errorTopic,omitempty"`
+	// +optional
+	MaxRetries int `json:"maxRetries"`
+	// +optional
+	ContentType string `json:"contentType,omitempty"`
+	// +optional
+	PollingInterval *int32 `json:"pollingInterval,omitempty"`
+	// +optional
+	CooldownPeriod *int32 `json:"cooldownPeriod,omitempty"`
+	// +optional
+	MinReplicaCount *int32 `json:"minReplicaCount,omitempty"`
+	// +optional
+	MaxReplicaCount *int32 `json:"maxReplicaCount,omitempty"`
+	// +optional
+	Metadata map[string]string `json:"metadata,omitempty"`
+	// +optional
+	Secret string `json:"secret,omitempty"`
+	// +optional
+	PodSpec *corev1.PodSpec `json:"podspec,omitempty"`
+}
+
+// MessageQueueTriggerStatus says that the trigger is not served.
+type MessageQueueTriggerStatus struct {
+	Observed `json:",inline"`
+}

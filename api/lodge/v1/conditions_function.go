@@ -1,0 +1,55 @@
+package v1
+
+// ConditionLoaded is on a Function. It is true once a runtime has loaded the
+// current revision, false if that failed, and unknown until it has been tried.
+const ConditionLoaded = "Loaded"
+
+// Reasons of Functions and Environments that are well.
+const (
+	// ReasonAvailable: nothing is known to keep the Environment's pods from starting.
+	ReasonAvailable = "Available"
+	// ReasonLive: the current revision has been loaded, and no older one answers.
+	ReasonLive = "Live"
+	// ReasonNotLoadedYet: all that the Function refers to is there; its first call will load it.
+	ReasonNotLoadedYet = "NotLoadedYet"
+	// ReasonUpdating: pods of the current revision are starting, or older ones still answer.
+	ReasonUpdating = "Updating"
+)
+
+// Reasons why a Function cannot run.
+const (
+	// ReasonPackageNotFound: the Function's Package does not exist.
+	ReasonPackageNotFound = "PackageNotFound"
+	// ReasonPackageNotReady: the Package has no runnable code yet, or its build failed.
+	ReasonPackageNotReady = "PackageNotReady"
+	// ReasonSecretNotFound: a Secret that the Function names does not exist.
+	ReasonSecretNotFound = "SecretNotFound"
+	// ReasonConfigMapNotFound: a ConfigMap that the Function names does not exist.
+	ReasonConfigMapNotFound = "ConfigMapNotFound"
+	// ReasonDownloadFailed: the archive's URL could not be fetched.
+	ReasonDownloadFailed = "DownloadFailed"
+	// ReasonChecksumMismatch: the downloaded archive is not the one that the checksum names.
+	ReasonChecksumMismatch = "ChecksumMismatch"
+	// ReasonBadArchive: the zip is corrupt, too large unpacked, or has an entry outside its folder.
+	ReasonBadArchive = "BadArchive"
+	// ReasonLoadFailed: the runtime refused the code, or did not load it in time.
+	ReasonLoadFailed = "LoadFailed"
+)
+
+// Reasons why a function or build pod cannot start.
+const (
+	// ReasonInvalidPodSpec: an overlay cannot be merged, or asks for something that is not allowed.
+	ReasonInvalidPodSpec = "InvalidPodSpec"
+	// ReasonImageNotAllowed: the tenant's plan does not allow the image.
+	ReasonImageNotAllowed = "ImageNotAllowed"
+	// ReasonImagePullFailed: the node cannot get or run the image.
+	ReasonImagePullFailed = "ImagePullFailed"
+	// ReasonQuotaExceeded: a ResourceQuota allows no further pod.
+	ReasonQuotaExceeded = "QuotaExceeded"
+	// ReasonPodRefused: the API server refused the pod, through Pod Security for example.
+	ReasonPodRefused = "PodRefused"
+	// ReasonUnschedulable: no node has room for the pod.
+	ReasonUnschedulable = "Unschedulable"
+	// ReasonContainerFailed: a container could not be started, or exited before it served.
+	ReasonContainerFailed = "ContainerFailed"
+)

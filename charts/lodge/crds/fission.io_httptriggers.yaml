@@ -1,0 +1,247 @@
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  annotations:
+    controller-gen.kubebuilder.io/version: v0.23.0
+  name: httptriggers.fission.io
+spec:
+  group: fission.io
+  names:
+    categories:
+    - fission
+    kind: HTTPTrigger
+    listKind: HTTPTriggerList
+    plural: httptriggers
+    singular: httptrigger
+  scope: Namespaced
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .spec.methods
+      name: Methods
+      type: string
+    - jsonPath: .status.path
+      name: Path
+      type: string
+    - jsonPath: .spec.functionref.name
+      name: Function
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Ready")].status
+      name: Ready
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Ready")].reason
+      name: Reason
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Ready")].message
+      name: Message
+      priority: 1
+      type: string
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    name: v1
+    schema:
+      openAPIV3Schema:
+        description: HTTPTrigger routes HTTP requests to a Function.
+        properties:
+          apiVersion:
+            description: |-
+              APIVersion defines the versioned schema of this representation of an object.
+              Servers should convert recognized schemas to the latest internal value, and
+              may reject unrecognized values.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#resources
+            type: string
+          kind:
+            description: |-
+              Kind is a string value representing the REST resource this object represents.
+              Servers may infer this from the endpoint the client submits requests to.
+              Cannot be updated.
+              In CamelCase.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#types-kinds
+            type: string
+          metadata:
+            type: object
+          spec:
+            description: HTTPTriggerSpec says which requests a trigger takes.
+            properties:
+              createingress:
+                type: boolean
+              functionref:
+                description: FunctionReference names the functions that a trigger
+                  calls, in its own namespace.
+                properties:
+                  functionweights:
+                    additionalProperties:
+                      type: integer
+                    description: FunctionWeights shares calls between functions in
+                      proportion.
+                    maxProperties: 32
+                    nullable: true
+                    type: object
+                    x-kubernetes-validations:
+                    - message: each weight must be between 0 and 1000000
+                      rule: self.all(f, self[f] >= 0 && self[f] <= 1000000)
+                  name:
+                    maxLength: 63
+                    type: string
+                  type:
+                    description: FunctionReferenceType says how a trigger names its
+                      functions.
+                    enum:
+                    - name
+                    - function-weights
+                    type: string
+                required:
+                - type
+                type: object
+                x-kubernetes-validations:
+                - fieldPath: .name
+                  message: name is required when type is name
+                  rule: self.type != 'name' || (has(self.name) && size(self.name)
+                    > 0)
+                - fieldPath: .functionweights
+                  message: functionweights needs a weight above 0 when type is function-weights
+                  rule: self.type != 'function-weights' || (has(self.functionweights)
+                    && self.functionweights.exists(f, self.functionweights[f] > 0))
+              host:
+                description: Host, when set, must equal the request's host without
+                  its port.
+                maxLength: 253
+                type: string
+                x-kubernetes-validations:
+                - message: host must be a lower-case DNS name without a port
+                  rule: size(self) == 0 || self.matches('^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$')
+              ingressconfig:
+                description: IngressConfig shapes the Ingress that createingress asks
+                  for.
+                properties:
+                  annotations:
+                    additionalProperties:
+                      type: string
+                    nullable: true
+                    type: object
+                  host:
+                    description: Host is a DNS name, or * for any.
+                    maxLength: 253
+                    type: string
+                  path:
+                    maxLength: 2048
+                    type: string
+                  tls:
+                    description: TLS names the Secret that holds the host's certificate.
+                    maxLength: 253
+                    type: string
+                type: object
+              keepPrefix:
+                description: KeepPrefix passes the whole path to the function.
+                type: boolean
+              method:
+                description: Method is the older, single form of Methods. The two
+                  are united.
+                enum:
+                - ""
+                - GET
+                - HEAD
+                - POST
+                - PUT
+                - PATCH
+                - DELETE
+                - CONNECT
+                - OPTIONS
+                - TRACE
+                type: string
+              methods:
+                items:
+                  enum:
+                  - GET
+                  - HEAD
+                  - POST
+                  - PUT
+                  - PATCH
+                  - DELETE
+                  - CONNECT
+                  - OPTIONS
+                  - TRACE
+                  type: string
+                maxItems: 32
+                type: array
+              prefix:
+                description: Prefix takes every path below it, and overrides RelativeURL.
+                maxLength: 2048
+                type: string
+              relativeurl:
+                description: RelativeURL is a path or a template such as /items/{id}.
+                maxLength: 2048
+                type: string
+            required:
+            - functionref
+            type: object
+            x-kubernetes-validations:
+            - fieldPath: .relativeurl
+              message: relativeurl or prefix is required
+              rule: self.?relativeurl.orValue("") != "" || self.?prefix.orValue("")
+                != ""
+          status:
+            description: HTTPTriggerStatus reports where a trigger is served.
+            properties:
+              conditions:
+                description: Conditions always include Ready.
+                items:
+                  properties:
+                    lastTransitionTime:
+                      format: date-time
+                      type: string
+                    message:
+                      maxLength: 32768
+                      type: string
+                    observedGeneration:
+                      format: int64
+                      minimum: 0
+                      type: integer
+                    reason:
+                      maxLength: 1024
+                      minLength: 1
+                      pattern: ^[A-Za-z]([A-Za-z0-9_,:]*[A-Za-z0-9_])?$
+                      type: string
+                    status:
+                      enum:
+                      - "True"
+                      - "False"
+                      - Unknown
+                      type: string
+                    type:
+                      maxLength: 316
+                      pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$
+                      type: string
+                  required:
+                  - lastTransitionTime
+                  - message
+                  - reason
+                  - status
+                  - type
+                  type: object
+                maxItems: 16
+                type: array
+                x-kubernetes-list-map-keys:
+                - type
+                x-kubernetes-list-type: map
+              observedGeneration:
+                description: ObservedGeneration is the generation that this status
+                  describes.
+                format: int64
+                type: integer
+              path:
+                description: Path is the prefix or template in effect.
+                type: string
+            type: object
+        required:
+        - spec
+        type: object
+        x-kubernetes-validations:
+        - message: 'metadata.name must be a DNS label: at most 63 lower-case letters,
+            digits and hyphens'
+          rule: self.metadata.name.matches('^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$')
+    served: true
+    storage: true
+    subresources:
+      status: {}

@@ -1,0 +1,257 @@
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  annotations:
+    controller-gen.kubebuilder.io/version: v0.23.0
+  name: packages.fission.io
+spec:
+  group: fission.io
+  names:
+    categories:
+    - fission
+    kind: Package
+    listKind: PackageList
+    plural: packages
+    shortNames:
+    - pkg
+    singular: package
+  scope: Namespaced
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .spec.environment.name
+      name: Environment
+      type: string
+    - jsonPath: .status.buildstatus
+      name: Build
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Ready")].status
+      name: Ready
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Ready")].reason
+      name: Reason
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Ready")].message
+      name: Message
+      priority: 1
+      type: string
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    name: v1
+    schema:
+      openAPIV3Schema:
+        description: Package holds a function's code, as source or ready to run.
+        properties:
+          apiVersion:
+            description: |-
+              APIVersion defines the versioned schema of this representation of an object.
+              Servers should convert recognized schemas to the latest internal value, and
+              may reject unrecognized values.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#resources
+            type: string
+          kind:
+            description: |-
+              Kind is a string value representing the REST resource this object represents.
+              Servers may infer this from the endpoint the client submits requests to.
+              Cannot be updated.
+              In CamelCase.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#types-kinds
+            type: string
+          metadata:
+            type: object
+          spec:
+            description: PackageSpec says where a Package's code is.
+            properties:
+              buildcmd:
+                description: BuildCommand overrides the Environment's builder command.
+                type: string
+              deployment:
+                description: Deployment is run as it is.
+                properties:
+                  checksum:
+                    description: Checksum is verified for a URL, when its sum is set.
+                    properties:
+                      sum:
+                        maxLength: 128
+                        type: string
+                        x-kubernetes-validations:
+                        - message: sum must be 64 hexadecimal digits
+                          rule: size(self) == 0 || self.matches('^[0-9a-fA-F]{64}$')
+                      type:
+                        enum:
+                        - ""
+                        - sha256
+                        type: string
+                    type: object
+                  literal:
+                    format: byte
+                    type: string
+                  type:
+                    description: ArchiveType tells Fission's CLI which field of an
+                      Archive is set.
+                    enum:
+                    - ""
+                    - literal
+                    - url
+                    type: string
+                  url:
+                    maxLength: 8192
+                    type: string
+                    x-kubernetes-validations:
+                    - message: url must start with http:// or https://
+                      rule: size(self) == 0 || self.matches('^(?i)https?://')
+                type: object
+                x-kubernetes-validations:
+                - fieldPath: .literal
+                  message: literal holds at most 262144 bytes; upload a larger archive
+                    and give its url
+                  rule: '!has(self.literal) || size(self.literal) <= 262144'
+              environment:
+                description: Environment supplies the builder.
+                properties:
+                  name:
+                    maxLength: 63
+                    type: string
+                  namespace:
+                    maxLength: 63
+                    type: string
+                required:
+                - name
+                type: object
+              source:
+                description: Source is built with the Environment's builder.
+                properties:
+                  checksum:
+                    description: Checksum is verified for a URL, when its sum is set.
+                    properties:
+                      sum:
+                        maxLength: 128
+                        type: string
+                        x-kubernetes-validations:
+                        - message: sum must be 64 hexadecimal digits
+                          rule: size(self) == 0 || self.matches('^[0-9a-fA-F]{64}$')
+                      type:
+                        enum:
+                        - ""
+                        - sha256
+                        type: string
+                    type: object
+                  literal:
+                    format: byte
+                    type: string
+                  type:
+                    description: ArchiveType tells Fission's CLI which field of an
+                      Archive is set.
+                    enum:
+                    - ""
+                    - literal
+                    - url
+                    type: string
+                  url:
+                    maxLength: 8192
+                    type: string
+                    x-kubernetes-validations:
+                    - message: url must start with http:// or https://
+                      rule: size(self) == 0 || self.matches('^(?i)https?://')
+                type: object
+                x-kubernetes-validations:
+                - fieldPath: .literal
+                  message: literal holds at most 262144 bytes; upload a larger archive
+                    and give its url
+                  rule: '!has(self.literal) || size(self.literal) <= 262144'
+            required:
+            - environment
+            type: object
+          status:
+            description: PackageStatus reports on a Package's build.
+            properties:
+              artifact:
+                description: Artifact is the result of the last build that succeeded.
+                properties:
+                  sha256:
+                    type: string
+                  supersedes:
+                    description: |-
+                      Supersedes is the digest of spec.deployment at the time of the build. A
+                      deployment that is set later wins over the artifact.
+                    type: string
+                  url:
+                    type: string
+                required:
+                - sha256
+                - url
+                type: object
+              buildInputs:
+                description: BuildInputs is the digest of the source, builder and
+                  command that BuildStatus is about.
+                type: string
+              buildlog:
+                description: BuildLog is the end of the last build's output.
+                type: string
+              buildstatus:
+                default: pending
+                description: BuildStatus is Fission's one-word summary of a Package.
+                type: string
+              conditions:
+                description: Conditions always include Ready.
+                items:
+                  properties:
+                    lastTransitionTime:
+                      format: date-time
+                      type: string
+                    message:
+                      maxLength: 32768
+                      type: string
+                    observedGeneration:
+                      format: int64
+                      minimum: 0
+                      type: integer
+                    reason:
+                      maxLength: 1024
+                      minLength: 1
+                      pattern: ^[A-Za-z]([A-Za-z0-9_,:]*[A-Za-z0-9_])?$
+                      type: string
+                    status:
+                      enum:
+                      - "True"
+                      - "False"
+                      - Unknown
+                      type: string
+                    type:
+                      maxLength: 316
+                      pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$
+                      type: string
+                  required:
+                  - lastTransitionTime
+                  - message
+                  - reason
+                  - status
+                  - type
+                  type: object
+                maxItems: 16
+                type: array
+                x-kubernetes-list-map-keys:
+                - type
+                x-kubernetes-list-type: map
+              lastUpdateTimestamp:
+                format: date-time
+                nullable: true
+                type: string
+              observedGeneration:
+                description: ObservedGeneration is the generation that this status
+                  describes.
+                format: int64
+                type: integer
+            type: object
+        required:
+        - spec
+        type: object
+        x-kubernetes-validations:
+        - message: 'metadata.name must be a DNS label: at most 63 lower-case letters,
+            digits and hyphens'
+          rule: self.metadata.name.matches('^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$')
+    served: true
+    storage: true
+    subresources:
+      status: {}

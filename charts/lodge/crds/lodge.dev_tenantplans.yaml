@@ -1,0 +1,224 @@
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  annotations:
+    controller-gen.kubebuilder.io/version: v0.23.0
+  name: tenantplans.lodge.dev
+spec:
+  group: lodge.dev
+  names:
+    kind: TenantPlan
+    listKind: TenantPlanList
+    plural: tenantplans
+    singular: tenantplan
+  scope: Cluster
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .spec.limits.pods
+      name: Pods
+      type: integer
+    - jsonPath: .spec.limits.callsPerSecond
+      name: Calls/s
+      type: integer
+    - jsonPath: .spec.limits.functions
+      name: Functions
+      type: integer
+    - jsonPath: .spec.egress
+      name: Egress
+      type: string
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    name: v1
+    schema:
+      openAPIV3Schema:
+        description: TenantPlan limits the tenants whose Namespace names it in lodge.dev/plan.
+        properties:
+          apiVersion:
+            description: |-
+              APIVersion defines the versioned schema of this representation of an object.
+              Servers should convert recognized schemas to the latest internal value, and
+              may reject unrecognized values.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#resources
+            type: string
+          kind:
+            description: |-
+              Kind is a string value representing the REST resource this object represents.
+              Servers may infer this from the endpoint the client submits requests to.
+              Cannot be updated.
+              In CamelCase.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#types-kinds
+            type: string
+          metadata:
+            type: object
+          spec:
+            description: TenantPlanSpec says what a tenant may use.
+            properties:
+              allowedImages:
+                description: AllowedImages are patterns in which * stands for any
+                  text. When there are none, every image is allowed.
+                items:
+                  type: string
+                maxItems: 128
+                type: array
+              egress:
+                description: Egress defaults to Open.
+                enum:
+                - Open
+                - External
+                - Closed
+                type: string
+              limits:
+                description: |-
+                  Limits are a tenant's ceilings. One that is left out takes Lodge's built-in
+                  value, so no plan is without limits.
+                properties:
+                  burst:
+                    description: Burst is how many calls may come at once after a
+                      pause. It defaults to CallsPerSecond.
+                    format: int32
+                    minimum: 1
+                    type: integer
+                  callsInFlight:
+                    description: CallsInFlight counts calls that wait or run.
+                    format: int32
+                    minimum: 0
+                    type: integer
+                  callsPerSecond:
+                    format: int32
+                    minimum: 0
+                    type: integer
+                  concurrentBuilds:
+                    format: int32
+                    minimum: 0
+                    type: integer
+                  functions:
+                    format: int32
+                    minimum: 0
+                    type: integer
+                  pods:
+                    description: Pods counts spare, function and build pods together.
+                    format: int32
+                    minimum: 0
+                    type: integer
+                  requestBytes:
+                    anyOf:
+                    - type: integer
+                    - type: string
+                    description: RequestBytes is the largest request body.
+                    pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                    x-kubernetes-int-or-string: true
+                  routes:
+                    format: int32
+                    minimum: 0
+                    type: integer
+                  spares:
+                    description: Spares counts the pods that wait for a function,
+                      over all Environments.
+                    format: int32
+                    minimum: 0
+                    type: integer
+                  storedBytes:
+                    anyOf:
+                    - type: integer
+                    - type: string
+                    description: StoredBytes counts the tenant's archives in Lodge's
+                      storage.
+                    pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                    x-kubernetes-int-or-string: true
+                  timeoutSeconds:
+                    description: TimeoutSeconds caps every Function's functionTimeout.
+                    format: int32
+                    minimum: 1
+                    type: integer
+                  timers:
+                    format: int32
+                    minimum: 0
+                    type: integer
+                  watches:
+                    format: int32
+                    minimum: 0
+                    type: integer
+                type: object
+              nodeSelector:
+                additionalProperties:
+                  type: string
+                description: NodeSelector is set on every function and build pod,
+                  over the tenant's own.
+                type: object
+              podSecurity:
+                description: PodSecurity is the Pod Security level that function and
+                  build pods are made to pass. It defaults to baseline.
+                enum:
+                - baseline
+                - restricted
+                type: string
+              resources:
+                description: Resources become a LimitRange and a ResourceQuota in
+                  the tenant's namespace.
+                properties:
+                  defaultLimits:
+                    additionalProperties:
+                      anyOf:
+                      - type: integer
+                      - type: string
+                      pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                      x-kubernetes-int-or-string: true
+                    description: DefaultLimits apply to a container that has no limit.
+                    type: object
+                  defaultRequests:
+                    additionalProperties:
+                      anyOf:
+                      - type: integer
+                      - type: string
+                      pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                      x-kubernetes-int-or-string: true
+                    description: DefaultRequests apply to a container that requests
+                      nothing.
+                    type: object
+                  max:
+                    additionalProperties:
+                      anyOf:
+                      - type: integer
+                      - type: string
+                      pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                      x-kubernetes-int-or-string: true
+                    description: Max is the most for one container.
+                    type: object
+                  total:
+                    additionalProperties:
+                      anyOf:
+                      - type: integer
+                      - type: string
+                      pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                      x-kubernetes-int-or-string: true
+                    description: Total is the most for the namespace, with a ResourceQuota's
+                      keys such as limits.memory.
+                    type: object
+                type: object
+              runtimeClassName:
+                description: RuntimeClassName is set on every function and build pod.
+                type: string
+              tolerations:
+                description: Tolerations are set on every function and build pod.
+                items:
+                  properties:
+                    effect:
+                      type: string
+                    key:
+                      type: string
+                    operator:
+                      type: string
+                    tolerationSeconds:
+                      format: int64
+                      type: integer
+                    value:
+                      type: string
+                  type: object
+                type: array
+            type: object
+        type: object
+    served: true
+    storage: true
+    subresources: {}
