@@ -1,0 +1,91 @@
+package membership
+
+import (
+	"cmp"
+	"time"
+
+	"k8s.io/apimachinery/pkg/api/resource"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	lodgev1 "lodge.dev/lodge/api/lodge/v1"
+)
+
+// Plan is a TenantPlan with every limit filled in.
+type Plan struct {
+	// Name is empty when not even the default plan exists.
+	Name string
+	// Spec is shared with the cache and must not be changed.
+	Spec *lodgev1.TenantPlanSpec
+
+	Pods, Spares                       int
+	CallsInFlight                      int
+	CallsPerSecond, Burst              int
+	Functions, Routes, Timers, Watches int
+	ConcurrentBuilds                   int
+	StoredBytes, RequestBytes          int64
+	Timeout                            time.Duration
+}
+
+// PlanOf fills what plan leaves out with the built-in limits. A nil plan gives those alone.
+func PlanOf(plan *lodgev1.TenantPlan) Plan {
+	if plan == nil {
+		plan = &lodgev1.TenantPlan{}
+	}
+	limits := &plan.Spec.Limits
+	rate := countOr(limits.CallsPerSecond, 50_000)
+	return Plan{
+		Name:             plan.Name,
+		Spec:             &plan.Spec,
+		Pods:             countOr(limits.Pods, 100),
+		Spares:           countOr(limits.Spares, 10),
+		CallsInFlight:    countOr(limits.CallsInFlight, 1000),
+		CallsPerSecond:   rate,
+		Burst:            countOr(limits.Burst, rate),
+		Functions:        countOr(limits.Functions, 1000),
+		Routes:           countOr(limits.Routes, 2000),
+		Timers:           countOr(limits.Timers, 1000),
+		Watches:          countOr(limits.Watches, 10),
+		ConcurrentBuilds: countOr(limits.ConcurrentBuilds, 2),
+		StoredBytes:      bytesOr(limits.StoredBytes, 10<<30),
+		RequestBytes:     bytesOr(limits.RequestBytes, 100<<20),
+		Timeout:          time.Duration(countOr(limits.TimeoutSeconds, 3600)) * time.Second,
+	}
+}
+
+func countOr(limit *int32, builtIn int) int {
+	if limit == nil {
+		return builtIn
+	}
+	return int(*limit)
+}
+
+func bytesOr(limit *resource.Quantity, builtIn int64) int64 {
+	if limit == nil {
+		return builtIn
+	}
+	return limit.Value()
+}
+
+// ByAge orders objects oldest first, with namespace and name settling a tie.
+func ByAge[T metav1.Object](a, b T) int {
+	return cmp.Or(
+		a.GetCreationTimestamp().Compare(b.GetCreationTimestamp().Time),
+		cmp.Compare(a.GetNamespace(), b.GetNamespace()),
+		cmp.Compare(a.GetName(), b.GetName()),
+	)
+}
+
+// WithinLimit reports whether obj is among the oldest limit of its siblings,
+// which include it. So a new object never displaces one that works.
+func WithinLimit[T metav1.Object](obj T, siblings []T, limit int) bool {
+	if len(siblings) <= limit {
+		return true
+	}
+	older := 0
+	for _, sibling := range siblings {
+		if ByAge(sibling, obj) < 0 {
+			older++
+		}
+	}
+	return older < limit
+}
