@@ -64,13 +64,14 @@ const (
 )
 
 // Archive is one file or a zip. A literal wins over a URL, whatever the type says.
-//
-// +kubebuilder:validation:XValidation:rule="!has(self.literal) || size(self.literal) <= 262144",message="literal holds at most 262144 bytes; upload a larger archive and give its url",fieldPath=".literal"
 type Archive struct {
 	// +optional
 	// +kubebuilder:validation:Enum="";literal;url
 	Type ArchiveType `json:"type,omitempty"`
+	// Literal holds at most 256 KiB. The bound is on its base64 form, because
+	// CEL cannot decode the standard alphabet.
 	// +optional
+	// +kubebuilder:validation:MaxLength=349528
 	Literal []byte `json:"literal,omitempty"`
 	// +optional
 	// +kubebuilder:validation:MaxLength=8192

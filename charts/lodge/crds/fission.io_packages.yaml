@@ -85,7 +85,11 @@ spec:
                         type: string
                     type: object
                   literal:
+                    description: |-
+                      Literal holds at most 256 KiB. The bound is on its base64 form, because
+                      CEL cannot decode the standard alphabet.
                     format: byte
+                    maxLength: 349528
                     type: string
                   type:
                     description: ArchiveType tells Fission's CLI which field of an
@@ -102,11 +106,6 @@ spec:
                     - message: url must start with http:// or https://
                       rule: size(self) == 0 || self.matches('^(?i)https?://')
                 type: object
-                x-kubernetes-validations:
-                - fieldPath: .literal
-                  message: literal holds at most 262144 bytes; upload a larger archive
-                    and give its url
-                  rule: '!has(self.literal) || size(self.literal) <= 262144'
               environment:
                 description: Environment supplies the builder.
                 properties:
@@ -138,7 +137,11 @@ spec:
                         type: string
                     type: object
                   literal:
+                    description: |-
+                      Literal holds at most 256 KiB. The bound is on its base64 form, because
+                      CEL cannot decode the standard alphabet.
                     format: byte
+                    maxLength: 349528
                     type: string
                   type:
                     description: ArchiveType tells Fission's CLI which field of an
@@ -155,11 +158,6 @@ spec:
                     - message: url must start with http:// or https://
                       rule: size(self) == 0 || self.matches('^(?i)https?://')
                 type: object
-                x-kubernetes-validations:
-                - fieldPath: .literal
-                  message: literal holds at most 262144 bytes; upload a larger archive
-                    and give its url
-                  rule: '!has(self.literal) || size(self.literal) <= 262144'
             required:
             - environment
             type: object
