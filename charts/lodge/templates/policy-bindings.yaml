@@ -1,0 +1,52 @@
+{{- /* RBAC cannot say in which namespaces, or to whom, the executor may bind its two roles. This does. */ -}}
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: lodge-executor-bindings
+  labels:
+    app.kubernetes.io/part-of: lodge
+spec:
+  failurePolicy: Fail
+  matchConstraints:
+    resourceRules:
+      - apiGroups: [rbac.authorization.k8s.io]
+        apiVersions: ["*"]
+        operations: [CREATE, UPDATE, DELETE]
+        resources: [rolebindings]
+  matchConditions:
+    - name: executor
+      expression: request.userInfo.username == "system:serviceaccount:{{ .Release.Namespace }}:fission-executor"
+  variables:
+    - name: installed
+      expression: {{ .Values.namespaces | default list | toJson | squote }}
+    - name: tenant
+      expression: >-
+        request.namespace in variables.installed ||
+        namespaceObject.metadata.?labels[?"fission.io/managed"].orValue("") == "true" ||
+        namespaceObject.metadata.?labels[?"fission.io/enabled"].orValue("") == "true"
+    - name: grant
+      expression: >-
+        [object.metadata.name, object.roleRef.kind, object.roleRef.name] +
+        object.?subjects.orValue([]).map(s, s.kind + ":" + s.?namespace.orValue("") + ":" + s.name)
+  validations:
+    - expression: >-
+        variables.tenant ||
+        (request.operation == "DELETE" && "lodge.dev/role" in oldObject.metadata.?labels.orValue({}))
+      reason: Forbidden
+      message: the executor may bind roles only in a namespace that has fission.io/managed=true or is in the chart's value "namespaces"
+    - expression: >-
+        request.operation == "DELETE" ? oldObject.metadata.name in ["lodge-executor", "fission-fetcher"] : (
+        variables.grant == ["lodge-executor", "ClusterRole", "lodge-tenant-executor", "ServiceAccount:{{ .Release.Namespace }}:fission-executor"] ||
+        variables.grant == ["fission-fetcher", "ClusterRole", "lodge-fetcher", "ServiceAccount:" + request.namespace + ":fission-fetcher"])
+      reason: Forbidden
+      message: the executor may write only the RoleBindings lodge-executor and fission-fetcher, each with its own role and subject
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: lodge-executor-bindings
+  labels:
+    app.kubernetes.io/part-of: lodge
+spec:
+  policyName: lodge-executor-bindings
+  validationActions: [Deny]

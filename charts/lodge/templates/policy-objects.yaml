@@ -1,0 +1,93 @@
+{{- /*
+Lodge trusts its own label, so only Lodge may use it. Whoever holds the same right in every
+namespace is no tenant and passes too: cluster admins, Kubernetes' controllers, network plugins.
+*/ -}}
+{{- define "lodge.policy.stranger" -}}
+- name: not-the-executor
+  expression: request.userInfo.username != "system:serviceaccount:{{ .Release.Namespace }}:fission-executor"
+- name: not-kubernetes
+  expression: >-
+    request.userInfo.username != "system:kube-controller-manager" &&
+    !request.userInfo.username.startsWith("system:serviceaccount:kube-system:")
+{{- end -}}
+{{- define "lodge.policy.clusterWide" -}}
+(request.operation == "UPDATE" ? ["patch", "update"] : [request.operation.lowerAscii()]).exists(verb,
+authorizer.group(request.resource.group).resource(request.resource.resource).check(verb).allowed())
+{{- end -}}
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: lodge-objects
+  labels:
+    app.kubernetes.io/part-of: lodge
+spec:
+  failurePolicy: Fail
+  matchConstraints:
+    # No expression runs for an object that has the label neither before nor after.
+    objectSelector:
+      matchExpressions:
+        - {key: lodge.dev/role, operator: Exists}
+    resourceRules:
+      # Deleting and evicting a pod stays open: Lodge replaces it.
+      - apiGroups: [""]
+        apiVersions: ["*"]
+        operations: [CREATE, UPDATE]
+        resources: [pods, pods/ephemeralcontainers, pods/resize]
+      - apiGroups: ["", apps, autoscaling, networking.k8s.io, rbac.authorization.k8s.io]
+        apiVersions: ["*"]
+        operations: [CREATE, UPDATE, DELETE]
+        resources: [serviceaccounts, resourcequotas, limitranges, deployments, replicasets, horizontalpodautoscalers, networkpolicies, ingresses, rolebindings]
+  matchConditions:
+    {{- include "lodge.policy.stranger" . | nindent 4 }}
+  validations:
+    - expression: >-
+        {{- include "lodge.policy.clusterWide" . | nindent 8 }}
+      reason: Forbidden
+      message: objects with the label lodge.dev/role are Lodge's own; change the Function or Environment instead
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: lodge-objects
+  labels:
+    app.kubernetes.io/part-of: lodge
+spec:
+  policyName: lodge-objects
+  validationActions: [Deny]
+---
+# Kubernetes' controllers make pods for anyone, so the label is kept out of pod templates too.
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: lodge-pod-templates
+  labels:
+    app.kubernetes.io/part-of: lodge
+spec:
+  failurePolicy: Fail
+  matchConstraints:
+    resourceRules:
+      - apiGroups: ["", apps, batch]
+        apiVersions: ["*"]
+        operations: [CREATE, UPDATE]
+        resources: [replicationcontrollers, deployments, replicasets, statefulsets, daemonsets, jobs, cronjobs]
+  matchConditions:
+    {{- include "lodge.policy.stranger" . | nindent 4 }}
+  variables:
+    - name: workload
+      expression: 'request.resource.resource == "cronjobs" ? dyn(object).spec.jobTemplate : dyn(object)'
+  validations:
+    - expression: >-
+        !("lodge.dev/role" in variables.workload.?spec.?template.?metadata.?labels.orValue({})) ||
+        {{- include "lodge.policy.clusterWide" . | nindent 8 }}
+      reason: Forbidden
+      message: pods with the label lodge.dev/role are Lodge's own; remove it from the pod template
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: lodge-pod-templates
+  labels:
+    app.kubernetes.io/part-of: lodge
+spec:
+  policyName: lodge-pod-templates
+  validationActions: [Deny]

@@ -1,0 +1,120 @@
+{{- /* docs/tenants.md gives the reason for every right; internal/rights is the table behind it. */ -}}
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: fission-executor
+  namespace: {{ .Release.Namespace }}
+  labels:
+    app.kubernetes.io/part-of: lodge
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: lodge-executor
+  labels:
+    app.kubernetes.io/part-of: lodge
+rules:
+  - apiGroups: [""]
+    resources: [namespaces]
+    verbs: [get, list, watch]
+  - apiGroups: [lodge.dev]
+    resources: [tenantplans]
+    verbs: [list, watch]
+  - apiGroups: [lodge.dev]
+    resources: [tenants]
+    verbs: [get, list, watch, create, delete]
+  - apiGroups: [lodge.dev]
+    resources: [tenants/status]
+    verbs: [patch]
+  - apiGroups: [fission.io]
+    resources: [environments, packages, functions, httptriggers, timetriggers, kuberneteswatchtriggers, messagequeuetriggers, canaryconfigs]
+    verbs: [get, list, watch]
+  - apiGroups: [fission.io]
+    resources: [environments/status, packages/status, functions/status, httptriggers/status, timetriggers/status, kuberneteswatchtriggers/status, messagequeuetriggers/status, canaryconfigs/status]
+    verbs: [patch]
+  - apiGroups: [""]
+    resources: [events]
+    verbs: [create, patch]
+  - apiGroups: [""]
+    resources: [pods, serviceaccounts, resourcequotas, limitranges]
+    verbs: [list, watch]
+  - apiGroups: [apps]
+    resources: [deployments]
+    verbs: [list, watch]
+  - apiGroups: [autoscaling]
+    resources: [horizontalpodautoscalers]
+    verbs: [list, watch]
+  - apiGroups: [networking.k8s.io]
+    resources: [networkpolicies]
+    verbs: [list, watch]
+  - apiGroups: [discovery.k8s.io]
+    resources: [endpointslices]
+    resourceNames: [kubernetes]
+    verbs: [list, watch]
+  # The policy lodge-executor-bindings confines these three rules to tenants.
+  - apiGroups: [rbac.authorization.k8s.io]
+    resources: [rolebindings]
+    verbs: [list, watch, create]
+  - apiGroups: [rbac.authorization.k8s.io]
+    resources: [rolebindings]
+    resourceNames: [lodge-executor, fission-fetcher]
+    verbs: [get, patch, delete]
+  - apiGroups: [rbac.authorization.k8s.io]
+    resources: [clusterroles]
+    resourceNames: [lodge-tenant-executor, lodge-fetcher]
+    verbs: [bind]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: lodge-executor
+  labels:
+    app.kubernetes.io/part-of: lodge
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: lodge-executor
+subjects:
+  - kind: ServiceAccount
+    name: fission-executor
+    namespace: {{ .Release.Namespace }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: fission-executor
+  namespace: {{ .Release.Namespace }}
+  labels:
+    app.kubernetes.io/part-of: lodge
+rules:
+  - apiGroups: [coordination.k8s.io]
+    resources: [leases]
+    verbs: [create]
+  - apiGroups: [coordination.k8s.io]
+    resources: [leases]
+    resourceNames: [lodge-executor]
+    verbs: [get, update]
+  - apiGroups: [""]
+    resources: [secrets]
+    resourceNames: [lodge-mesh-key, lodge-signing-key]
+    verbs: [get, update]
+  - apiGroups: [""]
+    resources: [configmaps]
+    resourceNames: [lodge-routers]
+    verbs: [get, update, patch]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: fission-executor
+  namespace: {{ .Release.Namespace }}
+  labels:
+    app.kubernetes.io/part-of: lodge
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: Role
+  name: fission-executor
+subjects:
+  - kind: ServiceAccount
+    name: fission-executor
+    namespace: {{ .Release.Namespace }}
