@@ -17,7 +17,7 @@ func main() {
 	context.AfterFunc(ctx, stop)
 
 	root := &cobra.Command{Use: "lodge", SilenceUsage: true, SilenceErrors: true}
-	root.AddCommand()
+	root.AddCommand(executorCommand())
 	if err := root.ExecuteContext(ctx); err != nil {
 		fmt.Fprintln(os.Stderr, "error:", err)
 		os.Exit(1)

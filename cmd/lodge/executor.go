@@ -1,0 +1,73 @@
+package main
+
+import (
+	"fmt"
+	"net"
+	"strings"
+
+	"github.com/spf13/cobra"
+	corev1 "k8s.io/api/core/v1"
+
+	lodgev1 "lodge.dev/lodge/api/lodge/v1"
+	"lodge.dev/lodge/internal/executor"
+)
+
+func executorCommand() *cobra.Command {
+	var (
+		server         serverFlags
+		config         executor.Config
+		announce, mesh string
+		runtimes       []string
+	)
+	cmd := &cobra.Command{
+		Use:   "executor",
+		Short: "Run the control plane: tenants, pods, builds, triggers and status",
+		Args:  cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) (err error) {
+			if config.Runtimes, err = parseRuntimes(runtimes); err != nil {
+				return err
+			}
+			if config.REST, config.Log, err = server.connect("executor"); err != nil {
+				return err
+			}
+			config.Namespace, config.Rules = server.namespace, server.rules
+			if err := listen(map[*net.Listener]string{
+				&config.Announce: announce, &config.Mesh: mesh, &config.Metrics: server.metricsAddress,
+			}); err != nil {
+				return err
+			}
+			return executor.Run(cmd.Context(), config)
+		},
+	}
+	server.bind(cmd)
+	flags := cmd.Flags()
+	flags.StringVar(&config.AdvertiseHost, "advertise-host", "127.0.0.1", "address at which routers and pods reach this process")
+	flags.StringVar(&announce, "announce-address", ":8888", "address on which new fetchers announce themselves")
+	flags.StringVar(&mesh, "mesh-address", ":8891", "address for routers")
+	flags.StringVar(&config.FetcherImage, "fetcher-image", "", "image of the sidecar in function and build pods")
+	flags.StringVar((*string)(&config.PullPolicy), "image-pull-policy", string(corev1.PullIfNotPresent), "pull policy in function and build pods")
+	flags.IntVar(&config.SpareBudget, "spare-budget", executor.DefaultSpareBudget, "most spare pods in the cluster")
+	flags.DurationVar(&config.SpareIdle, "spare-idle", executor.DefaultSpareIdle, "how long an Environment keeps spares after its last call")
+	flags.BoolVar(&config.SharedHost, "shared-host", true, "whether routers serve routes on hosts other than a tenant's own")
+	flags.StringVar(&config.StorageURL, "storage-url", "http://storagesvc.fission", "where pods reach archives")
+	flags.StringVar(&config.StorageMesh, "storage-mesh", "storagesvc.fission:8891", "mesh address of storage")
+	flags.StringVar(&config.PublicURL, "public-url", "", "where callers reach the routers, shown to tenants")
+	flags.StringVar(&config.GatewayURL, "gateway-url", "", "where the CLI reaches the gateway; without it, through the API server")
+	flags.StringArrayVar(&runtimes, "runtime", nil, "images that lodge deploy uses, as LANGUAGE=IMAGE[,BUILDER]; repeatable")
+	flags.StringSliceVar(&config.ClusterCIDRs, "cluster-cidrs", nil, "address ranges that a plan with External egress closes")
+	cobra.CheckErr(cmd.MarkFlagRequired("fetcher-image"))
+	return cmd
+}
+
+func parseRuntimes(values []string) (map[string]lodgev1.RuntimeImages, error) {
+	runtimes := map[string]lodgev1.RuntimeImages{}
+	for _, value := range values {
+		language, images, _ := strings.Cut(value, "=")
+		image, builder, _ := strings.Cut(images, ",")
+		if language == "" || image == "" {
+			return nil, fmt.Errorf("--runtime %q: want LANGUAGE=IMAGE[,BUILDER]", value)
+		}
+		runtimes[language] = lodgev1.RuntimeImages{Image: image, Builder: builder}
+	}
+	return runtimes, nil
+}

@@ -1,0 +1,56 @@
+package executor
+
+import (
+	"log/slog"
+	"net"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/client-go/rest"
+
+	lodgev1 "lodge.dev/lodge/api/lodge/v1"
+	"lodge.dev/lodge/internal/membership"
+)
+
+// What the command line and the chart default to.
+const (
+	DefaultSpareBudget = 100
+	DefaultSpareIdle   = 10 * time.Minute
+)
+
+// Config is all that an executor needs to run.
+type Config struct {
+	REST *rest.Config
+	// Namespace is Lodge's own.
+	Namespace string
+	Rules     membership.Rules
+	Log       *slog.Logger
+
+	// Announce hears from new fetchers, Mesh from routers. Run closes all three.
+	Announce, Mesh, Metrics net.Listener
+	// AdvertiseHost is where others reach those listeners.
+	AdvertiseHost string
+
+	FetcherImage string
+	PullPolicy   corev1.PullPolicy
+	// SpareBudget is the most spare pods in the cluster.
+	SpareBudget int
+	// SpareIdle is how long an Environment keeps its spares after its last call.
+	SpareIdle time.Duration
+
+	// SharedHost must be the same as the routers', so that status tells what they do.
+	SharedHost bool
+	// StorageURL is where pods reach archives, StorageMesh where Lodge reaches storage.
+	StorageURL, StorageMesh string
+	// PublicURL, GatewayURL and Runtimes are shown to tenants.
+	PublicURL, GatewayURL string
+	Runtimes              map[string]lodgev1.RuntimeImages
+	// ClusterCIDRs are what a plan with External egress keeps pods from reaching.
+	ClusterCIDRs []string
+}
+
+// advertised returns the address at which others reach listener.
+func (c *Config) advertised(listener net.Listener) string {
+	_, port, _ := net.SplitHostPort(listener.Addr().String())
+	return net.JoinHostPort(c.AdvertiseHost, port)
+}

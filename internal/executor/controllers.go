@@ -1,0 +1,15 @@
+package executor
+
+import (
+	"context"
+)
+
+// addControllers registers all that the leader does.
+func (e *executor) addControllers(ctx context.Context) error {
+	for _, add := range []func(context.Context) error{} {
+		if err := add(ctx); err != nil {
+			return err
+		}
+	}
+	return nil
+}
