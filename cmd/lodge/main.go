@@ -3,12 +3,11 @@ package main
 
 import (
 	"context"
-	"fmt"
 	"os"
 	"os/signal"
 	"syscall"
 
-	"github.com/spf13/cobra"
+	"lodge.dev/lodge/internal/cli"
 )
 
 func main() {
@@ -16,10 +15,5 @@ func main() {
 	// A second signal ends the program at once.
 	context.AfterFunc(ctx, stop)
 
-	root := &cobra.Command{Use: "lodge", SilenceUsage: true, SilenceErrors: true}
-	root.AddCommand(executorCommand())
-	if err := root.ExecuteContext(ctx); err != nil {
-		fmt.Fprintln(os.Stderr, "error:", err)
-		os.Exit(1)
-	}
+	os.Exit(cli.Execute(ctx, cli.New(os.Getenv, executorCommand())))
 }

@@ -1,0 +1,81 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+	"k8s.io/client-go/rest"
+	"k8s.io/client-go/tools/clientcmd"
+
+	"lodge.dev/lodge/internal/cli/cluster"
+	"lodge.dev/lodge/internal/version"
+)
+
+// kubeFlags choose the cluster, the user and the namespace, as kubectl's do.
+type kubeFlags struct {
+	getenv     func(string) string
+	kubeconfig string
+	overrides  clientcmd.ConfigOverrides
+}
+
+// bind adds the flags to each of commands. They are not the root's, because servers must not inherit them.
+func (k *kubeFlags) bind(commands ...*cobra.Command) []*cobra.Command {
+	for _, cmd := range commands {
+		flags := cmd.PersistentFlags()
+		flags.StringVar(&k.kubeconfig, "kubeconfig", "", "kubeconfig file (default $KUBECONFIG, else ~/.kube/config)")
+		flags.StringVar(&k.overrides.CurrentContext, "context", "", "kubeconfig context")
+		flags.StringVar(&k.overrides.AuthInfo.Impersonate, "as", "", "user to impersonate")
+		flags.StringVarP(&k.overrides.Context.Namespace, "namespace", "n", "", "the tenant's namespace (default the context's)")
+		_ = cmd.RegisterFlagCompletionFunc("context", k.completeContexts) // fails only for an unknown flag
+		_ = cmd.RegisterFlagCompletionFunc("namespace", k.completeTenants)
+	}
+	return commands
+}
+
+// lodgeNamespace adds the flag that says where Lodge is installed.
+func (k *kubeFlags) lodgeNamespace(cmd *cobra.Command, into *string) {
+	cmd.Flags().StringVar(into, "lodge-namespace", cmp.Or(k.getenv("FISSION_NAMESPACE"), cluster.DefaultLodgeNamespace),
+		"namespace that Lodge is installed in ($FISSION_NAMESPACE)")
+}
+
+func (k *kubeFlags) loader() clientcmd.ClientConfig {
+	rules := &clientcmd.ClientConfigLoadingRules{
+		ExplicitPath: k.kubeconfig,
+		Precedence:   filepath.SplitList(k.getenv(clientcmd.RecommendedConfigPathEnvVar)),
+	}
+	if len(rules.Precedence) == 0 {
+		rules.Precedence = []string{clientcmd.RecommendedHomeFile}
+	}
+	return clientcmd.NewInteractiveDeferredLoadingClientConfig(rules, &k.overrides, os.Stdin)
+}
+
+func (k *kubeFlags) restConfig() (*rest.Config, error) {
+	config, err := k.loader().ClientConfig()
+	if clientcmd.IsEmptyConfig(err) {
+		return nil, errors.New("no cluster is configured; give --kubeconfig or set KUBECONFIG (for lodge-dev, source the file env in its folder)")
+	}
+	if err != nil {
+		return nil, fmt.Errorf("load kubeconfig: %w", err)
+	}
+	config.UserAgent = "lodge/" + version.Get().Version
+	config.WarningHandler = rest.NewWarningWriter(os.Stderr, rest.WarningWriterOptions{Deduplicate: true})
+	return config, nil
+}
+
+// connect returns the cluster and the chosen namespace.
+func (k *kubeFlags) connect() (*cluster.Cluster, string, error) {
+	config, err := k.restConfig()
+	if err != nil {
+		return nil, "", err
+	}
+	namespace, _, err := k.loader().Namespace()
+	if err != nil {
+		return nil, "", fmt.Errorf("load kubeconfig: %w", err)
+	}
+	c, err := cluster.New(config)
+	return c, namespace, err
+}

@@ -1,0 +1,73 @@
+// Package cli is the lodge command line, for operators and for tenants.
+//
+// Its files hold flags and output; the work is in the packages below it. What a
+// command was asked for goes to standard output, and progress to standard error.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"lodge.dev/lodge/internal/cli/display"
+)
+
+const (
+	groupFunctions = "functions"
+	groupOperators = "operators"
+	groupServers   = "servers"
+
+	exitInterrupted = 130
+)
+
+// errReported ends a command that has already printed why it fails.
+var errReported = errors.New("already reported")
+
+// New returns the root command. It takes its defaults from getenv, and lists servers in a help group of their own.
+func New(getenv func(string) string, servers ...*cobra.Command) *cobra.Command {
+	root := &cobra.Command{
+		Use:   "lodge",
+		Short: "Run functions for many tenants on one Kubernetes cluster",
+		Example: `  lodge tenant add acme
+  lodge deploy hello.js -n acme
+  lodge doctor acme`,
+		SilenceUsage:  true,
+		SilenceErrors: true,
+	}
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return fmt.Errorf("%w\nSee '%s --help'", err, cmd.CommandPath())
+	})
+
+	k := &kubeFlags{getenv: getenv}
+	addGroup(root, groupOperators, "Operate:", k.bind(verifyCommand(k))...)
+	addGroup(root, groupServers, "Servers:", servers...)
+	root.AddCommand(versionCommand())
+	return root
+}
+
+func addGroup(root *cobra.Command, id, title string, commands ...*cobra.Command) {
+	if len(commands) > 0 {
+		root.AddGroup(&cobra.Group{ID: id, Title: title})
+	}
+	for _, cmd := range commands {
+		cmd.GroupID = id
+		root.AddCommand(cmd)
+	}
+}
+
+// Execute runs root, prints its error, and returns the exit status.
+func Execute(ctx context.Context, root *cobra.Command) int {
+	switch err := root.ExecuteContext(ctx); {
+	case err == nil:
+		return 0
+	case ctx.Err() != nil && errors.Is(err, context.Canceled):
+		return exitInterrupted
+	case errors.Is(err, errReported):
+		return 1
+	default:
+		fmt.Fprintln(root.ErrOrStderr(), "error:", display.Block(err.Error()))
+		return 1
+	}
+}
