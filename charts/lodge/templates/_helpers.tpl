@@ -1,0 +1,117 @@
+{{- define "lodge.tag" -}}
+{{ .Values.image.tag | default .Chart.AppVersion }}
+{{- end }}
+
+{{- /* Takes a component's name. Selectors cannot change after a release. */}}
+{{- define "lodge.selector" -}}
+app.kubernetes.io/name: lodge
+app.kubernetes.io/component: {{ . }}
+{{- end }}
+
+{{- define "lodge.labels" -}}
+{{ include "lodge.selector" . }}
+app.kubernetes.io/part-of: lodge
+svc: {{ . }}
+{{- end }}
+
+{{- /* Takes (list $ component labels). A pod template up to its containers. */}}
+{{- define "lodge.pod" -}}
+{{- $root := index . 0 }}
+{{- $component := index . 1 }}
+{{- $pod := $root.Values.pod -}}
+metadata:
+  labels:
+    {{- merge (include "lodge.labels" $component | fromYaml) (index . 2) $pod.labels | toYaml | nindent 4 }}
+  {{- with $pod.annotations }}
+  annotations:
+    {{- toYaml . | nindent 4 }}
+  {{- end }}
+spec:
+  serviceAccountName: fission-{{ $component }}
+  enableServiceLinks: false
+  {{- range $field := list "securityContext" "priorityClassName" "nodeSelector" "tolerations" "affinity" }}
+  {{- with get $pod $field }}
+  {{- dict $field . | toYaml | nindent 2 }}
+  {{- end }}
+  {{- end }}
+  {{- with $root.Values.image.pullSecrets }}
+  imagePullSecrets:
+    {{- range . }}
+    - name: {{ quote . }}
+    {{- end }}
+  {{- end }}
+  topologySpreadConstraints:
+    - topologyKey: kubernetes.io/hostname
+      maxSkew: 1
+      whenUnsatisfiable: ScheduleAnyway
+      labelSelector:
+        matchLabels:
+          {{- include "lodge.selector" $component | nindent 10 }}
+{{- end }}
+
+{{- /* Takes (list $ command). What every server's container has, ending in the list of its arguments. */}}
+{{- define "lodge.container" -}}
+{{- $root := index . 0 }}
+{{- $command := index . 1 }}
+{{- $own := get $root.Values $command -}}
+image: {{ printf "%s/lodge:%s" $root.Values.image.registry (include "lodge.tag" $root) | quote }}
+imagePullPolicy: {{ $root.Values.image.pullPolicy }}
+securityContext:
+  allowPrivilegeEscalation: false
+  readOnlyRootFilesystem: true
+  capabilities:
+    drop: [ALL]
+resources:
+  {{- toYaml $own.resources | nindent 2 }}
+terminationMessagePolicy: FallbackToLogsOnError
+readinessProbe:
+  httpGet: {path: /readyz, port: metrics}
+  periodSeconds: 2
+  timeoutSeconds: 2
+  failureThreshold: 5
+livenessProbe:
+  httpGet: {path: /healthz, port: metrics}
+  periodSeconds: 10
+  timeoutSeconds: 5
+  failureThreshold: 6
+env:
+  - name: POD_IP
+    valueFrom:
+      fieldRef: {fieldPath: status.podIP}
+  - name: FISSION_RESOURCE_NAMESPACES
+    value: {{ join "," $root.Values.namespaces | quote }}
+  {{- with $own.env }}
+  {{- toYaml . | nindent 2 }}
+  {{- end }}
+args:
+  - {{ $command }}
+  - --namespace={{ $root.Release.Namespace }}
+  - --default-plan={{ $root.Values.defaultPlan.name }}
+  - --log-level={{ $root.Values.logLevel }}
+  {{- with $root.Values.domain }}
+  - --domain={{ . }}
+  {{- end }}
+{{- end }}
+
+{{- /* A new pod is ready before an old one stops. */}}
+{{- define "lodge.rollingUpdate" -}}
+type: RollingUpdate
+rollingUpdate: {maxUnavailable: 0, maxSurge: 1}
+{{- end }}
+
+{{- /* Takes (list $ component). */}}
+{{- define "lodge.disruptionBudget" -}}
+apiVersion: policy/v1
+kind: PodDisruptionBudget
+metadata:
+  name: {{ index . 1 }}
+  namespace: {{ (index . 0).Release.Namespace }}
+  labels:
+    {{- include "lodge.labels" (index . 1) | nindent 4 }}
+spec:
+  maxUnavailable: 1
+  unhealthyPodEvictionPolicy: AlwaysAllow
+  selector:
+    matchLabels:
+      {{- include "lodge.selector" (index . 1) | nindent 6 }}
+{{- end }}

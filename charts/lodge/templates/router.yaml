@@ -1,0 +1,87 @@
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: router
+  namespace: {{ .Release.Namespace }}
+  labels:
+    {{- include "lodge.labels" "router" | nindent 4 }}
+spec:
+  replicas: {{ .Values.router.replicas }}
+  strategy:
+    {{- include "lodge.rollingUpdate" . | nindent 4 }}
+  selector:
+    matchLabels:
+      {{- include "lodge.selector" "router" | nindent 6 }}
+  template:
+    {{- include "lodge.pod" (list . "router" (dict "application" "fission-router")) | nindent 4 }}
+      {{- /* After draining, a router returns its leases and stores its usage counts. */}}
+      terminationGracePeriodSeconds: {{ add .Values.router.drainDelaySeconds .Values.router.drainTimeoutSeconds 25 }}
+      containers:
+        - name: router
+          {{- include "lodge.container" (list . "router") | nindent 10 }}
+            - --advertise-host=$(POD_IP)
+            - --shared-host={{ .Values.sharedHost }}
+            - --drain-delay={{ int .Values.router.drainDelaySeconds }}s
+            - --drain-timeout={{ int .Values.router.drainTimeoutSeconds }}s
+            - --storage-mesh=storagesvc.{{ .Release.Namespace }}:8891
+            {{- with .Values.router.trustedProxies }}
+            - --trusted-proxies={{ join "," . }}
+            {{- end }}
+            {{- range .Values.router.extraArgs }}
+            - {{ quote . }}
+            {{- end }}
+          ports:
+            - {name: metrics, containerPort: 8080}
+            - {name: public, containerPort: 8888}
+            - {name: internal, containerPort: 8889}
+            - {name: gateway, containerPort: 8890}
+            - {name: mesh, containerPort: 8891}
+---
+apiVersion: v1
+kind: Service
+metadata:
+  name: router
+  namespace: {{ .Release.Namespace }}
+  labels:
+    {{- include "lodge.labels" "router" | nindent 4 }}
+  {{- with .Values.router.service.annotations }}
+  annotations:
+    {{- toYaml . | nindent 4 }}
+  {{- end }}
+spec:
+  type: {{ .Values.router.service.type }}
+  selector:
+    {{- include "lodge.selector" "router" | nindent 4 }}
+  ports:
+    - {name: http, port: 80, targetPort: 8888}
+---
+# Fission's CLI forwards to the last port of the Service with this application label.
+apiVersion: v1
+kind: Service
+metadata:
+  name: router-internal
+  namespace: {{ .Release.Namespace }}
+  labels:
+    {{- include "lodge.labels" "router" | nindent 4 }}
+    application: fission-router
+spec:
+  selector:
+    {{- include "lodge.selector" "router" | nindent 4 }}
+  ports:
+    - {name: metrics, port: 8080}
+    - {name: http, port: 8889, targetPort: 8889}
+---
+apiVersion: v1
+kind: Service
+metadata:
+  name: router-gateway
+  namespace: {{ .Release.Namespace }}
+  labels:
+    {{- include "lodge.labels" "router" | nindent 4 }}
+spec:
+  selector:
+    {{- include "lodge.selector" "router" | nindent 4 }}
+  ports:
+    - {name: http, port: 80, targetPort: 8890}
+---
+{{ include "lodge.disruptionBudget" (list . "router") }}

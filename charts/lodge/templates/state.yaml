@@ -1,0 +1,22 @@
+{{- /* The executor fills these. They list no data here, so an upgrade leaves them as they are. */ -}}
+{{- range list "lodge-mesh-key" "lodge-signing-key" }}
+apiVersion: v1
+kind: Secret
+metadata:
+  name: {{ . }}
+  namespace: {{ $.Release.Namespace }}
+  labels:
+    app.kubernetes.io/part-of: lodge
+  annotations:
+    # Function pods outlive an uninstall, and obey only these keys.
+    helm.sh/resource-policy: keep
+type: Opaque
+---
+{{- end }}
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: lodge-routers
+  namespace: {{ .Release.Namespace }}
+  labels:
+    app.kubernetes.io/part-of: lodge

@@ -1,0 +1,125 @@
+# The images <registry>/lodge and <registry>/lodge-fetcher, as `make images` builds them.
+image:
+  registry: localhost
+  # The chart's appVersion when empty.
+  tag: ""
+  pullPolicy: IfNotPresent
+  # Names of Secrets, for Lodge's own pods. Nodes must be able to pull the fetcher without them.
+  pullSecrets: []
+
+# Namespaces that are tenants without the label fission.io/managed=true.
+namespaces: [default]
+
+# Each tenant is served on <tenant>.<domain>.
+domain: ""
+# Also serve every tenant's routes on any other host, as Fission does.
+sharedHost: true
+# The router's address as callers see it, such as https://fn.example.com. URLs in status are made from it.
+publicURL: ""
+# The cluster's pod, Service and node ranges, which a plan with `egress: External` closes.
+clusterCIDRs: []
+# debug, info, warn or error.
+logLevel: info
+
+# The TenantPlan of tenants that name none. It is created only when spec is not
+# empty; without it, the built-in limits apply.
+defaultPlan:
+  name: default
+  spec: {}
+
+# The images that `lodge deploy` chooses for each language.
+runtimes:
+  node:
+    image: ghcr.io/fission/node-env
+    builder: ghcr.io/fission/node-builder
+  python:
+    image: ghcr.io/fission/python-env
+    builder: ghcr.io/fission/python-builder
+  binary:
+    image: ghcr.io/fission/binary-env
+    builder: ghcr.io/fission/binary-builder
+
+# The gateway serves `lodge invoke` and uploads to users who have rights in their namespace only.
+gateway:
+  # Let every authenticated user reach it through the API server's service proxy.
+  apiProxy: true
+  # Its address, if you expose the Service router-gateway yourself.
+  url: ""
+
+# Expose the router as <domain> and *.<domain> through an Ingress,
+ingress:
+  enabled: false
+  className: ""
+  annotations: {}
+  # A Secret with a certificate for those hosts.
+  tlsSecret: ""
+# or through a Gateway API HTTPRoute.
+httpRoute:
+  enabled: false
+  parentRefs: []
+  annotations: {}
+
+executor:
+  replicas: 2
+  # The most spare pods in the whole cluster.
+  spareBudget: 100
+  # How long an Environment keeps its spares without a call.
+  spareIdle: 10m
+  resources:
+    requests: {cpu: 100m, memory: 128Mi}
+  extraArgs: []
+  env: []
+
+router:
+  replicas: 2
+  # On shutdown, a router goes on accepting calls while load balancers forget it,
+  drainDelaySeconds: 5
+  # then gives the calls that it has this long to finish.
+  drainTimeoutSeconds: 90
+  # CIDRs whose Forwarded and X-Forwarded-* headers are believed.
+  trustedProxies: []
+  service:
+    type: ClusterIP
+    annotations: {}
+  resources:
+    requests: {cpu: 100m, memory: 64Mi}
+  extraArgs: []
+  env: []
+
+storage:
+  # volume, emptyDir (archives are lost with the pod) or s3.
+  type: volume
+  volume:
+    size: 10Gi
+    # The cluster's default class when empty.
+    storageClass: ""
+    # Use this claim rather than making one.
+    existingClaim: ""
+  s3:
+    # Such as s3://archives?region=eu-west-1
+    url: ""
+    # A Secret with AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY.
+    credentialsSecret: ""
+  maxArchiveBytes: 1073741824
+  # How long an archive that no Package uses is kept.
+  pruneGrace: 1h
+  resources:
+    requests: {cpu: 50m, memory: 64Mi}
+  extraArgs: []
+  env: []
+
+# These apply to Lodge's own pods.
+pod:
+  labels: {}
+  annotations: {}
+  priorityClassName: ""
+  nodeSelector: {}
+  tolerations: []
+  affinity: {}
+  securityContext:
+    runAsNonRoot: true
+    runAsUser: 65532
+    runAsGroup: 65532
+    fsGroup: 65532
+    fsGroupChangePolicy: OnRootMismatch
+    seccompProfile: {type: RuntimeDefault}

@@ -1,0 +1,563 @@
+# Code generated from charts/lodge by "make generate". DO NOT EDIT.
+---
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: fission-executor
+  namespace: fission
+  labels:
+    app.kubernetes.io/part-of: lodge
+---
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: fission-router
+  namespace: fission
+  labels:
+    app.kubernetes.io/part-of: lodge
+---
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: fission-storagesvc
+  namespace: fission
+  labels:
+    app.kubernetes.io/part-of: lodge
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: lodge-executor
+  labels:
+    app.kubernetes.io/part-of: lodge
+rules:
+  - apiGroups: [""]
+    resources: [namespaces]
+    verbs: [get, list, watch]
+  - apiGroups: [lodge.dev]
+    resources: [tenantplans]
+    verbs: [list, watch]
+  - apiGroups: [lodge.dev]
+    resources: [tenants]
+    verbs: [get, list, watch, create, delete]
+  - apiGroups: [lodge.dev]
+    resources: [tenants/status]
+    verbs: [patch]
+  - apiGroups: [fission.io]
+    resources: [environments, packages, functions, httptriggers, timetriggers, kuberneteswatchtriggers, messagequeuetriggers, canaryconfigs]
+    verbs: [get, list, watch]
+  - apiGroups: [fission.io]
+    resources: [environments/status, packages/status, functions/status, httptriggers/status, timetriggers/status, kuberneteswatchtriggers/status, messagequeuetriggers/status, canaryconfigs/status]
+    verbs: [patch]
+  - apiGroups: [""]
+    resources: [events]
+    verbs: [create, patch]
+  - apiGroups: [""]
+    resources: [pods, serviceaccounts, resourcequotas, limitranges]
+    verbs: [list, watch]
+  - apiGroups: [apps]
+    resources: [deployments]
+    verbs: [list, watch]
+  - apiGroups: [autoscaling]
+    resources: [horizontalpodautoscalers]
+    verbs: [list, watch]
+  - apiGroups: [networking.k8s.io]
+    resources: [networkpolicies]
+    verbs: [list, watch]
+  - apiGroups: [discovery.k8s.io]
+    resources: [endpointslices]
+    resourceNames: [kubernetes]
+    verbs: [list, watch]
+  # The policy lodge-executor-bindings confines these three rules to tenants.
+  - apiGroups: [rbac.authorization.k8s.io]
+    resources: [rolebindings]
+    verbs: [list, watch, create]
+  - apiGroups: [rbac.authorization.k8s.io]
+    resources: [rolebindings]
+    resourceNames: [lodge-executor, fission-fetcher]
+    verbs: [get, patch, delete]
+  - apiGroups: [rbac.authorization.k8s.io]
+    resources: [clusterroles]
+    resourceNames: [lodge-tenant-executor, lodge-fetcher]
+    verbs: [bind]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: lodge-router
+  labels:
+    app.kubernetes.io/part-of: lodge
+rules:
+  - apiGroups: [""]
+    resources: [namespaces]
+    verbs: [list, watch]
+  - apiGroups: [lodge.dev]
+    resources: [tenantplans]
+    verbs: [list, watch]
+  - apiGroups: [fission.io]
+    resources: [functions, httptriggers]
+    verbs: [list, watch]
+  - apiGroups: [""]
+    resources: [pods]
+    verbs: [list]
+  - apiGroups: [authentication.k8s.io]
+    resources: [tokenreviews]
+    verbs: [create]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: lodge-storage
+  labels:
+    app.kubernetes.io/part-of: lodge
+rules:
+  - apiGroups: [""]
+    resources: [namespaces]
+    verbs: [list, watch]
+  - apiGroups: [lodge.dev]
+    resources: [tenantplans]
+    verbs: [list, watch]
+  - apiGroups: [fission.io]
+    resources: [packages]
+    verbs: [get, list]
+  - apiGroups: [authentication.k8s.io]
+    resources: [tokenreviews]
+    verbs: [create]
+  - apiGroups: [authorization.k8s.io]
+    resources: [subjectaccessreviews]
+    verbs: [create]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: lodge-tenant-executor
+  labels:
+    app.kubernetes.io/part-of: lodge
+rules:
+  - apiGroups: [""]
+    resources: [serviceaccounts, resourcequotas, limitranges]
+    verbs: [get, create, patch, delete]
+  - apiGroups: [networking.k8s.io]
+    resources: [networkpolicies]
+    verbs: [get, create, patch, delete]
+  - apiGroups: [authorization.k8s.io]
+    resources: [localsubjectaccessreviews]
+    verbs: [create]
+  - apiGroups: [""]
+    resources: [pods]
+    verbs: [get, create, patch, delete]
+  - apiGroups: [""]
+    resources: [pods/log]
+    verbs: [get]
+  - apiGroups: [apps]
+    resources: [deployments]
+    verbs: [get, create, patch, delete]
+  - apiGroups: [apps]
+    resources: [deployments/scale]
+    verbs: [get, update, patch]
+  - apiGroups: [autoscaling]
+    resources: [horizontalpodautoscalers]
+    verbs: [get, create, patch, delete]
+  - apiGroups: [""]
+    resources: [secrets, configmaps]
+    verbs: [get]
+  - apiGroups: [fission.io]
+    resources: [environments/finalizers, packages/finalizers, functions/finalizers]
+    verbs: [update]
+  - apiGroups: [fission.io]
+    resources: [httptriggers]
+    verbs: [patch]
+  - apiGroups: [""]
+    resources: [services, replicationcontrollers]
+    verbs: [list, watch]
+  - apiGroups: [batch]
+    resources: [jobs]
+    verbs: [list, watch]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: lodge-fetcher
+  labels:
+    app.kubernetes.io/part-of: lodge
+rules:
+  - apiGroups: [""]
+    resources: [secrets, configmaps]
+    verbs: [get]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: lodge-view
+  labels:
+    app.kubernetes.io/part-of: lodge
+    rbac.authorization.k8s.io/aggregate-to-view: "true"
+    rbac.authorization.k8s.io/aggregate-to-edit: "true"
+    rbac.authorization.k8s.io/aggregate-to-admin: "true"
+rules:
+  - apiGroups: [fission.io]
+    resources: [environments, packages, functions, httptriggers, timetriggers, kuberneteswatchtriggers, messagequeuetriggers, canaryconfigs]
+    verbs: [get, list, watch]
+  - apiGroups: [lodge.dev]
+    resources: [tenants]
+    verbs: [get, list, watch]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: lodge-edit
+  labels:
+    app.kubernetes.io/part-of: lodge
+    rbac.authorization.k8s.io/aggregate-to-edit: "true"
+    rbac.authorization.k8s.io/aggregate-to-admin: "true"
+rules:
+  - apiGroups: [fission.io]
+    resources: [environments, packages, functions, httptriggers, timetriggers, kuberneteswatchtriggers, messagequeuetriggers, canaryconfigs]
+    verbs: [create, update, patch, delete, deletecollection]
+---
+# For customers: functions and nothing else. Kubernetes' own edit role also lets
+# its holder run any pod and add NetworkPolicies, which a plan does not govern.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: lodge-developer
+  labels:
+    app.kubernetes.io/part-of: lodge
+rules:
+  - apiGroups: [fission.io]
+    resources: [environments, packages, functions, httptriggers, timetriggers, kuberneteswatchtriggers, messagequeuetriggers, canaryconfigs]
+    verbs: [get, list, watch, create, update, patch, delete, deletecollection]
+  - apiGroups: [lodge.dev]
+    resources: [tenants]
+    verbs: [get, list, watch]
+  - apiGroups: [""]
+    resources: [secrets, configmaps]
+    verbs: [get, list, watch, create, update, patch, delete]
+  - apiGroups: [""]
+    resources: [pods, events, resourcequotas, limitranges]
+    verbs: [get, list, watch]
+  - apiGroups: [""]
+    resources: [pods/log]
+    verbs: [get]
+  - apiGroups: [""]
+    resources: [serviceaccounts/token]
+    resourceNames: [fission-fetcher]
+    verbs: [create]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: lodge-executor
+  labels:
+    app.kubernetes.io/part-of: lodge
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: lodge-executor
+subjects:
+  - kind: ServiceAccount
+    name: fission-executor
+    namespace: fission
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: lodge-router
+  labels:
+    app.kubernetes.io/part-of: lodge
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: lodge-router
+subjects:
+  - kind: ServiceAccount
+    name: fission-router
+    namespace: fission
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: lodge-storage
+  labels:
+    app.kubernetes.io/part-of: lodge
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: lodge-storage
+subjects:
+  - kind: ServiceAccount
+    name: fission-storagesvc
+    namespace: fission
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: fission-executor
+  namespace: fission
+  labels:
+    app.kubernetes.io/part-of: lodge
+rules:
+  - apiGroups: [coordination.k8s.io]
+    resources: [leases]
+    verbs: [create]
+  - apiGroups: [coordination.k8s.io]
+    resources: [leases]
+    resourceNames: [lodge-executor]
+    verbs: [get, update]
+  - apiGroups: [""]
+    resources: [secrets]
+    resourceNames: [lodge-mesh-key, lodge-signing-key]
+    verbs: [get, update]
+  - apiGroups: [""]
+    resources: [configmaps]
+    resourceNames: [lodge-routers]
+    verbs: [get, update, patch]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: fission-router
+  namespace: fission
+  labels:
+    app.kubernetes.io/part-of: lodge
+rules:
+  - apiGroups: [""]
+    resources: [secrets]
+    resourceNames: [lodge-mesh-key]
+    verbs: [get]
+  - apiGroups: [coordination.k8s.io]
+    resources: [leases]
+    verbs: [get, list, watch]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: fission-storagesvc
+  namespace: fission
+  labels:
+    app.kubernetes.io/part-of: lodge
+rules:
+  - apiGroups: [""]
+    resources: [secrets]
+    resourceNames: [lodge-mesh-key]
+    verbs: [get]
+---
+# Lets the CLI reach the gateway through the API server. The gateway checks each call itself.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: lodge-gateway
+  namespace: fission
+  labels:
+    app.kubernetes.io/part-of: lodge
+rules:
+  - apiGroups: [""]
+    resources: [services/proxy]
+    resourceNames: [router-gateway, "router-gateway:http", "router-gateway:80"]
+    verbs: [get, create, update, patch, delete]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: fission-executor
+  namespace: fission
+  labels:
+    app.kubernetes.io/part-of: lodge
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: Role
+  name: fission-executor
+subjects:
+  - kind: ServiceAccount
+    name: fission-executor
+    namespace: fission
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: fission-router
+  namespace: fission
+  labels:
+    app.kubernetes.io/part-of: lodge
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: Role
+  name: fission-router
+subjects:
+  - kind: ServiceAccount
+    name: fission-router
+    namespace: fission
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: fission-storagesvc
+  namespace: fission
+  labels:
+    app.kubernetes.io/part-of: lodge
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: Role
+  name: fission-storagesvc
+subjects:
+  - kind: ServiceAccount
+    name: fission-storagesvc
+    namespace: fission
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: lodge-gateway
+  namespace: fission
+  labels:
+    app.kubernetes.io/part-of: lodge
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: Role
+  name: lodge-gateway
+subjects:
+  - apiGroup: rbac.authorization.k8s.io
+    kind: Group
+    name: system:authenticated
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: lodge-executor-bindings
+  labels:
+    app.kubernetes.io/part-of: lodge
+spec:
+  failurePolicy: Fail
+  matchConstraints:
+    resourceRules:
+      - apiGroups: [rbac.authorization.k8s.io]
+        apiVersions: ["*"]
+        operations: [CREATE, UPDATE, DELETE]
+        resources: [rolebindings]
+  matchConditions:
+    - name: executor
+      expression: request.userInfo.username == "system:serviceaccount:fission:fission-executor"
+  variables:
+    - name: installed
+      expression: '["default"]'
+    - name: tenant
+      expression: >-
+        request.namespace in variables.installed ||
+        namespaceObject.metadata.?labels[?"fission.io/managed"].orValue("") == "true" ||
+        namespaceObject.metadata.?labels[?"fission.io/enabled"].orValue("") == "true"
+    - name: grant
+      expression: >-
+        [object.metadata.name, object.roleRef.kind, object.roleRef.name] +
+        object.?subjects.orValue([]).map(s, s.kind + ":" + s.?namespace.orValue("") + ":" + s.name)
+  validations:
+    - expression: >-
+        variables.tenant ||
+        (request.operation == "DELETE" && "lodge.dev/role" in oldObject.metadata.?labels.orValue({}))
+      reason: Forbidden
+      message: the executor may bind roles only in a namespace that has fission.io/managed=true or is in the chart's value "namespaces"
+    - expression: >-
+        request.operation == "DELETE" ? oldObject.metadata.name in ["lodge-executor", "fission-fetcher"] : (
+        variables.grant == ["lodge-executor", "ClusterRole", "lodge-tenant-executor", "ServiceAccount:fission:fission-executor"] ||
+        variables.grant == ["fission-fetcher", "ClusterRole", "lodge-fetcher", "ServiceAccount:" + request.namespace + ":fission-fetcher"])
+      reason: Forbidden
+      message: the executor may write only the RoleBindings lodge-executor and fission-fetcher, each with its own role and subject
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: lodge-objects
+  labels:
+    app.kubernetes.io/part-of: lodge
+spec:
+  failurePolicy: Fail
+  matchConstraints:
+    # No expression runs for an object that has the label neither before nor after.
+    objectSelector:
+      matchExpressions:
+        - {key: lodge.dev/role, operator: Exists}
+    resourceRules:
+      # Deleting and evicting a pod stays open: Lodge replaces it.
+      - apiGroups: [""]
+        apiVersions: ["*"]
+        operations: [CREATE, UPDATE]
+        resources: [pods, pods/ephemeralcontainers, pods/resize]
+      - apiGroups: ["", apps, autoscaling, networking.k8s.io, rbac.authorization.k8s.io]
+        apiVersions: ["*"]
+        operations: [CREATE, UPDATE, DELETE]
+        resources: [serviceaccounts, resourcequotas, limitranges, deployments, replicasets, horizontalpodautoscalers, networkpolicies, ingresses, rolebindings]
+  matchConditions:
+    - name: not-the-executor
+      expression: request.userInfo.username != "system:serviceaccount:fission:fission-executor"
+    - name: not-kubernetes
+      expression: >-
+        request.userInfo.username != "system:kube-controller-manager" &&
+        !request.userInfo.username.startsWith("system:serviceaccount:kube-system:")
+  validations:
+    - expression: >-
+        (request.operation == "UPDATE" ? ["patch", "update"] : [request.operation.lowerAscii()]).exists(verb,
+        authorizer.group(request.resource.group).resource(request.resource.resource).check(verb).allowed())
+      reason: Forbidden
+      message: objects with the label lodge.dev/role are Lodge's own; change the Function or Environment instead
+---
+# Kubernetes' controllers make pods for anyone, so the label is kept out of pod templates too.
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: lodge-pod-templates
+  labels:
+    app.kubernetes.io/part-of: lodge
+spec:
+  failurePolicy: Fail
+  matchConstraints:
+    resourceRules:
+      - apiGroups: ["", apps, batch]
+        apiVersions: ["*"]
+        operations: [CREATE, UPDATE]
+        resources: [replicationcontrollers, deployments, replicasets, statefulsets, daemonsets, jobs, cronjobs]
+  matchConditions:
+    - name: not-the-executor
+      expression: request.userInfo.username != "system:serviceaccount:fission:fission-executor"
+    - name: not-kubernetes
+      expression: >-
+        request.userInfo.username != "system:kube-controller-manager" &&
+        !request.userInfo.username.startsWith("system:serviceaccount:kube-system:")
+  variables:
+    - name: workload
+      expression: 'request.resource.resource == "cronjobs" ? dyn(object).spec.jobTemplate : dyn(object)'
+  validations:
+    - expression: >-
+        !("lodge.dev/role" in variables.workload.?spec.?template.?metadata.?labels.orValue({})) ||
+        (request.operation == "UPDATE" ? ["patch", "update"] : [request.operation.lowerAscii()]).exists(verb,
+        authorizer.group(request.resource.group).resource(request.resource.resource).check(verb).allowed())
+      reason: Forbidden
+      message: pods with the label lodge.dev/role are Lodge's own; remove it from the pod template
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: lodge-executor-bindings
+  labels:
+    app.kubernetes.io/part-of: lodge
+spec:
+  policyName: lodge-executor-bindings
+  validationActions: [Deny]
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: lodge-objects
+  labels:
+    app.kubernetes.io/part-of: lodge
+spec:
+  policyName: lodge-objects
+  validationActions: [Deny]
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: lodge-pod-templates
+  labels:
+    app.kubernetes.io/part-of: lodge
+spec:
+  policyName: lodge-pod-templates
+  validationActions: [Deny]
