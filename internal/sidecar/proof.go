@@ -14,6 +14,8 @@ const (
 	HeaderProof = "X-Lodge-Proof"
 	// HeaderSignature is the Ed25519 signature of an order's body, in base64.
 	HeaderSignature = "X-Lodge-Signature"
+	// HeaderToken carries the token itself, for the kubelet, which can only send fixed text.
+	HeaderToken = "X-Lodge-Pod-Token"
 )
 
 // RequestProof shows that the caller knows the pod's token, without giving it away.

@@ -21,6 +21,11 @@ const (
 const (
 	PathStatus = "/lodge/v1/status"
 	PathLoad   = "/lodge/v1/load"
+	// PathDrain is the preStop hook of both containers. It takes [HeaderToken].
+	PathDrain = "/lodge/v1/drain"
+	// PathHealth and PathReady are for probes, and the only routes open to anyone.
+	PathHealth = "/healthz"
+	PathReady  = "/readiness-healthz"
 	// PathAnnounce is served by the executor.
 	PathAnnounce = "/lodge/v1/announce"
 )
