@@ -56,6 +56,7 @@ func Roles() []Role {
 		}},
 		{Fetcher, Tenant, FetcherRole, []Rule{
 			{"get", "", "secrets configmaps", "", "Give a function the ones that it names, as files"},
+			{"get", fission, "packages", "", "Give a build its inline source"},
 		}},
 		{Router, Cluster, "lodge-router", []Rule{
 			{"list watch", "", "namespaces", "", "Learn which namespaces are tenants"},

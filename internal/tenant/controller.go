@@ -6,8 +6,8 @@
 package tenant
 
 import (
-	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
 	"net/netip"
@@ -73,6 +73,9 @@ func Setup(ctx context.Context, mgr manager.Manager, options Options) (err error
 	if r.namespaces, err = kube.NewView(ctx, mgr.GetCache(), &corev1.Namespace{}); err != nil {
 		return err
 	}
+	if err := mgr.GetFieldIndexer().IndexField(ctx, &corev1.Namespace{}, hostIndex, r.customHosts); err != nil {
+		return fmt.Errorf("index hosts: %w", err)
+	}
 	if r.children, err = watchChildren(ctx, mgr.GetCache()); err != nil {
 		return err
 	}
@@ -86,12 +89,12 @@ func Setup(ctx context.Context, mgr manager.Manager, options Options) (err error
 	return builder.ControllerManagedBy(mgr).
 		Named("tenant").
 		WithOptions(kube.FairOptions(workers)).
-		WatchesRawSource(kube.Source(r.subscribe)).
+		WatchesRawSource(kube.Source(func(enqueue kube.Enqueue) error { return r.subscribe(ctx, enqueue) })).
 		Complete(r)
 }
 
 // subscribe queues a namespace whenever anything that a pass reads has changed.
-func (r *reconciler) subscribe(enqueue kube.Enqueue) error {
+func (r *reconciler) subscribe(ctx context.Context, enqueue kube.Enqueue) error {
 	changed := func(namespace string) { enqueue("", namespace) }
 	for _, child := range r.children.all() {
 		if err := child.onChange(changed); err != nil {
@@ -113,7 +116,7 @@ func (r *reconciler) subscribe(enqueue kube.Enqueue) error {
 			}
 		}
 	})
-	return cmp.Or(err, r.Directory.OnChange(changed))
+	return errors.Join(err, r.onHostsChange(ctx, changed), r.Directory.OnChange(changed))
 }
 
 // Reconcile brings one namespace to the state that its membership asks for.

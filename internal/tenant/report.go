@@ -4,8 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net"
-	"net/url"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -19,11 +17,14 @@ import (
 )
 
 func (p *pass) reportOnboarding(ctx context.Context, report *lodgev1.Tenant, tenant membership.Tenant, result outcome) error {
+	hosts, err := p.hostsOf(ctx, tenant)
+	if err != nil {
+		return err
+	}
 	_, inactive := p.Directory.Active(p.namespace)
 	after, err := p.writeStatus(ctx, report, func(t *lodgev1.Tenant) {
 		t.Status.Source, t.Status.Plan = tenant.Source, tenant.Plan.Name
-		t.Status.Hosts = p.hostsOf(tenant)
-		t.Status.URL = tenantURL(p.PublicURL, t.Status.Hosts)
+		t.Status.Hosts, t.Status.URL = hosts, tenantURL(p.PublicURL, hosts)
 		t.Status.GatewayURL, t.Status.Runtimes = p.GatewayURL, p.Runtimes
 		setProvisioned(t, result)
 		setPlanApplied(t, tenant, result.resources)
@@ -104,31 +105,6 @@ func (p *pass) writeStatus(ctx context.Context, report *lodgev1.Tenant, change f
 // warn is for a fault that no Tenant can carry. The Event stays in the tenant's namespace.
 func (p *pass) warn(report *lodgev1.Tenant, why *problem.Problem) {
 	p.Status.Events.Event(report, corev1.EventTypeWarning, why.Reason, why.Detail)
-}
-
-func (p *pass) hostsOf(tenant membership.Tenant) []string {
-	var hosts []string
-	if domain := p.Directory.Rules.Domain; domain != "" {
-		hosts = append(hosts, tenant.Name+"."+domain)
-	}
-	return append(hosts, tenant.CustomHosts...)
-}
-
-// tenantURL is the public URL with the tenant's first host in place of its own.
-func tenantURL(public string, hosts []string) string {
-	if len(hosts) == 0 {
-		return public
-	}
-	u, err := url.Parse(public)
-	if err != nil || u.Host == "" {
-		return "http://" + hosts[0]
-	}
-	if port := u.Port(); port != "" {
-		u.Host = net.JoinHostPort(hosts[0], port)
-	} else {
-		u.Host = hosts[0]
-	}
-	return u.String()
 }
 
 func provisioned(t *lodgev1.Tenant) bool {

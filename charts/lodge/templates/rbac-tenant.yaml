@@ -56,3 +56,6 @@ rules:
   - apiGroups: [""]
     resources: [secrets, configmaps]
     verbs: [get]
+  - apiGroups: [fission.io]
+    resources: [packages]
+    verbs: [get]
