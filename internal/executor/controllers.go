@@ -6,7 +6,10 @@ import (
 
 // addControllers registers all that the leader does.
 func (e *executor) addControllers(ctx context.Context) error {
-	for _, add := range []func(context.Context) error{} {
+	for _, add := range []func(context.Context) error{
+		e.addTenants,
+		e.addUnserved,
+	} {
 		if err := add(ctx); err != nil {
 			return err
 		}

@@ -4,6 +4,8 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	autoscalingv2 "k8s.io/api/autoscaling/v2"
 	corev1 "k8s.io/api/core/v1"
+	networkingv1 "k8s.io/api/networking/v1"
+	rbacv1 "k8s.io/api/rbac/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	fissionv1 "lodge.dev/lodge/api/fission/v1"
@@ -29,5 +31,10 @@ func watched() []client.Object {
 		&corev1.Pod{},
 		&appsv1.Deployment{},
 		&autoscalingv2.HorizontalPodAutoscaler{},
+		&corev1.ServiceAccount{},
+		&rbacv1.RoleBinding{},
+		&networkingv1.NetworkPolicy{},
+		&corev1.ResourceQuota{},
+		&corev1.LimitRange{},
 	}
 }

@@ -1,0 +1,19 @@
+package executor
+
+import (
+	"context"
+
+	"lodge.dev/lodge/internal/tenant"
+	"lodge.dev/lodge/internal/trigger/unserved"
+)
+
+func (e *executor) addTenants(ctx context.Context) error {
+	return tenant.Setup(ctx, e.manager, tenant.Options{
+		Directory: e.directory, Status: e.status, Namespace: e.Namespace, Metrics: e.metrics, Log: e.Log,
+		PublicURL: e.PublicURL, GatewayURL: e.GatewayURL, Runtimes: e.Runtimes, ClusterCIDRs: e.ClusterCIDRs,
+	})
+}
+
+func (e *executor) addUnserved(ctx context.Context) error {
+	return unserved.Setup(ctx, e.manager, unserved.Options{Directory: e.directory, Status: e.status})
+}
