@@ -14522,6 +14522,24 @@ spec:
           status:
             description: HTTPTriggerStatus reports where a trigger is served.
             properties:
+              claim:
+                description: Claim is the route's age, which settles conflicts on
+                  the shared host.
+                properties:
+                  route:
+                    description: Route is the host and path that Since is for.
+                    type: string
+                  since:
+                    additionalProperties:
+                      format: int64
+                      type: integer
+                    description: Since has, for each method, the resourceVersion at
+                      which the trigger came to take it.
+                    type: object
+                required:
+                - route
+                - since
+                type: object
               conditions:
                 description: Conditions always include Ready.
                 items:

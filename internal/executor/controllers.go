@@ -9,6 +9,7 @@ func (e *executor) addControllers(ctx context.Context) error {
 	for _, add := range []func(context.Context) error{
 		e.addTenants,
 		e.addUnserved,
+		e.addHTTPTriggers,
 	} {
 		if err := add(ctx); err != nil {
 			return err

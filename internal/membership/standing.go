@@ -14,14 +14,23 @@ func (d *Directory) Active(namespace string) (Tenant, *problem.Problem) {
 	tenant, ok := d.Lookup(namespace)
 	switch {
 	case !ok:
-		return tenant, problem.New(http.StatusNotFound, lodgev1.ReasonNotATenant,
-			"namespace %q is not a tenant; it needs the label %s=true", namespace, fissionv1.LabelNamespaceManaged)
+		return tenant, NotATenant(namespace)
 	case tenant.Suspended:
-		return tenant, problem.New(http.StatusForbidden, lodgev1.ReasonSuspended,
-			"the operator has suspended tenant %q", namespace)
+		return tenant, Suspension(namespace)
 	default:
 		return tenant, nil
 	}
+}
+
+// NotATenant is the problem of an object or call in a namespace that is no tenant.
+func NotATenant(namespace string) *problem.Problem {
+	return problem.New(http.StatusNotFound, lodgev1.ReasonNotATenant,
+		"namespace %q is not a tenant; it needs the label %s=true", namespace, fissionv1.LabelNamespaceManaged)
+}
+
+// Suspension is the problem of an object or call of a suspended tenant.
+func Suspension(namespace string) *problem.Problem {
+	return problem.New(http.StatusForbidden, lodgev1.ReasonSuspended, "the operator has suspended tenant %q", namespace)
 }
 
 // OverLimit is the problem of an object or call that is beyond a limit of the

@@ -175,4 +175,3 @@ func (r *route) params(path Path) []Param {
 	}
 	return params
 }
-

@@ -97,4 +97,15 @@ type HTTPTriggerStatus struct {
 	// Path is the prefix or template in effect.
 	// +optional
 	Path string `json:"path,omitempty"`
+	// Claim is the route's age, which settles conflicts on the shared host.
+	// +optional
+	Claim *RouteClaim `json:"claim,omitempty"`
+}
+
+// RouteClaim records since when a trigger has had its host and path.
+type RouteClaim struct {
+	// Route is the host and path that Since is for.
+	Route string `json:"route"`
+	// Since has, for each method, the resourceVersion at which the trigger came to take it.
+	Since map[string]int64 `json:"since"`
 }

@@ -26,7 +26,7 @@ type Catalog struct {
 	functions kube.View[*fissionv1.Function]
 	// mu makes a read of the cache and the write to the table one step. An event only
 	// says what to read, so the table cannot go back to an older state.
-	mu sync.Mutex
+	mu       sync.Mutex
 	complete atomic.Bool
 }
 
