@@ -3,3 +3,21 @@ package v1
 // AnnotationUpload on a Package holds the hexadecimal SHA-256 of a random token.
 // Whoever shows that token to the gateway may upload an archive for the tenant.
 const AnnotationUpload = "lodge.dev/upload"
+
+// Reasons in the errors of Lodge's storage.
+const (
+	// ReasonStorageDenied: the caller's ticket, token or address does not allow the request.
+	ReasonStorageDenied = "StorageDenied"
+	// ReasonStorageBadRequest: the request lacks a part, or a part is malformed.
+	ReasonStorageBadRequest = "StorageBadRequest"
+	// ReasonStorageFull: the volume has no room for the archive.
+	ReasonStorageFull = "StorageFull"
+	// ReasonStorageFailed: the volume, the bucket or the API server failed. Trying again may help.
+	ReasonStorageFailed = "StorageFailed"
+	// ReasonArchiveNotFound: no archive has this id, or it is another tenant's.
+	ReasonArchiveNotFound = "ArchiveNotFound"
+	// ReasonUploadTooLarge: the archive is larger than storage accepts.
+	ReasonUploadTooLarge = "UploadTooLarge"
+	// ReasonUploadBroken: the upload stalled or ended early, and nothing of it was kept.
+	ReasonUploadBroken = "UploadBroken"
+)

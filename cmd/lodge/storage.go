@@ -1,0 +1,54 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"net"
+
+	"github.com/spf13/cobra"
+	"k8s.io/apimachinery/pkg/api/resource"
+
+	"lodge.dev/lodge/internal/storage"
+)
+
+func storageCommand() *cobra.Command {
+	var (
+		shared               serverFlags
+		config               storage.Config
+		address, meshAddress string
+		trustLoopback        bool
+		maxArchive           = resource.QuantityValue{Quantity: *resource.NewQuantity(storage.DefaultMaxArchiveBytes, resource.BinarySI)}
+	)
+	cmd := &cobra.Command{
+		Use:   "storage",
+		Short: "Run the server that keeps large archives and usage records",
+		Args:  cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) (err error) {
+			if config.MaxArchiveBytes = maxArchive.Value(); config.MaxArchiveBytes <= 0 {
+				return fmt.Errorf("--max-archive-bytes must be positive, not %s", maxArchive.String())
+			}
+			if config.PruneGrace < 0 {
+				return errors.New("--prune-grace must not be negative")
+			}
+			config.Namespace, config.Rules, config.DistrustLoopback = shared.namespace, shared.rules, !trustLoopback
+			if config.REST, config.Log, err = shared.connect("storage"); err != nil {
+				return err
+			}
+			err = listen(map[*net.Listener]string{&config.Archives: address, &config.Mesh: meshAddress, &config.Metrics: shared.metricsAddress})
+			if err != nil {
+				return err
+			}
+			return storage.Run(cmd.Context(), config)
+		},
+	}
+	shared.bind(cmd)
+	flags := cmd.Flags()
+	flags.StringVar(&address, "address", ":8000", "address of the archive API")
+	flags.StringVar(&meshAddress, "mesh-address", ":8891", "address for Lodge's other servers")
+	flags.StringVar(&config.Bucket, "bucket", "file:///archives", "file:///folder, or s3://bucket?region=...")
+	flags.StringVar(&config.URL, "url", "", "where pods reach the archive API (default http://storagesvc.<namespace>)")
+	flags.Var(&maxArchive, "max-archive-bytes", "largest archive, such as 500Mi")
+	flags.DurationVar(&config.PruneGrace, "prune-grace", storage.DefaultPruneGrace, "how long an archive stays once no Package uses it; 0 keeps all")
+	flags.BoolVar(&trustLoopback, "trust-loopback", true, "take calls from 127.0.0.1, such as port-forwards, for the operator's")
+	return cmd
+}

@@ -1,0 +1,134 @@
+package storage
+
+import (
+	"context"
+	"crypto/sha256"
+	"crypto/subtle"
+	"encoding/hex"
+	"fmt"
+	"net/http"
+	"net/netip"
+	"strings"
+	"time"
+
+	authenticationv1 "k8s.io/api/authentication/v1"
+	authorizationv1 "k8s.io/api/authorization/v1"
+	"k8s.io/apimachinery/pkg/util/validation"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	fissionv1 "lodge.dev/lodge/api/fission/v1"
+	lodgev1 "lodge.dev/lodge/api/lodge/v1"
+	"lodge.dev/lodge/internal/problem"
+	"lodge.dev/lodge/internal/storage/ticket"
+)
+
+const (
+	// headerToken carries a credential through the API server's proxy, which strips Authorization.
+	headerToken = "X-Lodge-Token"
+	// minProofLength keeps a token from being found from its digest.
+	minProofLength = 16
+
+	concurrentReviews = 8
+	reviewTimeout     = 20 * time.Second
+)
+
+func credential(r *http.Request) string {
+	if scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " "); strings.EqualFold(scheme, "Bearer") {
+		return token
+	}
+	return r.Header.Get(headerToken)
+}
+
+func denied(status int, format string, args ...any) error {
+	return problem.New(status, lodgev1.ReasonStorageDenied, format, args...)
+}
+
+// requireOperator admits those who could port-forward to storage, or have. A
+// caller who shows a credential is judged by it alone.
+func (s *server) requireOperator(r *http.Request) error {
+	switch token := credential(r); {
+	case ticket.Is(token):
+		return denied(http.StatusForbidden, "this needs the operator's rights, which no ticket gives")
+	case token != "":
+		return s.review(r.Context(), func(ctx context.Context) error { return s.mayPortForward(ctx, token) })
+	case !s.DistrustLoopback && isPortForward(r):
+		return nil
+	default:
+		return denied(http.StatusUnauthorized, "this needs a port-forward, or a bearer token that may create pods/portforward in namespace %q", s.Namespace)
+	}
+}
+
+// isPortForward is narrower than loopback: service meshes deliver everyone's
+// calls from 127.0.0.6, and any web page can make a browser call a forwarded port.
+func isPortForward(r *http.Request) bool {
+	peer, err := netip.ParseAddrPort(r.RemoteAddr)
+	if err != nil || r.Header.Get("Origin") != "" {
+		return false
+	}
+	address := peer.Addr().Unmap()
+	return address == netip.AddrFrom4([4]byte{127, 0, 0, 1}) || address == netip.IPv6Loopback()
+}
+
+func (s *server) mayPortForward(ctx context.Context, token string) error {
+	who := &authenticationv1.TokenReview{Spec: authenticationv1.TokenReviewSpec{Token: token}}
+	if err := s.api.Create(ctx, who); err != nil {
+		return fmt.Errorf("review token: %w", err)
+	}
+	if !who.Status.Authenticated {
+		return denied(http.StatusUnauthorized, "Kubernetes does not accept the token")
+	}
+	user := who.Status.User
+	may := &authorizationv1.SubjectAccessReview{Spec: authorizationv1.SubjectAccessReviewSpec{
+		User: user.Username, UID: user.UID, Groups: user.Groups, Extra: map[string]authorizationv1.ExtraValue{},
+		ResourceAttributes: &authorizationv1.ResourceAttributes{
+			Verb: "create", Resource: "pods", Subresource: "portforward", Namespace: s.Namespace,
+		},
+	}}
+	for name, values := range user.Extra {
+		may.Spec.Extra[name] = authorizationv1.ExtraValue(values)
+	}
+	if err := s.api.Create(ctx, may); err != nil {
+		return fmt.Errorf("review access: %w", err)
+	}
+	if !may.Status.Allowed {
+		return denied(http.StatusForbidden, "%s may not create pods/portforward in namespace %q", user.Username, s.Namespace)
+	}
+	return nil
+}
+
+// requireProof admits the caller who knows the token whose digest is on a
+// Package. Putting it there took the right to write that Package. Every refusal
+// reads the same, so that none tells whether a namespace or a Package exists.
+func (s *server) requireProof(r *http.Request, name client.ObjectKey) error {
+	token := r.Header.Get(headerToken)
+	refusal := denied(http.StatusForbidden, "header %s must hold a token of %d characters or more whose SHA-256 is in annotation %s of the Package",
+		headerToken, minProofLength, lodgev1.AnnotationUpload)
+	if len(token) < minProofLength || validation.IsDNS1123Label(name.Namespace) != nil || validation.IsDNS1123Label(name.Name) != nil {
+		return refusal
+	}
+	return s.review(r.Context(), func(ctx context.Context) error {
+		var pkg fissionv1.Package
+		if err := s.api.Get(ctx, name, &pkg); client.IgnoreNotFound(err) != nil {
+			return fmt.Errorf("read Package %q: %w", name, err)
+		}
+		digest := sha256.Sum256([]byte(token))
+		want, _ := hex.DecodeString(pkg.Annotations[lodgev1.AnnotationUpload])
+		if subtle.ConstantTimeCompare(digest[:], want) != 1 {
+			return refusal
+		}
+		return nil
+	})
+}
+
+// review runs a check that asks the API server, when it is its turn.
+func (s *server) review(ctx context.Context, check func(context.Context) error) error {
+	ctx, cancel := context.WithTimeout(ctx, reviewTimeout)
+	defer cancel()
+	select {
+	case s.reviews <- struct{}{}:
+		defer func() { <-s.reviews }()
+		return check(ctx)
+	case <-ctx.Done():
+		return fmt.Errorf("wait to ask the API server: %w", ctx.Err())
+	}
+}

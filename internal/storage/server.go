@@ -1,0 +1,92 @@
+package storage
+
+import (
+	"encoding/json"
+	"log/slog"
+	"net/http"
+
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	lodgev1 "lodge.dev/lodge/api/lodge/v1"
+	"lodge.dev/lodge/internal/membership"
+	"lodge.dev/lodge/internal/mesh"
+	"lodge.dev/lodge/internal/problem"
+	"lodge.dev/lodge/internal/storage/bucket"
+	"lodge.dev/lodge/internal/storage/ticket"
+	"lodge.dev/lodge/internal/usage"
+)
+
+// server answers on both ports.
+type server struct {
+	Config
+	key       mesh.Key
+	bucket    *bucket.Bucket
+	inventory *inventory
+	records   *records
+	metrics   *metrics
+	// active is [membership.Directory.Active].
+	active func(namespace string) (membership.Tenant, *problem.Problem)
+	api    client.Client
+	// reviews bounds the calls to the API server that strangers can cause.
+	reviews chan struct{}
+}
+
+// archivePort is open to anyone, so each handler settles who is calling.
+func (s *server) archivePort() http.Handler {
+	mux := http.NewServeMux()
+	mux.HandleFunc("GET /healthz", func(http.ResponseWriter, *http.Request) {})
+	mux.Handle("POST "+ticket.ArchivePath, s.handle(s.upload))
+	mux.Handle("GET "+ticket.ArchivePath, s.handle(func(w http.ResponseWriter, r *http.Request) error {
+		if r.URL.Query().Has("id") {
+			return s.download(w, r)
+		}
+		return s.list(w, r)
+	}))
+	mux.Handle("DELETE "+ticket.ArchivePath, s.handle(s.delete))
+	mux.Handle("GET "+usage.Path, s.handle(s.reportUsage))
+	return mux
+}
+
+// meshPort is reached by Lodge's own processes alone.
+func (s *server) meshPort() http.Handler {
+	mux := http.NewServeMux()
+	mux.Handle("POST /v1/namespaces/{namespace}/packages/{name}/archive", s.handle(s.uploadForPackage))
+	mux.Handle("PUT "+usage.Path, s.handle(s.storeUsage))
+	return mux
+}
+
+// handle answers a handler's error. The cause of a fault names paths and
+// buckets, so it goes to the log and not to the caller.
+func (s *server) handle(handler func(http.ResponseWriter, *http.Request) error) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		err := handler(w, r)
+		if err == nil {
+			return
+		}
+		p := problem.As(err)
+		if p == nil {
+			level := slog.LevelError
+			if r.Context().Err() != nil {
+				level = slog.LevelDebug
+			}
+			s.Log.Log(r.Context(), level, "request failed", "route", r.Pattern, "error", err)
+			p = problem.New(http.StatusServiceUnavailable, lodgev1.ReasonStorageFailed, "storage failed; its log has the cause")
+			p.RetryAfter = 1
+			if bucket.IsFull(err) {
+				p = problem.New(http.StatusInsufficientStorage, lodgev1.ReasonStorageFull, "storage's volume is full")
+			}
+		}
+		s.metrics.errors.WithLabelValues(p.Reason).Inc()
+		p.Write(w)
+	})
+}
+
+func badRequest(format string, args ...any) error {
+	return problem.New(http.StatusBadRequest, lodgev1.ReasonStorageBadRequest, format, args...)
+}
+
+func writeJSON(w http.ResponseWriter, body any) error {
+	w.Header().Set("Content-Type", "application/json")
+	_ = json.NewEncoder(w).Encode(body) // fails only when the caller has gone
+	return nil
+}
