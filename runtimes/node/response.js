@@ -21,6 +21,7 @@ const types = {
   xml: "application/xml",
 };
 
+/** @extends {http.ServerResponse<any>} */
 class Response extends http.ServerResponse {
   locals = {};
 

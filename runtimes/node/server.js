@@ -107,7 +107,7 @@ async function serve(request, response) {
 // The router decides how long a call may take and when a connection has idled for too long.
 const server = http.createServer(
   { IncomingMessage: Request, ServerResponse: Response, requestTimeout: 0, maxHeaderSize: 1 << 20 },
-  (request, response) => serve(request, response).catch((error) => fail(response, error)),
+  (request, /** @type {any} */ response) => serve(request, response).catch((error) => fail(response, error)),
 );
 server.keepAliveTimeout = 0;
 

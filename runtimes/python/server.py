@@ -104,7 +104,7 @@ class Runtime(flask.Flask):
             self.add_url_rule(path, path, self.call, methods=METHODS)
 
     def specialize(self) -> ResponseReturnValue:
-        order = {"filepath": "/userfunc/user"}
+        order: Any = {"filepath": "/userfunc/user"}
         if flask.request.path == "/v2/specialize":
             order = flask.request.get_json(force=True)
         code = order["filepath"]
