@@ -79,8 +79,9 @@ lint-other: hack/lint/node_modules
 	git grep --untracked -lE '^#!.*[/ ](ba)?sh$$' -- ':!*.go' ':!*.md' ':!*.yaml' | xargs shellcheck
 	ruff check .
 	ruff format --check .
-	mypy --strict $(MYPYFLAGS) runtimes/python
+	mypy --strict --python-executable "$$(command -v python3)" runtimes/python
 	hack/lint/node_modules/.bin/eslint --config hack/lint/eslint.config.js .
+	hack/lint/node_modules/.bin/tsc --project hack/lint
 	helm lint --strict --kube-version 1.34.0 charts/lodge
 
 hack/lint/node_modules: hack/lint/package-lock.json

@@ -1,0 +1,3 @@
+package main
+
+import _ "time/tzdata" // timers name time zones, and the image has no zone files

@@ -1,0 +1,7 @@
+# Lodge on hack/cluster, which has no registry to pull from.
+domain: lodge.test
+clusterCIDRs: [10.244.0.0/16, 10.96.0.0/16, 10.200.0.0/24]
+runtimes:
+  node: {image: "local/node-env:1", builder: "local/node-builder:1"}
+  python: {image: "local/python-env:1", builder: "local/python-builder:1"}
+  binary: {image: "local/binary-env:1", builder: "local/binary-builder:1"}
