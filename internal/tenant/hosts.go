@@ -12,6 +12,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"lodge.dev/lodge/internal/membership"
+	"lodge.dev/lodge/internal/route"
 )
 
 // hostIndex finds the tenants' Namespaces that name a custom host.
@@ -22,7 +23,7 @@ func (r *reconciler) customHosts(obj client.Object) []string {
 	ns, _ := obj.(*corev1.Namespace)
 	member, _ := r.Directory.Rules.Of(ns)
 	for i, host := range member.CustomHosts {
-		member.CustomHosts[i] = normalHost(host)
+		member.CustomHosts[i] = route.NormalHost(host)
 	}
 	return slices.Compact(member.CustomHosts)
 }
@@ -56,7 +57,7 @@ func (r *reconciler) onHostsChange(ctx context.Context, changed func(namespace s
 func (r *reconciler) hostsOf(ctx context.Context, tenant membership.Tenant) ([]string, error) {
 	var hosts []string
 	if domain := r.Directory.Rules.Domain; domain != "" {
-		hosts = append(hosts, normalHost(tenant.Name+"."+domain))
+		hosts = append(hosts, route.NormalHost(tenant.Name+"."+domain))
 	}
 	ns, _ := r.namespaces.Get("", tenant.Name)
 	for _, host := range r.customHosts(ns) {
@@ -74,7 +75,7 @@ func (r *reconciler) hostsOf(ctx context.Context, tenant membership.Tenant) ([]s
 
 // isTenantHost reports whether host is some tenant's <tenant>.<domain>, which no annotation can take.
 func (r *reconciler) isTenantHost(host string) bool {
-	name, below := strings.CutSuffix(host, "."+normalHost(r.Directory.Rules.Domain))
+	name, below := strings.CutSuffix(host, "."+route.NormalHost(r.Directory.Rules.Domain))
 	_, taken := r.Directory.Lookup(name)
 	return below && taken
 }
@@ -95,5 +96,3 @@ func tenantURL(public string, hosts []string) string {
 	}
 	return u.String()
 }
-
-func normalHost(host string) string { return strings.ToLower(strings.TrimSuffix(host, ".")) }
