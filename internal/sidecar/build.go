@@ -18,8 +18,6 @@ type Source struct {
 type Destination struct {
 	URL    string `json:"url"`
 	Ticket string `json:"ticket"`
-	// KeepArchive sends a result that is one file as it is.
-	KeepArchive bool `json:"keepArchive,omitempty"`
 }
 
 // Outcome is how a build step ended.

@@ -1,0 +1,97 @@
+package fetcher
+
+import (
+	"cmp"
+	"crypto/ed25519"
+	"encoding/base64"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"os"
+	"path/filepath"
+	"strconv"
+
+	"lodge.dev/lodge/internal/archive"
+	"lodge.dev/lodge/internal/sidecar"
+)
+
+// The variables that lodge-dev's node sets, where containers are processes of one host.
+const (
+	envRoot  = "LODGE_ROOT"
+	envPorts = "LODGE_PORTS"
+)
+
+const loopback = "127.0.0.1"
+
+// Config is a fetcher's view of its pod.
+type Config struct {
+	Namespace, Name, UID string
+	// Root is the folder under which the volumes appear. It is empty in a container.
+	Root string
+	// API is the URL of the API server.
+	API    string
+	Limits archive.Limits
+	Log    *slog.Logger
+
+	// The rest is for a function pod, but for Step.
+	Kind        sidecar.Kind
+	Token       string
+	PublicKey   ed25519.PublicKey
+	Announce    string
+	Listen      string
+	RuntimePort int
+
+	// Step is the JSON of a build step's settings.
+	Step string
+}
+
+// ConfigFromEnv reads what the pod's spec and the node have set.
+func ConfigFromEnv(getenv func(string) string) (Config, error) {
+	key, keyErr := base64.StdEncoding.DecodeString(getenv(sidecar.EnvPublicKey))
+	fetcherPort, fetcherErr := portFromEnv(getenv, sidecar.EnvFetcherPort, sidecar.FetcherPort)
+	runtimePort, runtimeErr := portFromEnv(getenv, sidecar.EnvRuntimePort, sidecar.RuntimePort)
+	if err := errors.Join(keyErr, fetcherErr, runtimeErr); err != nil {
+		return Config{}, fmt.Errorf("read settings: %w", err)
+	}
+	host := ""
+	if getenv(envPorts) != "" {
+		host = loopback
+	}
+	return Config{
+		Namespace:   getenv(sidecar.EnvPodNamespace),
+		Name:        getenv(sidecar.EnvPodName),
+		UID:         getenv(sidecar.EnvPodUID),
+		Root:        getenv(envRoot),
+		API:         "https://" + net.JoinHostPort(getenv("KUBERNETES_SERVICE_HOST"), getenv("KUBERNETES_SERVICE_PORT")),
+		Limits:      archive.DefaultLimits(),
+		Kind:        sidecar.Kind(getenv(sidecar.EnvKind)),
+		Token:       getenv(sidecar.EnvToken),
+		PublicKey:   key,
+		Announce:    getenv(sidecar.EnvAnnounce),
+		Listen:      net.JoinHostPort(host, strconv.Itoa(fetcherPort)),
+		RuntimePort: runtimePort,
+		Step:        getenv(sidecar.EnvStep),
+	}, nil
+}
+
+func portFromEnv(getenv func(string) string, variable string, usual int) (int, error) {
+	port, err := strconv.Atoi(cmp.Or(getenv(variable), strconv.Itoa(usual)))
+	if err != nil {
+		return 0, fmt.Errorf("%s: %w", variable, err)
+	}
+	if mapped, ok := sidecar.MapPort(getenv(envPorts), port); ok {
+		return mapped, nil
+	}
+	return port, nil
+}
+
+// path returns where a path of the container really is.
+func (c Config) path(elements ...string) string {
+	return filepath.Join(append([]string{c.Root}, elements...)...)
+}
+
+// volume opens a mount, such that no link that the tenant's containers left there leads out of it.
+func (c Config) volume(mount string) (*os.Root, error) {
+	return os.OpenRoot(c.path(mount))
+}

@@ -1,0 +1,89 @@
+package fetcher
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path"
+
+	"lodge.dev/lodge/internal/archive"
+	"lodge.dev/lodge/internal/sidecar"
+)
+
+// placeObjects writes each key of the order's Secrets and ConfigMaps as a file.
+func (c Config) placeObjects(ctx context.Context, order sidecar.Order) error {
+	if len(order.Secrets)+len(order.ConfigMaps) == 0 {
+		return nil
+	}
+	api, err := c.newAPIClient(reasonLoadFailed)
+	if err != nil {
+		return err
+	}
+	defer api.close()
+	for _, name := range order.Secrets {
+		if err := c.placeSecret(ctx, api, name); err != nil {
+			return err
+		}
+	}
+	for _, name := range order.ConfigMaps {
+		if err := c.placeConfigMap(ctx, api, name); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (c Config) placeSecret(ctx context.Context, api *apiClient, name string) error {
+	var secret struct{ Data map[string][]byte }
+	switch err := api.get(ctx, "/api/v1", "secrets", name, &secret); {
+	case errors.Is(err, errNotFound):
+		return lasting(reasonSecretNotFound, "Secret %q does not exist in namespace %q", name, c.Namespace)
+	case err != nil:
+		return err
+	}
+	return c.writeKeys(sidecar.DirSecrets, name, secret.Data)
+}
+
+func (c Config) placeConfigMap(ctx context.Context, api *apiClient, name string) error {
+	configMap := struct {
+		Data       map[string]string
+		BinaryData map[string][]byte
+	}{BinaryData: map[string][]byte{}}
+	switch err := api.get(ctx, "/api/v1", "configmaps", name, &configMap); {
+	case errors.Is(err, errNotFound):
+		return lasting(reasonConfigMapNotFound, "ConfigMap %q does not exist in namespace %q", name, c.Namespace)
+	case err != nil:
+		return err
+	}
+	for key, value := range configMap.Data {
+		configMap.BinaryData[key] = []byte(value)
+	}
+	return c.writeKeys(sidecar.DirConfigs, name, configMap.BinaryData)
+}
+
+// writeKeys makes <mount>/<namespace>/<name>/<key>.
+func (c Config) writeKeys(mount, name string, data map[string][]byte) error {
+	volume, err := c.volume(mount)
+	if err != nil {
+		return err
+	}
+	defer volume.Close()
+	folder := path.Join(c.Namespace, name)
+	if err := errors.Join(ensureFolder(volume, c.Namespace), volume.RemoveAll(folder), archive.Mkdir(volume, folder)); err != nil {
+		return err
+	}
+	for key, value := range data {
+		if err := replaceFile(volume, path.Join(folder, key), value); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func ensureFolder(volume *os.Root, name string) error {
+	if err := archive.Mkdir(volume, name); !errors.Is(err, fs.ErrExist) {
+		return err
+	}
+	return nil
+}

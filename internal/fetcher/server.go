@@ -1,0 +1,153 @@
+package fetcher
+
+import (
+	"context"
+	"crypto/ed25519"
+	"crypto/hmac"
+	"encoding/base64"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"net/netip"
+	"sync"
+	"time"
+
+	"lodge.dev/lodge/internal/sidecar"
+)
+
+const (
+	// maxOrderBytes holds the largest literal and the largest metadata.
+	maxOrderBytes  = 4 << 20
+	maxHeaderBytes = 16 << 10
+
+	headerTimeout = 10 * time.Second
+	// idleTimeout is longer than the client's, so that it is the client that closes.
+	idleTimeout     = 2 * time.Minute
+	shutdownTimeout = time.Second
+)
+
+// Serve runs a function pod's fetcher on listener until ctx ends.
+func Serve(ctx context.Context, config Config, listener net.Listener) error {
+	defer listener.Close()
+	if config.Token == "" || config.UID == "" {
+		return fmt.Errorf("%s and %s must be set", sidecar.EnvToken, sidecar.EnvPodUID)
+	}
+	if config.Kind != sidecar.KindContainer && len(config.PublicKey) != ed25519.PublicKeySize {
+		return fmt.Errorf("%s must hold an Ed25519 public key", sidecar.EnvPublicKey)
+	}
+	var work sync.WaitGroup
+	defer work.Wait()
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+
+	pod := newPod(config)
+	server := &http.Server{
+		Handler:           pod.routes(),
+		ReadHeaderTimeout: headerTimeout,
+		IdleTimeout:       idleTimeout,
+		MaxHeaderBytes:    maxHeaderBytes,
+	}
+	work.Go(func() { pod.live(ctx) })
+	if address, ok := listener.Addr().(*net.TCPAddr); ok && config.Announce != "" {
+		work.Go(func() { announce(ctx, config, address.Port) })
+	}
+	work.Go(func() {
+		<-ctx.Done()
+		// The runtime's hook may still be waiting for its answer.
+		patience, cancel := context.WithTimeout(context.WithoutCancel(ctx), shutdownTimeout)
+		defer cancel()
+		if server.Shutdown(patience) != nil {
+			server.Close()
+		}
+	})
+	if err := server.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
+		return err
+	}
+	return nil
+}
+
+func (p *pod) routes() http.Handler {
+	mux := http.NewServeMux()
+	mux.HandleFunc("GET "+sidecar.PathHealth, func(http.ResponseWriter, *http.Request) {})
+	mux.HandleFunc("GET "+sidecar.PathReady, p.serveReady)
+	mux.HandleFunc("GET "+sidecar.PathDrain, p.serveDrain)
+	mux.HandleFunc("GET "+sidecar.PathStatus, p.proved(func(*http.Request) (sidecar.Status, error) { return p.status(), nil }))
+	mux.HandleFunc("POST "+sidecar.PathLoad, p.proved(p.serveLoad))
+	mux.HandleFunc("GET /wsevent/start", serveSocketEvent)
+	mux.HandleFunc("GET /wsevent/end", serveSocketEvent)
+	return mux
+}
+
+// proved answers only a caller that knows the token, and proves its answer in turn.
+func (p *pod) proved(handle func(*http.Request) (sidecar.Status, error)) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		nonce := r.Header.Get(sidecar.HeaderNonce)
+		if !hmac.Equal([]byte(r.Header.Get(sidecar.HeaderProof)), []byte(sidecar.RequestProof(p.Token, p.UID, nonce))) {
+			w.WriteHeader(http.StatusUnauthorized)
+			return
+		}
+		status, err := handle(r)
+		code := http.StatusOK
+		body, _ := json.Marshal(status) // strings and numbers only
+		if err != nil {
+			code, body = http.StatusBadRequest, []byte(err.Error())
+		}
+		w.Header().Set(sidecar.HeaderProof, sidecar.ResponseProof(p.Token, p.UID, nonce, body))
+		w.WriteHeader(code)
+		_, _ = w.Write(body) // fails only when the caller has gone
+	}
+}
+
+func (p *pod) serveLoad(r *http.Request) (sidecar.Status, error) {
+	if p.Kind == sidecar.KindContainer {
+		return sidecar.Status{}, errors.New("a container function takes no order")
+	}
+	body, err := io.ReadAll(http.MaxBytesReader(nil, r.Body, maxOrderBytes))
+	if err != nil {
+		return sidecar.Status{}, fmt.Errorf("read order: %w", err)
+	}
+	signature, err := base64.StdEncoding.DecodeString(r.Header.Get(sidecar.HeaderSignature))
+	if err != nil || !ed25519.Verify(p.PublicKey, body, signature) {
+		return sidecar.Status{}, errors.New("the order is not signed by the executor")
+	}
+	var order sidecar.Order
+	if err := json.Unmarshal(body, &order); err != nil {
+		return sidecar.Status{}, fmt.Errorf("decode order: %w", err)
+	}
+	if order.PodUID != p.UID {
+		return sidecar.Status{}, errors.New("the order is for another pod")
+	}
+	if p.accept(order) {
+		select {
+		case <-p.settled:
+		case <-r.Context().Done():
+		}
+	}
+	return p.status(), nil
+}
+
+func (p *pod) serveReady(w http.ResponseWriter, _ *http.Request) {
+	if p.status().State != sidecar.Loaded {
+		w.WriteHeader(http.StatusServiceUnavailable)
+	}
+}
+
+func (p *pod) serveDrain(w http.ResponseWriter, r *http.Request) {
+	if !hmac.Equal([]byte(r.Header.Get(sidecar.HeaderToken)), []byte(p.Token)) {
+		w.WriteHeader(http.StatusUnauthorized)
+		return
+	}
+	p.drain(r.Context())
+}
+
+// serveSocketEvent humours the stock runtimes, which report WebSockets and expect
+// a 200. It does nothing, since a router holds a slot for as long as a socket is
+// open. The runtime has no token, so it is known by being in the pod.
+func serveSocketEvent(w http.ResponseWriter, r *http.Request) {
+	if peer, err := netip.ParseAddrPort(r.RemoteAddr); err != nil || !peer.Addr().IsLoopback() {
+		w.WriteHeader(http.StatusUnauthorized)
+	}
+}
