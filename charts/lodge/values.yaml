@@ -59,6 +59,12 @@ httpRoute:
   parentRefs: []
   annotations: {}
 
+monitoring:
+  # Have the Prometheus Operator scrape Lodge.
+  serviceMonitor: false
+  # Labels by which your Prometheus selects it.
+  labels: {}
+
 executor:
   replicas: 2
   # The most spare pods in the whole cluster.

@@ -1,0 +1,137 @@
+// Package chart_test checks what the chart renders from values other than its defaults.
+package chart_test
+
+import (
+	"os"
+	"os/exec"
+	"strings"
+	"testing"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/pod-security-admission/api"
+	"k8s.io/pod-security-admission/policy"
+	"sigs.k8s.io/yaml"
+
+	"lodge.dev/lodge/deploy"
+)
+
+func render(t *testing.T, values string) (string, error) {
+	if _, err := exec.LookPath("helm"); err != nil && os.Getenv("CI") != "true" {
+		t.Skip("needs helm")
+	}
+	cmd := exec.CommandContext(t.Context(), "helm", "template", "lodge", "../../charts/lodge",
+		"--namespace", "elsewhere", "--kube-version", "1.34.0", "--values", "-")
+	cmd.Env = append(os.Environ(), "KUBECONFIG="+os.DevNull)
+	cmd.Stdin = strings.NewReader(values)
+	out, err := cmd.CombinedOutput()
+	return string(out), err
+}
+
+// objects decodes the documents of one kind, and fails on a field that the kind lacks.
+func objects[T any](t *testing.T, manifests, kind string) []T {
+	var all []T
+	for document := range strings.SplitSeq(manifests, "\n---\n") {
+		if !strings.Contains(document, "\nkind: "+kind+"\n") {
+			continue
+		}
+		var object T
+		if err := yaml.UnmarshalStrict([]byte(document), &object); err != nil {
+			t.Fatalf("%v in\n%s", err, document)
+		}
+		all = append(all, object)
+	}
+	if len(all) == 0 {
+		t.Fatalf("no %s is rendered", kind)
+	}
+	return all
+}
+
+func TestValues(t *testing.T) {
+	tests := map[string]struct {
+		values     string
+		has, lacks []string
+	}{
+		"another namespace": {"{}", []string{"http://storagesvc.elsewhere"}, []string{"namespace: fission", "storagesvc.fission", "kind: TenantPlan"}},
+		"no namespaces":     {"namespaces: []", []string{"FISSION_RESOURCE_NAMESPACES\n              value: \"\""}, nil},
+		"large numbers":     {"{executor: {spareBudget: 2000000}}", []string{"--spare-budget=2000000", "--max-archive-bytes=1073741824"}, nil},
+		"plan":              {"defaultPlan: {name: free, spec: {limits: {pods: 3}}}", []string{"kind: TenantPlan", "pods: 3", "--default-plan=free"}, nil},
+		"long drain":        {"router: {drainTimeoutSeconds: 600}", []string{"--drain-timeout=600s", "terminationGracePeriodSeconds: 630"}, nil},
+		"emptyDir":          {"storage: {type: emptyDir}", []string{"sizeLimit: 10Gi"}, []string{"PersistentVolumeClaim"}},
+		"own claim":         {"storage: {volume: {existingClaim: old}}", []string{"claimName: old"}, []string{"kind: PersistentVolumeClaim"}},
+		"S3": {
+			`storage: {type: s3, s3: {url: "s3://b?region=r&x=y", credentialsSecret: keys}}`,
+			[]string{"--bucket=s3://b?region=r&x=y", "name: keys"}, []string{"PersistentVolumeClaim", "/archives", "Recreate"},
+		},
+		"ingress":    {"{domain: fn.test, ingress: {enabled: true, tlsSecret: cert}}", []string{`host: "*.fn.test"`, `secretName: "cert"`, "--domain=fn.test"}, nil},
+		"HTTPRoute":  {"{domain: fn.test, httpRoute: {enabled: true, parentRefs: [{name: g}]}}", []string{`hostnames: ["fn.test","*.fn.test"]`}, nil},
+		"monitoring": {"monitoring: {serviceMonitor: true, labels: {release: p}}", []string{"kind: ServiceMonitor", "release: p"}, nil},
+		"placement": {
+			"{image: {pullSecrets: [pull]}, router: {env: [{name: A, value: b}], extraArgs: [--x]}, " +
+				"pod: {labels: {team: a}, annotations: {a: b}, priorityClassName: high, nodeSelector: {pool: system}, tolerations: [{operator: Exists}]}}",
+			[]string{"team: a", "priorityClassName: high", "pool: system", "operator: Exists", `name: "pull"`, `- "--x"`}, nil,
+		},
+	}
+	for name, tt := range tests {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			out, err := render(t, tt.values)
+			if err != nil {
+				t.Fatalf("%v: %s", err, out)
+			}
+			objects[appsv1.Deployment](t, out, "Deployment")
+			for _, text := range tt.has {
+				if !strings.Contains(out, text) {
+					t.Errorf("the manifests lack %q", text)
+				}
+			}
+			for _, text := range tt.lacks {
+				if strings.Contains(out, text) {
+					t.Errorf("the manifests have %q", text)
+				}
+			}
+		})
+	}
+}
+
+func TestBadValuesAreNamed(t *testing.T) {
+	for values, want := range map[string]string{
+		"router: {replica: 3}":                          "replica",
+		"namespaces: [Not_A_Name]":                      "namespaces",
+		"storage: {type: s3}":                           "storage.s3.url",
+		"ingress: {enabled: true}":                      "needs a domain",
+		"{domain: fn.test, httpRoute: {enabled: true}}": "parentRefs",
+	} {
+		if out, err := render(t, values); err == nil || !strings.Contains(out, want) {
+			t.Errorf("%s: got %v, %.200q; want an error with %q", values, err, out, want)
+		}
+	}
+}
+
+func TestPodsAreRestricted(t *testing.T) {
+	evaluator, err := policy.NewEvaluator(policy.DefaultChecks(), nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	restricted := api.LevelVersion{Level: api.LevelRestricted, Version: api.LatestVersion()}
+	for _, deployment := range objects[appsv1.Deployment](t, string(deploy.Install()), "Deployment") {
+		pod := deployment.Spec.Template
+		if result := policy.AggregateCheckResults(evaluator.EvaluatePod(restricted, &pod.ObjectMeta, &pod.Spec)); !result.Allowed {
+			t.Errorf("%s: %s", deployment.Name, result.ForbiddenDetail())
+		}
+	}
+}
+
+// Fission's CLI forwards to the last port of the one Service with an application label.
+func TestFissionCLIFindsItsPorts(t *testing.T) {
+	ports := map[string][]int32{}
+	for _, service := range objects[corev1.Service](t, string(deploy.Install()), "Service") {
+		application, last := service.Labels["application"], service.Spec.Ports[len(service.Spec.Ports)-1]
+		ports[application] = append(ports[application], last.TargetPort.IntVal)
+	}
+	for application, want := range map[string]int32{"fission-router": 8889, "fission-storage": 8000} {
+		if got := ports[application]; len(got) != 1 || got[0] != want {
+			t.Errorf("application=%s leads to ports %v, want only %d", application, got, want)
+		}
+	}
+}
