@@ -10246,8 +10246,8 @@ spec:
                         maxLength: 63
                         type: string
                       resourceversion:
-                        description: ResourceVersion is kept for Fission's CLI and
-                          has no effect.
+                        description: ResourceVersion matters only for a URL without
+                          a checksum, which a change of it downloads again.
                         type: string
                     type: object
                 type: object

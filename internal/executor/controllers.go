@@ -7,7 +7,9 @@ import (
 // addControllers registers all that the leader does.
 func (e *executor) addControllers(ctx context.Context) error {
 	for _, add := range []func(context.Context) error{
+		e.openMeter,
 		e.addTenants,
+		e.addFunctions,
 		e.addUnserved,
 		e.addHTTPTriggers,
 	} {

@@ -22,10 +22,12 @@ import (
 	metricsserver "sigs.k8s.io/controller-runtime/pkg/metrics/server"
 
 	"lodge.dev/lodge/internal/kube"
+	"lodge.dev/lodge/internal/lease"
 	"lodge.dev/lodge/internal/membership"
 	"lodge.dev/lodge/internal/mesh"
 	"lodge.dev/lodge/internal/ops"
 	"lodge.dev/lodge/internal/status"
+	"lodge.dev/lodge/internal/usage"
 )
 
 const (
@@ -49,6 +51,8 @@ type executor struct {
 	manager   manager.Manager
 	directory *membership.Directory
 	status    status.Writer
+	meter     *usage.Meter
+	ledger    *lease.Ledger
 	// announceMux and meshMux are served on standbys too.
 	announceMux, meshMux *http.ServeMux
 }
@@ -90,7 +94,7 @@ func Run(ctx context.Context, config Config) error {
 			}
 			return nil
 		})
-		return e.manager.Start(running)
+		return e.runManager(running)
 	})
 	if err := group.Wait(); ctx.Err() == nil {
 		return err

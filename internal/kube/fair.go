@@ -21,7 +21,12 @@ const (
 // FairOptions configures a controller whose workers serve namespaces in turn,
 // so that one tenant's backlog delays another by one reconcile at most.
 func FairOptions(workers int) controller.Options {
-	return controller.Options{
+	// The request for a Namespace has only a name.
+	return fairOptions(workers, func(req reconcile.Request) string { return cmp.Or(req.Namespace, req.Name) })
+}
+
+func fairOptions[K comparable](workers int, tenantOf func(K) string) controller.TypedOptions[K] {
+	return controller.TypedOptions[K]{
 		MaxConcurrentReconciles: workers,
 		// Tests and lodge-dev run a controller more than once in a process.
 		SkipNameValidation: new(true),
@@ -29,25 +34,21 @@ func FairOptions(workers int) controller.Options {
 		// A slow API server is no reason to exit.
 		CacheSyncTimeout: math.MaxInt64,
 		// The default limiter has one bucket for all, which a failing tenant could drain.
-		RateLimiter: workqueue.NewTypedItemExponentialFailureRateLimiter[reconcile.Request](firstRetry, lastRetry),
-		NewQueue:    newFairQueue,
+		RateLimiter: workqueue.NewTypedItemExponentialFailureRateLimiter[K](firstRetry, lastRetry),
+		NewQueue: func(name string, limiter workqueue.TypedRateLimiter[K]) workqueue.TypedRateLimitingInterface[K] {
+			queue := workqueue.NewTypedWithConfig(workqueue.TypedQueueConfig[K]{Name: name, Queue: &turns[K]{tenantOf: tenantOf}})
+			delaying := workqueue.NewTypedDelayingQueueWithConfig(workqueue.TypedDelayingQueueConfig[K]{Name: name, Queue: queue})
+			return workqueue.NewTypedRateLimitingQueueWithConfig(limiter, workqueue.TypedRateLimitingQueueConfig[K]{DelayingQueue: delaying})
+		},
 	}
 }
 
-func newFairQueue(name string, limiter workqueue.TypedRateLimiter[reconcile.Request]) workqueue.TypedRateLimitingInterface[reconcile.Request] {
-	queue := workqueue.NewTypedWithConfig(workqueue.TypedQueueConfig[reconcile.Request]{Name: name, Queue: &requestQueue{}})
-	delaying := workqueue.NewTypedDelayingQueueWithConfig(workqueue.TypedDelayingQueueConfig[reconcile.Request]{Name: name, Queue: queue})
-	return workqueue.NewTypedRateLimitingQueueWithConfig(limiter, workqueue.TypedRateLimitingQueueConfig[reconcile.Request]{DelayingQueue: delaying})
+// turns is the storage of a work queue, which does the locking.
+type turns[K comparable] struct {
+	fair.Queue[K]
+	tenantOf func(K) string
 }
 
-// requestQueue is the storage of a work queue, which does the locking.
-type requestQueue struct {
-	fair.Queue[reconcile.Request]
-}
+func (*turns[K]) Touch(K) {}
 
-func (*requestQueue) Touch(reconcile.Request) {}
-
-// Push files a request under its namespace; that of a Namespace is its name.
-func (q *requestQueue) Push(req reconcile.Request) {
-	q.Queue.Push(cmp.Or(req.Namespace, req.Name), req)
-}
+func (q *turns[K]) Push(key K) { q.Queue.Push(q.tenantOf(key), key) }

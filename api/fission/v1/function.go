@@ -116,7 +116,7 @@ type PackageReference struct {
 	// +optional
 	// +kubebuilder:validation:MaxLength=63
 	Namespace string `json:"namespace"`
-	// ResourceVersion is kept for Fission's CLI and has no effect.
+	// ResourceVersion matters only for a URL without a checksum, which a change of it downloads again.
 	// +optional
 	ResourceVersion string `json:"resourceversion,omitempty"`
 }

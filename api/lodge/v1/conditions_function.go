@@ -4,6 +4,9 @@ package v1
 // current revision, false if that failed, and unknown until it has been tried.
 const ConditionLoaded = "Loaded"
 
+// ConditionScalable is on a Function, and false, while it serves but cannot get all the pods that it needs.
+const ConditionScalable = "Scalable"
+
 // Reasons of Functions and Environments that are well.
 const (
 	// ReasonAvailable: nothing is known to keep the Environment's pods from starting.
@@ -48,6 +51,8 @@ const (
 	ReasonQuotaExceeded = "QuotaExceeded"
 	// ReasonPodRefused: the API server refused the pod, through Pod Security for example.
 	ReasonPodRefused = "PodRefused"
+	// ReasonAutoscalerRefused: the API server refused the Function's hpaMetrics or hpaBehavior.
+	ReasonAutoscalerRefused = "AutoscalerRefused"
 	// ReasonUnschedulable: no node has room for the pod.
 	ReasonUnschedulable = "Unschedulable"
 	// ReasonContainerFailed: a container could not be started, or exited before it served.

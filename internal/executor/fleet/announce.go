@@ -1,0 +1,39 @@
+package fleet
+
+import (
+	"crypto/hmac"
+	"encoding/json"
+	"net"
+	"net/http"
+	"strconv"
+
+	"lodge.dev/lodge/internal/sidecar"
+)
+
+const maxAnnouncementBytes = 4 << 10
+
+// ServeHTTP takes a new fetcher's announcement, which saves waiting for the kubelet to report its address.
+func (f *Fleet) ServeHTTP(w http.ResponseWriter, req *http.Request) {
+	var a sidecar.Announcement
+	if err := json.NewDecoder(http.MaxBytesReader(w, req.Body, maxAnnouncementBytes)).Decode(&a); err != nil {
+		http.Error(w, "not an announcement", http.StatusBadRequest)
+		return
+	}
+	host, _, _ := net.SplitHostPort(req.RemoteAddr)
+
+	f.mu.Lock()
+	r := f.pods[a.Namespace][a.Name]
+	known := r != nil && r.Target.Token != "" && hmac.Equal([]byte(a.Token), []byte(r.Target.Token))
+	if known && r.Phase == Starting {
+		if r.Target.Fetcher == "" {
+			r.Target.Runtime = net.JoinHostPort(host, strconv.Itoa(a.RuntimePort))
+			r.Target.Fetcher = net.JoinHostPort(host, strconv.Itoa(a.FetcherPort))
+		}
+		f.probe(r)
+	}
+	f.mu.Unlock()
+
+	if !known {
+		http.Error(w, "unknown pod or wrong token", http.StatusForbidden)
+	}
+}

@@ -1,0 +1,217 @@
+// Package fleet knows every pod that Lodge runs for tenants, and is the only
+// part of the executor that creates, loads and deletes function pods.
+//
+// It joins three sources, each of which may lag: the pod watch, the fetchers' own
+// answers, and what the executor has just done. It decides nothing. Apart from
+// [Fleet.Create], no method waits for the network, so none is slow on a call's path.
+package fleet
+
+import (
+	"context"
+	"crypto/ed25519"
+	"log/slog"
+	"sync"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+	corev1 "k8s.io/api/core/v1"
+	toolscache "k8s.io/client-go/tools/cache"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"lodge.dev/lodge/internal/kube"
+	"lodge.dev/lodge/internal/membership"
+	"lodge.dev/lodge/internal/mesh"
+	"lodge.dev/lodge/internal/sidecar"
+	"lodge.dev/lodge/internal/usage"
+)
+
+const writers = 16
+
+// Config is what a Fleet works with.
+type Config struct {
+	API       client.Client
+	Pods      kube.View[*corev1.Pod]
+	Directory *membership.Directory
+	Keys      Keys
+	// AnnounceURL is where the fetchers of new pool pods announce themselves.
+	AnnounceURL string
+	Meter       *usage.Meter
+	Log         *slog.Logger
+	// Changed is told of each pod that has changed or gone. It is never called
+	// from within a method of the Fleet, nor under its lock.
+	Changed func(Pod)
+}
+
+// Keys derives what pods are recognised by.
+type Keys struct{ mesh.Key }
+
+// Signing returns the key that signs load orders.
+func (k Keys) Signing() ed25519.PrivateKey { return ed25519.NewKeyFromSeed(k.Derive("orders")) }
+
+// Public returns the key that pods check load orders with.
+func (k Keys) Public() ed25519.PublicKey {
+	public, _ := k.Signing().Public().(ed25519.PublicKey)
+	return public
+}
+
+// Fleet is safe for concurrent use.
+type Fleet struct {
+	config   Config
+	signing  ed25519.PrivateKey
+	fetchers *sidecar.Client
+	writes   *kube.Loop[client.ObjectKey]
+	// life ends the probes, which outlive the calls that start them.
+	life context.Context
+
+	mu sync.Mutex
+	// pods is by namespace, then by name.
+	pods map[string]map[string]*record
+	// synced is set once the pods that were already there have been seen.
+	synced bool
+}
+
+// record is a pod with what only the fleet needs to know of it.
+type record struct {
+	Pod
+
+	// order is set until its outcome is known.
+	order *sidecar.Order
+	// following is true while a goroutine probes the pod; stale asks it for one more probe.
+	following, stale bool
+	// containers sums up the kubelet's view, a change of which calls for a probe.
+	containers string
+	labelled   bool
+	// grace is set once the pod is to be deleted.
+	grace *int64
+	meter podMeter
+}
+
+// New returns a Fleet that lives until ctx ends.
+func New(ctx context.Context, config Config) *Fleet {
+	return &Fleet{
+		config:   config,
+		signing:  config.Keys.Signing(),
+		fetchers: sidecar.NewClient(),
+		writes:   kube.NewLoop("pod", writers, func(key client.ObjectKey) string { return key.Namespace }),
+		life:     ctx,
+		pods:     map[string]map[string]*record{},
+	}
+}
+
+// Adopt starts watching pods, and returns once it knows all that exist.
+func (f *Fleet) Adopt(ctx context.Context) error {
+	registration, err := f.config.Pods.OnChange(f.observe)
+	if err != nil {
+		return err
+	}
+	if !toolscache.WaitFor(ctx, "", registration.HasSyncedChecker()) {
+		return ctx.Err()
+	}
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.synced = true
+	return nil
+}
+
+// Run carries out the writes that the other methods ask for.
+func (f *Fleet) Run(ctx context.Context) error {
+	defer f.fetchers.Close()
+	group, ctx := errgroup.WithContext(ctx)
+	group.Go(func() error { return f.writes.Run(ctx, f.config.Log, f.write) })
+	group.Go(func() error { f.meterPods(ctx); return nil })
+	return group.Wait()
+}
+
+// In returns a namespace's pods of every role, in no order.
+func (f *Fleet) In(namespace string) []Pod {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	pods := make([]Pod, 0, len(f.pods[namespace]))
+	for _, r := range f.pods[namespace] {
+		pods = append(pods, r.Pod)
+	}
+	return pods
+}
+
+// Load gives an order to a spare pod. It reports false if the pod is no longer one.
+func (f *Fleet) Load(pod Pod, order sidecar.Order) bool {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	r := f.find(pod)
+	if r == nil || r.Phase != Spare || r.Leaving {
+		return false
+	}
+	r.order, r.Assignment, r.Adopted = &order, order.Assignment, false
+	r.enter(Loading, nil)
+	f.probe(r)
+	return true
+}
+
+// Check probes a pod that a router could not reach.
+func (f *Fleet) Check(pod Pod) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if r := f.find(pod); r != nil {
+		f.probe(r)
+	}
+}
+
+// Retire marks a pool pod to take no further call, and returns it as it then is.
+func (f *Fleet) Retire(pod Pod) Pod {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	r := f.find(pod)
+	if r == nil {
+		pod.Retired, pod.Leaving = time.Now(), true
+		return pod
+	}
+	if r.Retired.IsZero() {
+		r.Retired = time.Now()
+	}
+	return r.Pod
+}
+
+// Delete removes a pod, giving its processes grace to exit. It does nothing if
+// the pod has got a function since the snapshot was taken.
+func (f *Fleet) Delete(pod Pod, grace time.Duration) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if r := f.find(pod); r != nil && r.Assignment.FunctionUID == pod.Assignment.FunctionUID {
+		f.delete(r, grace)
+	}
+}
+
+func (f *Fleet) delete(r *record, grace time.Duration) {
+	if r.grace == nil {
+		r.Leaving, r.grace = true, new(int64(grace/time.Second))
+		f.writes.Add(r.Key)
+	}
+}
+
+// find returns the record of a snapshot's pod, but not that of a namesake.
+func (f *Fleet) find(pod Pod) *record {
+	r := f.pods[pod.Key.Namespace][pod.Key.Name]
+	if r == nil || !r.Born.Equal(pod.Born) {
+		return nil
+	}
+	return r
+}
+
+func (f *Fleet) add(pod Pod) *record {
+	if f.pods[pod.Key.Namespace] == nil {
+		f.pods[pod.Key.Namespace] = map[string]*record{}
+	}
+	pod.Phase, pod.Born, pod.Since = Starting, time.Now(), time.Now()
+	r := &record{Pod: pod}
+	f.pods[pod.Key.Namespace][pod.Key.Name] = r
+	return r
+}
+
+func (f *Fleet) remove(r *record) {
+	f.accrue(r, time.Now())
+	r.Leaving = true // ends its probe
+	delete(f.pods[r.Key.Namespace], r.Key.Name)
+	if len(f.pods[r.Key.Namespace]) == 0 {
+		delete(f.pods, r.Key.Namespace)
+	}
+}

@@ -1,0 +1,158 @@
+package fleet
+
+import (
+	"cmp"
+	"fmt"
+	"net/http"
+	"strings"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	fissionv1 "lodge.dev/lodge/api/fission/v1"
+	lodgev1 "lodge.dev/lodge/api/lodge/v1"
+	"lodge.dev/lodge/internal/podspec"
+	"lodge.dev/lodge/internal/problem"
+	"lodge.dev/lodge/internal/sidecar"
+)
+
+// observe takes in one event of the pod watch.
+func (f *Fleet) observe(before, after *corev1.Pod) {
+	var changed []Pod
+	key := client.ObjectKeyFromObject(cmp.Or(after, before))
+
+	f.mu.Lock()
+	r := f.pods[key.Namespace][key.Name]
+	// After a break in the watch, a namesake arrives as an update.
+	if r != nil && (after == nil || r.Target.UID != "" && r.Target.UID != string(after.UID)) {
+		f.remove(r)
+		changed, r = append(changed, r.Pod), nil
+	}
+	if after != nil {
+		var was Pod
+		if r == nil {
+			r = f.recognise(key, after)
+		} else {
+			was = r.Pod
+		}
+		if f.update(r, after); r.Pod != was {
+			changed = append(changed, r.Pod)
+		}
+	}
+	f.mu.Unlock()
+
+	for _, pod := range changed {
+		f.config.Changed(pod)
+	}
+}
+
+// recognise adds a pod that this executor did not create. Labels alone earn it
+// nothing: without a seal it has no token, so it is counted but never used.
+func (f *Fleet) recognise(key client.ObjectKey, pod *corev1.Pod) *record {
+	r := f.add(Pod{Key: key, Role: pod.Labels[lodgev1.LabelRole]})
+	assignment := sidecar.Assignment{
+		Function:    pod.Labels[fissionv1.LabelFunctionName],
+		FunctionUID: pod.Labels[fissionv1.LabelFunctionUID],
+		Revision:    pod.Annotations[annotationRevision],
+	}
+	switch seal := pod.Annotations[annotationSeal]; {
+	case r.Pooled() && seal == f.config.Keys.poolSeal(key):
+		r.Target.Token = f.config.Keys.poolToken(key)
+		r.Environment, r.Template = pod.Labels[fissionv1.LabelEnvironmentName], pod.Annotations[annotationTemplate]
+		r.Adopted = true
+		if assignment.FunctionUID != "" {
+			r.Assignment, r.labelled, r.Served = assignment, true, true
+		}
+	case r.Pooled():
+		f.delete(r, ExitGrace)
+	case r.Role == lodgev1.RoleDeployment && seal == f.config.Keys.deploymentSeal(key.Namespace, assignment):
+		r.Target.Token = f.config.Keys.deploymentToken(assignment)
+		r.Assignment, r.labelled = assignment, true
+		r.Adopted = !f.synced
+	}
+	return r
+}
+
+// update copies what the API server says of a pod into its record.
+func (f *Fleet) update(r *record, pod *corev1.Pod) {
+	r.Target.UID = string(pod.UID)
+	r.Leaving = r.Leaving || pod.DeletionTimestamp != nil
+	f.accrue(r, time.Now())
+	r.Running, r.meter.memory = running(pod), memory(pod)
+	if r.Target.Token == "" || r.Leaving || r.Phase == Failed {
+		return
+	}
+	r.Withheld, r.Restarts = withheld(pod), 0
+	for _, container := range pod.Status.ContainerStatuses {
+		r.Restarts += int(container.RestartCount)
+	}
+
+	if runtime, fetcher, ok := podspec.Address(pod); ok {
+		if r.Phase != Starting && r.Target.Runtime != runtime {
+			r.enter(Failed, lost("the pod is not at the address that it answered from"))
+			return
+		}
+		r.Target.Runtime, r.Target.Fetcher = runtime, fetcher
+	}
+
+	switch fault := podspec.Fault(pod); {
+	case fault == nil && (pod.Status.Phase == corev1.PodFailed || pod.Status.Phase == corev1.PodSucceeded):
+		r.enter(Failed, lost("the pod has ended: %s %s", pod.Status.Reason, pod.Status.Message))
+	case fault == nil, r.Fault == nil, r.Fault.Reason != fault.Reason:
+		// The first message of a fault is kept: the kubelet's alternate while it backs off.
+		r.enter(r.Phase, fault)
+	}
+
+	if containers := summarise(pod); containers != r.containers || r.Phase == Starting {
+		r.containers = containers
+		// A pool pod's containers never restart, so the kubelet's word on them is final.
+		if r.Phase == Starting || !r.Pooled() {
+			f.probe(r)
+		}
+	}
+}
+
+func (r *record) enter(phase Phase, fault *problem.Problem) {
+	if r.Phase != phase || r.Fault != fault {
+		r.Phase, r.Fault, r.Since = phase, fault, time.Now()
+	}
+	r.Served = r.Served || phase == Loaded
+}
+
+// lost is the fault of a pod that ended or fell silent. Another pod may well work.
+func lost(format string, args ...any) *problem.Problem {
+	p := problem.New(http.StatusServiceUnavailable, lodgev1.ReasonContainerFailed, format, args...)
+	p.RetryAfter = 1
+	return p
+}
+
+func running(pod *corev1.Pod) bool {
+	for _, container := range pod.Status.ContainerStatuses {
+		if container.State.Running == nil {
+			return false
+		}
+	}
+	return len(pod.Status.ContainerStatuses) > 0
+}
+
+func withheld(pod *corev1.Pod) bool {
+	ready := map[string]bool{}
+	for _, container := range pod.Status.ContainerStatuses {
+		ready[container.Name] = container.Ready
+	}
+	for _, container := range pod.Spec.Containers {
+		if container.Name != sidecar.ContainerName && container.ReadinessProbe != nil && !ready[container.Name] {
+			return true
+		}
+	}
+	return false
+}
+
+func summarise(pod *corev1.Pod) string {
+	var summary strings.Builder
+	for _, container := range pod.Status.ContainerStatuses {
+		fmt.Fprint(&summary, container.RestartCount, container.Ready, container.State.Running != nil, ";")
+	}
+	return summary.String()
+}

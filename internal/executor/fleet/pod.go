@@ -1,0 +1,89 @@
+package fleet
+
+import (
+	"time"
+
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	lodgev1 "lodge.dev/lodge/api/lodge/v1"
+	"lodge.dev/lodge/internal/problem"
+	"lodge.dev/lodge/internal/sidecar"
+)
+
+// The annotations by which an executor knows pods that an earlier one made.
+const (
+	// annotationTemplate is the digest of a pool pod's template.
+	annotationTemplate = "lodge.dev/template"
+	// annotationRevision is the revision that a pod serves.
+	annotationRevision = "lodge.dev/revision"
+	// annotationSeal shows that an executor made the pod, or its Deployment.
+	annotationSeal = "lodge.dev/seal"
+)
+
+// Phase is how far a pod has come.
+type Phase string
+
+// The phases of a pod.
+const (
+	// Starting pods have not answered yet, or no longer do.
+	Starting Phase = "starting"
+	// Spare pods wait for an order.
+	Spare Phase = "spare"
+	// Loading pods have been given an order.
+	Loading Phase = "loading"
+	// Loaded pods can take calls.
+	Loaded Phase = "loaded"
+	// Failed pods will never take another call.
+	Failed Phase = "failed"
+)
+
+// Pod is a snapshot of what the fleet knows about one pod.
+type Pod struct {
+	Key  client.ObjectKey
+	Role string
+	// Target has no addresses until the pod has an IP.
+	Target sidecar.Pod
+	// Environment and Template say which pool a pool pod came from.
+	Environment, Template string
+	// Assignment is zero while a pool pod has no function.
+	Assignment sidecar.Assignment
+
+	Phase Phase
+	// Fault is why the pod failed, or cannot start so far.
+	Fault *problem.Problem
+	// Born is when the fleet first saw the pod, Since when its phase or fault
+	// last changed, and Checked when the last probe that it answered began.
+	Born, Since, Checked time.Time
+	// Retired is when a pool pod was marked to take no further call.
+	Retired time.Time
+
+	// Restarts counts those of all containers. A pool pod has none.
+	Restarts int
+
+	// Adopted pods may have been leased out by an earlier executor.
+	Adopted bool
+	// Running is true while the kubelet reports every container as running.
+	Running bool
+	// Withheld is true while a readiness probe of the user's own fails.
+	Withheld bool
+	// Served is true once the pod has been Loaded, so a later fault is no fault of loading.
+	Served bool
+	// Leaving pods are being deleted.
+	Leaving bool
+}
+
+// Pooled reports whether the executor owns the pod directly, not through a Deployment.
+func (p *Pod) Pooled() bool { return p.Role == lodgev1.RolePool }
+
+// Unassigned reports whether the pod still belongs to its Environment's pool.
+func (p *Pod) Unassigned() bool { return p.Pooled() && p.Assignment.FunctionUID == "" && !p.Leaving }
+
+// Broken reports whether the pod has a fault that waiting will not mend.
+func (p *Pod) Broken() bool {
+	return p.Phase == Failed || p.Fault != nil && p.Fault.Reason != lodgev1.ReasonUnschedulable
+}
+
+// Usable reports whether calls may go to the pod.
+func (p *Pod) Usable() bool {
+	return p.Phase == Loaded && !p.Broken() && !p.Withheld && !p.Leaving && p.Retired.IsZero()
+}

@@ -1,0 +1,41 @@
+package fleet
+
+import (
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"lodge.dev/lodge/internal/podspec"
+	"lodge.dev/lodge/internal/sidecar"
+)
+
+// Tokens and seals are derived, not stored, so every executor knows them. Each is
+// bound to one pod's name or one function's revision, and is worthless elsewhere.
+
+func (k Keys) poolToken(pod client.ObjectKey) string {
+	return k.Token("pool token", pod.Namespace, pod.Name)
+}
+
+func (k Keys) poolSeal(pod client.ObjectKey) string {
+	return k.Token("pool seal", pod.Namespace, pod.Name)
+}
+
+func (k Keys) deploymentToken(a sidecar.Assignment) string {
+	return k.Token("deployment token", a.FunctionUID, a.Revision)
+}
+
+func (k Keys) deploymentSeal(namespace string, a sidecar.Assignment) string {
+	return k.Token("deployment seal", namespace, a.Function, a.FunctionUID, a.Revision)
+}
+
+// Seal makes a Deployment's template one whose pods the fleet will recognise.
+func (k Keys) Seal(template *corev1.PodTemplateSpec, namespace string, a sidecar.Assignment) {
+	metav1.SetMetaDataAnnotation(&template.ObjectMeta, annotationRevision, a.Revision)
+	metav1.SetMetaDataAnnotation(&template.ObjectMeta, annotationSeal, k.deploymentSeal(namespace, a))
+	podspec.SetToken(&template.Spec, k.deploymentToken(a))
+}
+
+// RevisionOf returns the revision that a template was sealed for.
+func RevisionOf(template *corev1.PodTemplateSpec) string {
+	return template.Annotations[annotationRevision]
+}

@@ -1,0 +1,131 @@
+package function
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"time"
+
+	"lodge.dev/lodge/internal/executor/deployment"
+	"lodge.dev/lodge/internal/executor/fleet"
+	"lodge.dev/lodge/internal/membership"
+	"lodge.dev/lodge/internal/problem"
+)
+
+// scaleDeployment keeps the Deployment of a newdeploy or container function, and
+// removes that of a function which has stopped or has become a poolmgr one.
+func (p *pass) scaleDeployment(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
+	defer cancel()
+	switch {
+	case !p.stopping.IsZero():
+		return p.removeDeployment(ctx, p.stopping)
+	case p.rev != nil && !p.rev.Pooled():
+		return errors.Join(p.loadDeployed(ctx), p.applyDeployment(ctx))
+	case p.deployment == nil, p.fn == nil:
+		return nil
+	case p.rev != nil && (p.cutOver || p.outdated == 0):
+		return p.removeDeployment(ctx, cmp.Or(p.loaded, p.Now))
+	case p.needsReplicas() || p.rev == nil && p.fn.Spec.InvokeStrategy.ExecutionStrategy.MinScale > 0:
+		return nil // it runs the last working revision
+	default:
+		return p.Deployments.Resize(ctx, p.deployment, 0)
+	}
+}
+
+func (p *pass) applyDeployment(ctx context.Context) error {
+	plan, current := p.tenant.Plan, deployment.Replicas(p.deployment)
+	if p.deployment == nil || current > 0 && fleet.RevisionOf(&p.deployment.Spec.Template) != p.rev.ID {
+		p.woke = p.Now
+	}
+	scale := deployment.ScaleOf(p.fn, plan.Pods)
+	replicas := scale.Replicas(current, p.needsReplicas())
+	p.obstacle = deployment.Obstacle(p.deployment)
+	if room := max(plan.Pods-len(p.neighbours), 0); replicas-current > room || plan.Pods == 0 {
+		replicas, p.obstacle = min(current+room, replicas), membership.OverLimit("pods", int64(plan.Pods))
+	}
+	if replicas > current {
+		p.woke = p.Now
+	}
+
+	err := p.Deployments.Apply(ctx, p.deployment, p.rev, plan, replicas)
+	if err == nil {
+		err = p.Deployments.Autoscale(ctx, p.rev, scale)
+	}
+	if refusal := problem.As(err); refusal != nil {
+		p.obstacle = refusal
+		return nil
+	}
+	// The kubelet keeps trying such a pod by itself, so its fault stands for as long as it lasts.
+	for _, pod := range p.pods {
+		if p.current(&pod) && !pod.Leaving && pod.Fault != nil && pod.Phase != fleet.Failed && (!pod.Served || pod.Restarts > 1) {
+			p.obstacle = cmp.Or(p.obstacle, pod.Fault)
+		}
+	}
+	return err
+}
+
+// needsReplicas reports whether a Deployment that may scale to zero should have pods.
+func (p *pass) needsReplicas() bool {
+	yield := p.takeYield()
+	if p.preloading() || p.usage.Demand > 0 && p.Passed(p.retryAt) {
+		return true
+	}
+	if p.deployment == nil {
+		return true
+	}
+	if deployment.Replicas(p.deployment) == 0 || yield {
+		return false
+	}
+	if p.woke.IsZero() {
+		p.woke = p.Now // adopted
+	}
+	last := latest(p.woke, p.usage.LastCall)
+	for i := range p.pods {
+		if pod := &p.pods[i]; pod.Usable() {
+			last = latest(last, p.lastUsed(pod))
+		}
+	}
+	return !p.Passed(last.Add(max(p.fn.Spec.Idle(), minIdle)))
+}
+
+// loadDeployed gives the Deployment's new pods their order, and replaces those that have failed.
+func (p *pass) loadDeployed(ctx context.Context) error {
+	for _, pod := range p.pods {
+		switch {
+		case pod.Pooled(), pod.Leaving, !p.current(&pod):
+		case pod.Phase == fleet.Failed:
+			// Until someone wants it again, or its fault may have passed, the pod stays for its log.
+			if pod.Served || (p.usage.Demand > 0 || pod.Fault.RetryAfter > 0) && p.Passed(p.retryAt) {
+				p.Fleet.Delete(pod, fleet.ExitGrace)
+			}
+		case pod.Phase == fleet.Spare && p.rev.Environment != nil:
+			order, err := p.Resolver.Order(ctx, p.rev)
+			if err != nil {
+				return err
+			}
+			p.Fleet.Load(pod, order)
+		}
+	}
+	return nil
+}
+
+// removeDeployment deletes the Deployment once its pods, withdrawn since then, have drained.
+func (p *pass) removeDeployment(ctx context.Context, since time.Time) error {
+	held := p.count(func(pod *fleet.Pod) bool {
+		use := p.usage.Pods[pod.Target.UID]
+		return !pod.Pooled() && use.Held && !use.Fenced
+	})
+	if held > 0 && !p.Passed(since.Add(p.drainLimit())) {
+		return nil
+	}
+	if p.deployment == nil {
+		// Left to the garbage collector, a pod would get the long grace of an eviction.
+		for _, pod := range p.pods {
+			if !pod.Pooled() && p.tenant.Suspended {
+				p.Fleet.Delete(pod, suspendGrace)
+			}
+		}
+	}
+	return p.Deployments.Delete(ctx, p.key)
+}

@@ -1,0 +1,71 @@
+package function
+
+import (
+	"sync"
+
+	"github.com/prometheus/client_golang/prometheus"
+
+	"lodge.dev/lodge/internal/lease"
+)
+
+// maxMetered is the most functions with series of their own. The rest share one with empty labels.
+const maxMetered = 5000
+
+type metrics struct {
+	starts, failures *prometheus.CounterVec
+	wait             prometheus.Histogram
+
+	mu      sync.Mutex
+	metered map[lease.Function]bool
+}
+
+func newMetrics(registry prometheus.Registerer) *metrics {
+	labels := []string{"function_namespace", "function_name"}
+	m := &metrics{
+		starts: prometheus.NewCounterVec(prometheus.CounterOpts{
+			Name: "fission_function_cold_starts_total", Help: "Pods that loaded a function.",
+		}, labels),
+		failures: prometheus.NewCounterVec(prometheus.CounterOpts{
+			Name: "fission_function_cold_start_errors_total", Help: "Pods that failed to load a function.",
+		}, labels),
+		wait: prometheus.NewHistogram(prometheus.HistogramOpts{
+			Name: "lodge_cold_start_seconds", Help: "Time from a call to a function without pods until it has one.",
+			Buckets: prometheus.ExponentialBuckets(0.005, 2, 15),
+		}),
+		metered: map[lease.Function]bool{},
+	}
+	registry.MustRegister(m.starts, m.failures, m.wait)
+	return m
+}
+
+func (m *metrics) labels(fn lease.Function) []string {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if !m.metered[fn] && len(m.metered) >= maxMetered {
+		return []string{"", ""}
+	}
+	m.metered[fn] = true
+	return []string{fn.Namespace, fn.Name}
+}
+
+func (m *metrics) loadFailed(fn lease.Function) { m.failures.WithLabelValues(m.labels(fn)...).Inc() }
+
+// forget drops the series of a function that is gone, or whose tenant is.
+func (m *metrics) forget(fn lease.Function) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.metered[fn] {
+		delete(m.metered, fn)
+		m.starts.DeleteLabelValues(fn.Namespace, fn.Name)
+		m.failures.DeleteLabelValues(fn.Namespace, fn.Name)
+	}
+}
+
+// coldStart counts a pod that is about to take its first call.
+func (p *pass) coldStart() {
+	p.metrics.starts.WithLabelValues(p.metrics.labels(p.key)...).Inc()
+	p.Meter.For(p.key.Namespace, p.tenant.UID, p.key.Name).ColdStart()
+	if !p.cold.IsZero() {
+		p.metrics.wait.Observe(p.Now.Sub(p.cold).Seconds())
+	}
+}

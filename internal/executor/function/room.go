@@ -1,0 +1,136 @@
+package function
+
+import (
+	"slices"
+	"time"
+
+	lodgev1 "lodge.dev/lodge/api/lodge/v1"
+	"lodge.dev/lodge/internal/executor/fleet"
+	"lodge.dev/lodge/internal/lease"
+)
+
+const (
+	// roomWait is how long calls wait for room that nothing is making, before they get 429.
+	roomWait = 3 * time.Second
+	// yieldAfter is how long a pod must have been idle to be given up for another.
+	yieldAfter = 1500 * time.Millisecond
+)
+
+// roomBook is how the functions of a namespace at its pod limit deal with each other.
+type roomBook struct {
+	// cramped holds, by namespace, the functions that wait for room.
+	cramped map[string]map[lease.Function]bool
+	// yield holds the Deployments that are asked to scale to zero before their idle timeout.
+	yield map[lease.Function]bool
+}
+
+func newRoomBook() roomBook {
+	return roomBook{cramped: map[string]map[lease.Function]bool{}, yield: map[lease.Function]bool{}}
+}
+
+// makeRoom gives up one of the tenant's own idle pods when a limit keeps the function from getting one.
+func (p *pass) makeRoom() {
+	full := p.obstacle != nil && (p.obstacle.Reason == lodgev1.ReasonLimitExceeded || p.obstacle.Reason == lodgev1.ReasonQuotaExceeded)
+	full = full && (p.usage.Waiting > 0 || p.serving == 0 && p.usage.Demand > 0 || p.outdated > 0 || p.preloading())
+	waiting := p.setCramped(full)
+	if !full {
+		return
+	}
+	p.Pools.Crowded(p.key.Namespace)
+	p.Within(recheck)
+	if p.freeing() >= waiting {
+		return
+	}
+	switch pod, found := p.expendable(); {
+	case !found:
+	case !pod.Pooled():
+		p.mu.Lock()
+		p.room.yield[ownerOf(pod)] = true
+		p.mu.Unlock()
+		p.queue.Add(ownerOf(pod))
+	case pod.Unassigned(), pod.Broken():
+		p.Fleet.Delete(pod, fleet.ExitGrace)
+	default:
+		p.Fleet.Retire(pod)
+		p.queue.Add(ownerOf(pod))
+	}
+}
+
+// setCramped records whether the function waits for room, and returns how many in its namespace do.
+func (p *pass) setCramped(cramped bool) int {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	namespace := p.key.Namespace
+	switch {
+	case cramped && p.cramped.IsZero():
+		p.cramped = p.Now
+		if p.room.cramped[namespace] == nil {
+			p.room.cramped[namespace] = map[lease.Function]bool{}
+		}
+		p.room.cramped[namespace][p.key] = true
+	case !cramped && !p.cramped.IsZero():
+		p.cramped = time.Time{}
+		if delete(p.room.cramped[namespace], p.key); len(p.room.cramped[namespace]) == 0 {
+			delete(p.room.cramped, namespace)
+		}
+	}
+	return len(p.room.cramped[namespace])
+}
+
+// makingRoom reports whether waiting for room is still worthwhile.
+func (p *pass) makingRoom() bool {
+	return p.freeing() > 0 || !p.Passed(p.cramped.Add(roomWait))
+}
+
+// freeing counts the tenant's pods that are on their way out.
+func (p *pass) freeing() (n int) {
+	for _, pod := range p.neighbours {
+		if pod.Leaving || !pod.Retired.IsZero() && !pod.Broken() {
+			n++
+		}
+	}
+	return n
+}
+
+// expendable returns the pod that the tenant will miss least.
+func (p *pass) expendable() (victim fleet.Pod, found bool) {
+	var idleSince time.Time
+	for _, pod := range p.neighbours {
+		switch {
+		case pod.Leaving:
+		case pod.Pooled() && pod.Broken(), pod.Unassigned() && pod.Template != p.rev.Template && (pod.Phase == fleet.Spare || !pod.Adopted):
+			return pod, true
+		case pod.Usable() && ownerOf(pod) != p.key && p.mayYield(pod):
+			used := latest(pod.Since, p.Ledger.Usage(ownerOf(pod)).Pods[pod.Target.UID].LastUsed)
+			if p.Now.Sub(used) > yieldAfter && (!found || used.Before(idleSince)) {
+				victim, found, idleSince = pod, true, used
+			}
+		}
+	}
+	if found || p.failure != nil || !p.Passed(p.cramped.Add(roomWait)) {
+		return victim, found
+	}
+	// With no other room, an update takes that of the revision which it replaces.
+	i := slices.IndexFunc(p.pods, func(pod fleet.Pod) bool { return !p.current(&pod) && alive(&pod) && pod.Pooled() })
+	if i < 0 || p.count(func(pod *fleet.Pod) bool { return p.current(pod) && alive(pod) }) > 0 {
+		return victim, false
+	}
+	return p.pods[i], true
+}
+
+// mayYield reports whether a pod can go without breaking its Function's MinScale.
+func (p *pass) mayYield(pod fleet.Pod) bool {
+	if pod.Pooled() {
+		return true
+	}
+	fn, ok := p.Functions.Get(pod.Key.Namespace, pod.Assignment.Function)
+	return ok && fn.Spec.InvokeStrategy.ExecutionStrategy.MinScale == 0
+}
+
+// takeYield reports, once, whether another function has asked for this one's room.
+func (p *pass) takeYield() bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	defer delete(p.room.yield, p.key)
+	return p.room.yield[p.key]
+}

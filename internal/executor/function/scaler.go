@@ -1,0 +1,179 @@
+// Package function gives each Function the pods that its calls need, and reports on it.
+//
+// One level-triggered reconcile serves a first call, an update, a crash, a new
+// leader and offboarding alike. It compares what the Function should run (its
+// revision), what runs (the fleet) and what is being called (the ledger). Old
+// pods are let go only after new ones have loaded, and a pod is deleted only
+// after every router has given it back.
+package function
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"log/slog"
+	"maps"
+	"sync"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"golang.org/x/sync/errgroup"
+	appsv1 "k8s.io/api/apps/v1"
+	autoscalingv2 "k8s.io/api/autoscaling/v2"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	fissionv1 "lodge.dev/lodge/api/fission/v1"
+	lodgev1 "lodge.dev/lodge/api/lodge/v1"
+	"lodge.dev/lodge/internal/executor/deployment"
+	"lodge.dev/lodge/internal/executor/fleet"
+	"lodge.dev/lodge/internal/executor/pool"
+	"lodge.dev/lodge/internal/executor/revision"
+	"lodge.dev/lodge/internal/kube"
+	"lodge.dev/lodge/internal/lease"
+	"lodge.dev/lodge/internal/membership"
+	"lodge.dev/lodge/internal/status"
+	"lodge.dev/lodge/internal/usage"
+)
+
+const workers = 16
+
+// Config is what a Scaler works with.
+type Config struct {
+	Functions   kube.View[*fissionv1.Function]
+	Directory   *membership.Directory
+	Resolver    *revision.Resolver
+	Fleet       *fleet.Fleet
+	Pools       *pool.Pools
+	Deployments *deployment.Writer
+	Ledger      *lease.Ledger
+	// API confirms what the cache says before pods are stopped on its word.
+	API     client.Reader
+	Status  status.Writer
+	Meter   *usage.Meter
+	Metrics prometheus.Registerer
+	Log     *slog.Logger
+}
+
+// Queue takes the functions that need a reconcile. It exists before the Scaler,
+// because the fleet, the pools and the ledger all feed it.
+type Queue struct {
+	*kube.Loop[lease.Function]
+}
+
+// NewQueue returns a Queue for one Scaler.
+func NewQueue() Queue {
+	return Queue{kube.NewLoop("function", workers, tenantOf)}
+}
+
+// PodChanged is for the fleet to call.
+func (q Queue) PodChanged(pod fleet.Pod) {
+	if pod.Assignment.FunctionUID != "" {
+		q.Add(ownerOf(pod))
+	}
+}
+
+// Scaler reconciles Functions.
+type Scaler struct {
+	Config
+	queue   Queue
+	reports *reporter
+	metrics *metrics
+
+	mu sync.Mutex
+	// states has no entry for an idle function. An entry belongs to its function's reconcile.
+	states map[lease.Function]*state
+	// room is what functions of one namespace ask of each other.
+	room roomBook
+}
+
+// NewScaler returns a Scaler, which must be run.
+func NewScaler(queue Queue, config Config) *Scaler {
+	return &Scaler{
+		Config:  config,
+		queue:   queue,
+		reports: newReporter(config.Status),
+		metrics: newMetrics(config.Metrics),
+		states:  map[lease.Function]*state{},
+		room:    newRoomBook(),
+	}
+}
+
+// Run reconciles until ctx ends. The fleet must already know its pods.
+func (s *Scaler) Run(ctx context.Context) error {
+	if err := s.watch(); err != nil {
+		return err
+	}
+	group, ctx := errgroup.WithContext(ctx)
+	group.Go(func() error { return s.queue.Run(ctx, s.Log, s.reconcile) })
+	group.Go(func() error { return s.reports.loop.Run(ctx, s.Log, s.reports.write) })
+	return group.Wait()
+}
+
+// watch queues a Function whenever it, or anything that it rests on, changes.
+func (s *Scaler) watch() error {
+	return errors.Join(
+		s.Directory.OnChange(func(namespace string) { s.requeue(namespace, nil) }),
+		onChange(s.Functions, s.functionChanged),
+		onChange(s.Resolver.Tenants, func(before, after *lodgev1.Tenant) { s.requeue(cmp.Or(after, before).Namespace, nil) }),
+		onChange(s.Resolver.Environments, func(before, after *fissionv1.Environment) {
+			// Its count of spares changes at every cold start, and is of no interest here.
+			if before != nil && after != nil && before.UID == after.UID && status.Ready(before) == status.Ready(after) && sameSpec(before, after) {
+				return
+			}
+			env := cmp.Or(after, before)
+			s.requeue(env.Namespace, func(fn *fissionv1.Function) bool { return fn.Spec.Environment.Name == env.Name })
+		}),
+		onChange(s.Resolver.Packages, func(before, after *fissionv1.Package) {
+			pkg := cmp.Or(after, before)
+			s.requeue(pkg.Namespace, func(fn *fissionv1.Function) bool { return fn.Spec.Package.PackageRef.Name == pkg.Name })
+		}),
+		onChange(s.Deployments.Deployments, func(before, after *appsv1.Deployment) { s.queue.Add(labelled(cmp.Or(after, before))) }),
+		onChange(s.Deployments.Autoscalers, func(before, after *autoscalingv2.HorizontalPodAutoscaler) {
+			s.queue.Add(labelled(cmp.Or(after, before)))
+		}),
+	)
+}
+
+func (s *Scaler) functionChanged(before, after *fissionv1.Function) {
+	if after != nil {
+		s.queue.Add(keyOf(after))
+	}
+	if before != nil && (after == nil || after.UID != before.UID) {
+		s.queue.Add(keyOf(before))
+		// Its place within the plan's limit is free.
+		s.requeue(before.Namespace, func(fn *fissionv1.Function) bool { return status.Ready(fn).Reason == lodgev1.ReasonLimitExceeded })
+	}
+}
+
+func (s *Scaler) requeue(namespace string, matches func(*fissionv1.Function) bool) {
+	for _, fn := range s.Functions.In(namespace) {
+		if matches == nil || matches(fn) {
+			s.queue.Add(keyOf(fn))
+		}
+	}
+}
+
+func onChange[T client.Object](view kube.View[T], changed func(before, after T)) error {
+	_, err := view.OnChange(changed)
+	return err
+}
+
+func sameSpec(a, b metav1.Object) bool {
+	return a.GetGeneration() == b.GetGeneration() && maps.Equal(a.GetLabels(), b.GetLabels()) && maps.Equal(a.GetAnnotations(), b.GetAnnotations())
+}
+
+func tenantOf(fn lease.Function) string { return fn.Namespace }
+
+func keyOf(fn *fissionv1.Function) lease.Function {
+	return lease.Function{Namespace: fn.Namespace, Name: fn.Name, UID: fn.UID}
+}
+
+func ownerOf(pod fleet.Pod) lease.Function {
+	return lease.Function{Namespace: pod.Key.Namespace, Name: pod.Assignment.Function, UID: types.UID(pod.Assignment.FunctionUID)}
+}
+
+func labelled(obj metav1.Object) lease.Function {
+	labels := obj.GetLabels()
+	return lease.Function{Namespace: obj.GetNamespace(), Name: labels[fissionv1.LabelFunctionName], UID: types.UID(labels[fissionv1.LabelFunctionUID])}
+}

@@ -1,0 +1,121 @@
+package executor
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"sync/atomic"
+
+	"golang.org/x/sync/errgroup"
+	appsv1 "k8s.io/api/apps/v1"
+	autoscalingv2 "k8s.io/api/autoscaling/v2"
+	corev1 "k8s.io/api/core/v1"
+	"sigs.k8s.io/controller-runtime/pkg/manager"
+
+	fissionv1 "lodge.dev/lodge/api/fission/v1"
+	lodgev1 "lodge.dev/lodge/api/lodge/v1"
+	"lodge.dev/lodge/internal/executor/deployment"
+	"lodge.dev/lodge/internal/executor/fleet"
+	"lodge.dev/lodge/internal/executor/function"
+	"lodge.dev/lodge/internal/executor/pool"
+	"lodge.dev/lodge/internal/executor/revision"
+	"lodge.dev/lodge/internal/kube"
+	"lodge.dev/lodge/internal/lease"
+	"lodge.dev/lodge/internal/lease/link"
+	"lodge.dev/lodge/internal/podspec"
+	"lodge.dev/lodge/internal/sidecar"
+)
+
+// functions is the part of the executor that runs functions: pods, pools, Deployments and leases.
+type functions struct {
+	*executor
+
+	pods        kube.View[*corev1.Pod]
+	functions   kube.View[*fissionv1.Function]
+	resolver    *revision.Resolver
+	deployments *deployment.Writer
+	leases      *link.Server
+
+	// These two exist only in a leader.
+	queue atomic.Pointer[function.Queue]
+	fleet atomic.Pointer[fleet.Fleet]
+}
+
+func (e *executor) addFunctions(ctx context.Context) error {
+	keys := fleet.Keys{Key: e.signingKey}
+	f := &functions{
+		executor: e,
+		resolver: &revision.Resolver{API: e.api, Key: e.signingKey, StorageKey: e.key, StorageURL: e.StorageURL},
+		deployments: &deployment.Writer{
+			API:  e.api,
+			Keys: keys,
+			Pods: podspec.Config{FetcherImage: e.FetcherImage, PullPolicy: e.PullPolicy, PublicKey: keys.Public()},
+		},
+	}
+	if err := f.openViews(ctx); err != nil {
+		return err
+	}
+	e.ledger = lease.NewLedger(lease.LedgerConfig{Changed: func(fn lease.Function) {
+		if queue := f.queue.Load(); queue != nil {
+			queue.Add(fn)
+		}
+	}})
+	f.leases = link.NewServer(link.ServerConfig{Ledger: e.ledger, Client: e.api, Namespace: e.Namespace, TLS: e.tls, Log: e.Log})
+	e.meshMux.Handle(link.Path, f.leases)
+	e.announceMux.HandleFunc("POST "+sidecar.PathAnnounce, func(w http.ResponseWriter, r *http.Request) {
+		if fleet := f.fleet.Load(); fleet != nil {
+			fleet.ServeHTTP(w, r)
+		} else {
+			http.Error(w, "not the leader", http.StatusServiceUnavailable)
+		}
+	})
+	return e.manager.Add(manager.RunnableFunc(f.lead))
+}
+
+func (f *functions) openViews(ctx context.Context) error {
+	informers := f.manager.GetCache()
+	var errs [7]error
+	f.pods, errs[0] = kube.NewView(ctx, informers, &corev1.Pod{})
+	f.functions, errs[1] = kube.NewView(ctx, informers, &fissionv1.Function{})
+	f.resolver.Tenants, errs[2] = kube.NewView(ctx, informers, &lodgev1.Tenant{})
+	f.resolver.Environments, errs[3] = kube.NewView(ctx, informers, &fissionv1.Environment{})
+	f.resolver.Packages, errs[4] = kube.NewView(ctx, informers, &fissionv1.Package{})
+	f.deployments.Deployments, errs[5] = kube.NewView(ctx, informers, &appsv1.Deployment{})
+	f.deployments.Autoscalers, errs[6] = kube.NewView(ctx, informers, &autoscalingv2.HorizontalPodAutoscaler{})
+	return errors.Join(errs[:]...)
+}
+
+// lead runs while this executor is the leader. Every cache has synced by then,
+// and nothing is decided before the fleet has adopted the pods that exist.
+func (f *functions) lead(ctx context.Context) error {
+	group, ctx := errgroup.WithContext(ctx)
+	queue := function.NewQueue()
+	f.queue.Store(&queue)
+
+	var pools *pool.Pools
+	pods := fleet.New(ctx, fleet.Config{
+		API: f.api, Pods: f.pods, Directory: f.directory, Keys: f.deployments.Keys, Meter: f.meter, Log: f.Log,
+		AnnounceURL: "http://" + f.advertised(f.Announce),
+		Changed: func(pod fleet.Pod) {
+			queue.PodChanged(pod)
+			pools.PodChanged(pod)
+		},
+	})
+	pools = pool.New(pool.Config{
+		Fleet: pods, Resolver: f.resolver, Directory: f.directory, Status: f.status, Pods: f.deployments.Pods,
+		Budget: f.SpareBudget, Idle: f.SpareIdle, Log: f.Log, Wake: queue.Add,
+	})
+	scaler := function.NewScaler(queue, function.Config{
+		Functions: f.functions, Directory: f.directory, Resolver: f.resolver, Fleet: pods, Pools: pools,
+		Deployments: f.deployments, Ledger: f.ledger, API: f.api, Status: f.status, Meter: f.meter, Metrics: f.metrics, Log: f.Log,
+	})
+	f.metrics.MustRegister(pods)
+	f.fleet.Store(pods)
+
+	// The parts run even if adoption was cut short, since that is what ends their queues.
+	err := pods.Adopt(ctx)
+	for _, run := range []func(context.Context) error{pods.Run, pools.Run, scaler.Run, f.leases.Run} {
+		group.Go(func() error { return run(ctx) })
+	}
+	return errors.Join(err, group.Wait())
+}

@@ -1,0 +1,245 @@
+// Package pool keeps the pods that wait for a function, and reports on Environments.
+//
+// An Environment has a pool only while it is active: for a while after it
+// changes or is called. The pool holds its share of spares, plus one pod for
+// each that a function has claimed. Claims are counts, not particular pods, so
+// whichever pod is ready first serves whoever waits.
+package pool
+
+import (
+	"cmp"
+	"context"
+	"log/slog"
+	"maps"
+	"sync"
+	"time"
+
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	fissionv1 "lodge.dev/lodge/api/fission/v1"
+	lodgev1 "lodge.dev/lodge/api/lodge/v1"
+	"lodge.dev/lodge/internal/executor/fleet"
+	"lodge.dev/lodge/internal/executor/revision"
+	"lodge.dev/lodge/internal/kube"
+	"lodge.dev/lodge/internal/lease"
+	"lodge.dev/lodge/internal/membership"
+	"lodge.dev/lodge/internal/podspec"
+	"lodge.dev/lodge/internal/problem"
+	"lodge.dev/lodge/internal/sidecar"
+	"lodge.dev/lodge/internal/status"
+)
+
+const (
+	workers = 16
+	// refillDelay keeps a spare's replacement from competing with the call that took it.
+	refillDelay = 50 * time.Millisecond
+)
+
+// Config is what Pools work with.
+type Config struct {
+	Fleet     *fleet.Fleet
+	Resolver  *revision.Resolver
+	Directory *membership.Directory
+	Status    status.Writer
+	Pods      podspec.Config
+	// Budget is the most spares in the cluster; Idle is how long a pool stays active.
+	Budget int
+	Idle   time.Duration
+	Log    *slog.Logger
+	// Wake tells a function that the answer to its claim may have changed. It must not block.
+	Wake func(lease.Function)
+}
+
+// Pools is safe for concurrent use.
+type Pools struct {
+	Config
+	loop *kube.Loop[client.ObjectKey]
+
+	// mu is taken before the fleet's lock, and never held over a request.
+	mu sync.Mutex
+	// active is by namespace, then by Environment.
+	active map[string]map[string]*pool
+	// allotted is the sum of the pools' shares.
+	allotted int
+	// crowded is when a function last found no room in a namespace.
+	crowded map[string]time.Time
+}
+
+// pool is an active Environment.
+type pool struct {
+	key client.ObjectKey
+	// activeAt is the last change or call; calledAt and claimedAt are zero until there is one.
+	activeAt, calledAt, claimedAt time.Time
+	claims                        map[lease.Function]int
+	// share is how many spares the budget allows.
+	share int
+
+	// template is the digest that the fields below are about.
+	template string
+	// obstacle is why the present claims cannot be met.
+	obstacle *problem.Problem
+	// refusal is why the last pod could not be created, and refusedAt when.
+	refusal   *problem.Problem
+	refusedAt time.Time
+}
+
+// New returns Pools, which must be run.
+func New(config Config) *Pools {
+	return &Pools{
+		Config:  config,
+		loop:    kube.NewLoop("environment", workers, func(key client.ObjectKey) string { return key.Namespace }),
+		active:  map[string]map[string]*pool{},
+		crowded: map[string]time.Time{},
+	}
+}
+
+// Run keeps the pools until ctx ends. The fleet must already know its pods.
+func (p *Pools) Run(ctx context.Context) error {
+	environments := p.Resolver.Environments
+	requeue := func(namespace string) {
+		for _, env := range environments.In(namespace) {
+			p.loop.Add(client.ObjectKeyFromObject(env))
+		}
+	}
+	if _, err := environments.OnChange(func(before, after *fissionv1.Environment) {
+		p.loop.Add(client.ObjectKeyFromObject(cmp.Or(after, before)))
+	}); err != nil {
+		return err
+	}
+	if _, err := p.Resolver.Tenants.OnChange(func(before, after *lodgev1.Tenant) { requeue(cmp.Or(after, before).Namespace) }); err != nil {
+		return err
+	}
+	if err := p.Directory.OnChange(requeue); err != nil {
+		return err
+	}
+	return p.loop.Run(ctx, p.Log, p.reconcile)
+}
+
+// PodChanged is for the fleet to call.
+func (p *Pools) PodChanged(pod fleet.Pod) {
+	if !pod.Pooled() || pod.Environment == "" || pod.Served {
+		return
+	}
+	key := client.ObjectKey{Namespace: pod.Key.Namespace, Name: pod.Environment}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if pl := p.active[key.Namespace][key.Name]; pl != nil && pod.Phase == fleet.Spare {
+		p.wakeClaimants(pl)
+	}
+	p.loop.Add(key)
+}
+
+// Request is a function's need for more pods.
+type Request struct {
+	Function    lease.Function
+	Environment client.ObjectKey
+	Template    string
+	// Pods replaces the function's earlier claim; 0 withdraws it.
+	Pods int
+	// Order is given to at most Load spares at once. The rest stay claimed.
+	Order sidecar.Order
+	Load  int
+}
+
+// Claim loads what spares there are and has pods started for the rest. It returns
+// how many it loaded, and what is known to keep the rest from coming.
+func (p *Pools) Claim(req Request) (loaded int, obstacle *problem.Problem) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if req.Pods == 0 {
+		if pl := p.active[req.Environment.Namespace][req.Environment.Name]; pl != nil && pl.claims[req.Function] > 0 {
+			delete(pl.claims, req.Function)
+			p.loop.Add(pl.key)
+		}
+		return 0, nil
+	}
+
+	for _, pod := range p.Fleet.In(req.Environment.Namespace) {
+		if loaded < min(req.Load, req.Pods) && Fits(pod, req.Environment.Name, req.Template) && p.Fleet.Load(pod, req.Order) {
+			loaded++
+		}
+	}
+	pl := p.activate(req.Environment, time.Now())
+	pl.calledAt = pl.activeAt
+	before, unmet := pl.claims[req.Function], req.Pods-loaded
+	if unmet == 0 {
+		delete(pl.claims, req.Function)
+		p.loop.AddAfter(pl.key, refillDelay)
+		return loaded, nil
+	}
+	if len(pl.claims) == 0 {
+		// A new wait gets a new try, not the verdict on an old one.
+		pl.obstacle, pl.refusedAt = nil, time.Time{}
+	}
+	pl.claims[req.Function], pl.claimedAt = unmet, pl.activeAt
+	if unmet != before || loaded > 0 {
+		p.loop.Add(pl.key)
+	}
+	if pl.template != req.Template {
+		return loaded, nil
+	}
+	return loaded, pl.obstacle
+}
+
+// Fits reports whether a pod is a ready spare of an Environment's template.
+func Fits(pod fleet.Pod, environment, template string) bool {
+	return pod.Unassigned() && pod.Phase == fleet.Spare && !pod.Broken() && pod.Environment == environment && pod.Template == template
+}
+
+// Called keeps an Environment active for a call that a warm pod took.
+func (p *Pools) Called(environment client.ObjectKey, at time.Time) {
+	if time.Since(at) >= p.Idle {
+		return
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.active[environment.Namespace][environment.Name] == nil {
+		p.loop.Add(environment)
+	}
+	pl := p.activate(environment, at)
+	pl.calledAt = later(pl.calledAt, at)
+}
+
+// Crowded holds back a namespace's spares for a while, because a function needs their room.
+func (p *Pools) Crowded(namespace string) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	maps.DeleteFunc(p.crowded, func(_ string, at time.Time) bool { return time.Since(at) > crowdedFor })
+	p.crowded[namespace] = time.Now()
+}
+
+func (p *Pools) activate(key client.ObjectKey, at time.Time) *pool {
+	pl := p.active[key.Namespace][key.Name]
+	if pl == nil {
+		if p.active[key.Namespace] == nil {
+			p.active[key.Namespace] = map[string]*pool{}
+		}
+		pl = &pool{key: key, claims: map[lease.Function]int{}}
+		p.active[key.Namespace][key.Name] = pl
+	}
+	pl.activeAt = later(pl.activeAt, at)
+	return pl
+}
+
+func (p *Pools) deactivate(key client.ObjectKey) {
+	if pl := p.active[key.Namespace][key.Name]; pl != nil {
+		p.allotted -= pl.share
+		delete(p.active[key.Namespace], key.Name)
+		if len(p.active[key.Namespace]) == 0 {
+			delete(p.active, key.Namespace)
+		}
+	}
+}
+
+func (p *Pools) wakeClaimants(pl *pool) {
+	for fn := range pl.claims {
+		p.Wake(fn)
+	}
+}
+
+func later(a, b time.Time) time.Time {
+	if b.After(a) {
+		return b
+	}
+	return a
+}

@@ -1,0 +1,306 @@
+package pool
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	fissionv1 "lodge.dev/lodge/api/fission/v1"
+	lodgev1 "lodge.dev/lodge/api/lodge/v1"
+	"lodge.dev/lodge/internal/executor/fleet"
+	"lodge.dev/lodge/internal/executor/revision"
+	"lodge.dev/lodge/internal/kube"
+	"lodge.dev/lodge/internal/membership"
+	"lodge.dev/lodge/internal/podspec"
+	"lodge.dev/lodge/internal/problem"
+)
+
+const (
+	// maxStarting is the most pods that one tenant has starting at once, and batch
+	// the most that one turn creates. Both keep a burst from queueing ahead of other tenants.
+	maxStarting = 16
+	batch       = 4
+	// startLimit is how long a pod may take to start. It covers pulling a large image.
+	startLimit = 10 * time.Minute
+	// linger keeps the pods of a burst that has passed, in case it comes back.
+	linger = 10 * time.Second
+	// faultFor is how long a pod's fault answers calls before a new pod is tried.
+	faultFor = 15 * time.Second
+	// crowdedFor is how long spares are held back after a function found no room.
+	crowdedFor = 5 * time.Second
+	// After a refusal, creation is tried again soon for a waiting call, and seldom for a spare.
+	retryForClaim = 250 * time.Millisecond
+	retryForSpare = 10 * time.Second
+	// reallotEvery is how often a pool that is short of its poolsize asks the budget again.
+	reallotEvery = 15 * time.Second
+)
+
+// pass is one reconcile of one Environment.
+type pass struct {
+	*Pools
+	kube.Soonest
+
+	key      client.ObjectKey
+	env      *fissionv1.Environment
+	tenant   membership.Tenant
+	template string
+	// fault is what keeps pods from starting; proved is true if one has started.
+	fault  *problem.Problem
+	proved bool
+	spares int
+}
+
+func (p *Pools) reconcile(ctx context.Context, key client.ObjectKey) (time.Duration, error) {
+	r := &pass{Pools: p, key: key, Soonest: kube.Soonest{Now: time.Now()}}
+	r.env, _ = p.Resolver.Environments.Get(key.Namespace, key.Name)
+	r.tenant, r.fault = p.Directory.Active(key.Namespace)
+	if r.env != nil && r.fault == nil {
+		r.template, r.fault = revision.PoolTemplate(r.env, r.tenant.Plan)
+	}
+	if r.env == nil || r.env.DeletionTimestamp != nil || r.fault != nil {
+		r.empty()
+		return 0, r.report(ctx)
+	}
+	if err := p.Resolver.Provisioned(key.Namespace); err != nil {
+		// Spares stay, and the Tenant's next change brings the Environment back here.
+		if r.fault = problem.As(err); r.fault == nil {
+			return 0, nil
+		}
+		return 0, r.report(ctx)
+	}
+	err := r.create(ctx, r.plan())
+	return r.Delay, errors.Join(err, r.report(ctx))
+}
+
+// empty ends the pool.
+func (r *pass) empty() {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.deactivate(r.key)
+	grace := fleet.ExitGrace
+	if r.tenant.Suspended {
+		grace = time.Second
+	}
+	for _, pod := range r.Fleet.In(r.key.Namespace) {
+		if pod.Unassigned() && pod.Environment == r.key.Name {
+			r.Fleet.Delete(pod, grace)
+		}
+	}
+}
+
+// plan deletes what the pool should not have, and returns how many pods to create.
+func (r *pass) plan() int {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	all := r.Fleet.In(r.key.Namespace)
+	pl := r.wake(all)
+	if pl == nil {
+		return 0
+	}
+	if pl.template != r.template {
+		pl.template, pl.obstacle, pl.refusal, pl.refusedAt = r.template, nil, nil, time.Time{}
+	}
+	claimed := 0
+	for _, pods := range pl.claims {
+		claimed += pods
+	}
+	asked := r.env.Spec.Spares()
+	expired := claimed == 0 && r.Passed(pl.activeAt.Add(r.Idle))
+	if expired {
+		asked = 0
+	}
+	if r.allot(pl, asked, r.tenant.Plan.Spares); pl.share < asked {
+		r.Within(reallotEvery)
+	}
+
+	healthy, faulty := r.weed(all, claimed > 0, expired)
+	kept := r.trim(pl, healthy, pl.share+claimed)
+	if expired && kept == 0 {
+		r.deactivate(r.key)
+		return 0
+	}
+
+	want := claimed
+	if r.Passed(r.crowded[r.key.Namespace].Add(crowdedFor)) {
+		want += pl.share
+	}
+	missing := want - kept
+	if missing <= 0 && r.Passed(pl.refusedAt.Add(time.Minute)) {
+		pl.refusal = nil
+	}
+	if pl.refusal != nil && pl.refusal.Reason != lodgev1.ReasonLimitExceeded {
+		r.fault = cmp.Or(r.fault, pl.refusal)
+	}
+	switch {
+	case claimed <= kept:
+		r.setObstacle(pl, nil)
+	case faulty != nil && kept == 0:
+		r.setObstacle(pl, faulty)
+	}
+
+	retry := retryForSpare
+	if claimed > kept {
+		retry = retryForClaim
+	}
+	// While one pod shows a fault, more would only show the same.
+	if missing <= 0 || faulty != nil || !r.Passed(pl.refusedAt.Add(retry)) {
+		return 0
+	}
+	starting := count(all, func(pod *fleet.Pod) bool { return pod.Unassigned() && pod.Phase == fleet.Starting && !pod.Broken() })
+	if missing > maxStarting-starting {
+		r.Within(retryForClaim)
+	}
+	return min(missing, maxStarting-starting)
+}
+
+// wake returns the pool, activating it if the Environment is new, has changed or has pods.
+func (r *pass) wake(all []fleet.Pod) *pool {
+	pl := r.active[r.key.Namespace][r.key.Name]
+	hasPods := slices.ContainsFunc(all, func(pod fleet.Pod) bool { return pod.Unassigned() && pod.Environment == r.key.Name })
+	if changed(r.env) || pl == nil && hasPods {
+		return r.activate(r.key, r.Now)
+	}
+	return pl
+}
+
+// weed deletes the pool's outdated and dead pods. It returns the healthy ones,
+// and the fault of a pod that is kept to show it.
+func (r *pass) weed(all []fleet.Pod, claimed, expired bool) (healthy []fleet.Pod, faulty *problem.Problem) {
+	for _, pod := range all {
+		if !pod.Unassigned() || pod.Environment != r.key.Name {
+			continue
+		}
+		switch {
+		case unknown(pod) && !r.Passed(pod.Born.Add(time.Minute)):
+			// It may be serving, with its labels still to come. Its fetcher will say.
+			if pod.Template == r.template {
+				healthy = append(healthy, pod)
+			}
+		case pod.Template != r.template, pod.Broken() && (expired || !failedToStart(pod)):
+			r.Fleet.Delete(pod, fleet.ExitGrace)
+		case pod.Broken():
+			r.fault = pod.Fault
+			if claimed && r.Passed(pod.Since.Add(faultFor)) {
+				r.Fleet.Delete(pod, fleet.ExitGrace)
+			} else {
+				faulty = pod.Fault
+			}
+		case pod.Phase == fleet.Starting && r.Passed(pod.Born.Add(startLimit)):
+			r.Fleet.Delete(pod, fleet.ExitGrace)
+		default:
+			r.fault = cmp.Or(r.fault, pod.Fault)
+			healthy = append(healthy, pod)
+		}
+	}
+	r.spares = count(healthy, func(pod *fleet.Pod) bool { return pod.Phase == fleet.Spare })
+	r.proved = count(all, func(pod *fleet.Pod) bool { return pod.Template == r.template && pod.Running && !pod.Broken() }) > 0
+	return healthy, faulty
+}
+
+// trim deletes pods beyond want, those furthest from ready first, and returns how many stay.
+func (r *pass) trim(pl *pool, pods []fleet.Pod, want int) int {
+	if len(pods) <= want || !r.Passed(pl.claimedAt.Add(linger)) {
+		return len(pods)
+	}
+	slices.SortFunc(pods, func(a, b fleet.Pod) int {
+		return cmp.Or(cmp.Compare(readiness(a), readiness(b)), b.Born.Compare(a.Born))
+	})
+	kept := len(pods)
+	for _, pod := range pods {
+		if kept > want && !unknown(pod) {
+			r.Fleet.Delete(pod, fleet.ExitGrace)
+			kept--
+		}
+	}
+	r.spares = min(r.spares, kept)
+	return kept
+}
+
+// create starts up to a batch of pods, and leaves the rest to the next turn.
+func (r *pass) create(ctx context.Context, pods int) error {
+	for i := range pods {
+		if i == batch {
+			r.loop.Add(r.key)
+			break
+		}
+		template, err := r.Pods.Pool(r.env, r.tenant.Plan)
+		if err != nil {
+			return err
+		}
+		err = r.Fleet.Create(ctx, r.env, template, r.template, r.tenant.Plan.Pods)
+		refusal := podspec.Refusal(err)
+		if errors.Is(err, fleet.ErrFull) {
+			refusal = membership.OverLimit("pods", int64(r.tenant.Plan.Pods))
+		}
+		if err != nil && refusal == nil {
+			return err
+		}
+		if r.created(refusal); refusal != nil {
+			break
+		}
+	}
+	return nil
+}
+
+// created records how an attempt to create a pod ended.
+func (r *pass) created(refusal *problem.Problem) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	pl := r.active[r.key.Namespace][r.key.Name]
+	if pl == nil {
+		return
+	}
+	// The first message of a refusal is kept, since each names another pod.
+	if refusal == nil || pl.refusal == nil || pl.refusal.Reason != refusal.Reason || refusal.Limit != "" {
+		if pl.refusal != refusal {
+			r.Within(time.Millisecond) // to report it
+		}
+		pl.refusal = refusal
+	}
+	if refusal != nil {
+		pl.refusedAt = time.Now()
+		r.Within(retryForClaim)
+	}
+	r.setObstacle(pl, pl.refusal)
+}
+
+func (r *pass) setObstacle(pl *pool, obstacle *problem.Problem) {
+	if pl.obstacle != obstacle {
+		pl.obstacle = obstacle
+		r.wakeClaimants(pl)
+	}
+}
+
+func readiness(pod fleet.Pod) int {
+	switch {
+	case pod.Fault != nil:
+		return 0
+	case pod.Phase == fleet.Starting:
+		return 1
+	default:
+		return 2
+	}
+}
+
+// unknown reports whether a pod is an earlier executor's and has not answered yet.
+func unknown(pod fleet.Pod) bool {
+	return pod.Adopted && pod.Phase == fleet.Starting && pod.Running && !pod.Broken()
+}
+
+// failedToStart tells a fault of the Environment from a spare that died later, which is simply replaced.
+func failedToStart(pod fleet.Pod) bool {
+	return pod.Fault.Reason != lodgev1.ReasonContainerFailed || !pod.Adopted && pod.Fault.RetryAfter == 0 && pod.Since.Sub(pod.Born) < time.Minute
+}
+
+func count(pods []fleet.Pod, matches func(*fleet.Pod) bool) (n int) {
+	for i := range pods {
+		if matches(&pods[i]) {
+			n++
+		}
+	}
+	return n
+}

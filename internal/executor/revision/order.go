@@ -1,0 +1,65 @@
+package revision
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	fissionv1 "lodge.dev/lodge/api/fission/v1"
+	"lodge.dev/lodge/internal/code"
+	"lodge.dev/lodge/internal/sidecar"
+	"lodge.dev/lodge/internal/storage/ticket"
+)
+
+// Order returns the order that loads rev, which is not a container function's.
+func (r *Resolver) Order(ctx context.Context, rev *Revision) (sidecar.Order, error) {
+	fn := rev.Function
+	ctx, cancel := context.WithTimeout(ctx, readTimeout)
+	defer cancel()
+	archive, err := code.Whole(ctx, r.API, rev.pkg, rev.archive)
+	if err != nil {
+		return sidecar.Order{}, err
+	}
+	metadata, err := json.Marshal(metav1.ObjectMeta{
+		Name: fn.Name, Namespace: fn.Namespace, UID: fn.UID, ResourceVersion: fn.ResourceVersion,
+		Generation: fn.Generation, CreationTimestamp: fn.CreationTimestamp, Labels: fn.Labels, Annotations: fn.Annotations,
+	})
+	if err != nil {
+		return sidecar.Order{}, fmt.Errorf("encode metadata: %w", err)
+	}
+	return sidecar.Order{
+		Assignment:  rev.Assignment(),
+		Metadata:    metadata,
+		EnvVersion:  rev.Environment.Spec.Version,
+		Entrypoint:  fn.Spec.Package.FunctionName,
+		KeepArchive: rev.Environment.Spec.KeepArchive,
+		Code:        r.source(fn, archive),
+		Secrets:     names(fn.Spec.Secrets),
+		ConfigMaps:  names(fn.Spec.ConfigMaps),
+		Timeout:     fn.Spec.LoadTimeout(),
+	}, nil
+}
+
+func (r *Resolver) source(fn *fissionv1.Function, archive fissionv1.Archive) sidecar.Code {
+	if len(archive.Literal) > 0 {
+		return sidecar.Code{Literal: archive.Literal}
+	}
+	source := sidecar.Code{URL: archive.URL, SHA256: archive.Checksum.Sum}
+	if id, ok := ticket.ArchiveID(archive.URL, r.StorageURL); ok {
+		// A ticket goes to Lodge's own address for storage, whatever host the Package names.
+		source.URL = ticket.ArchiveURL(r.StorageURL, id)
+		source.Ticket = ticket.Download(r.StorageKey, fn.Namespace, id, time.Now().Add(fn.Spec.LoadTimeout()+time.Minute))
+	}
+	return source
+}
+
+func names(refs []fissionv1.Reference) []string {
+	var names []string
+	for _, ref := range refs {
+		names = append(names, ref.Name)
+	}
+	return names
+}

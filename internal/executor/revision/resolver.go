@@ -1,0 +1,139 @@
+package revision
+
+import (
+	"context"
+	"errors"
+	"net/http"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	fissionv1 "lodge.dev/lodge/api/fission/v1"
+	lodgev1 "lodge.dev/lodge/api/lodge/v1"
+	"lodge.dev/lodge/internal/code"
+	"lodge.dev/lodge/internal/kube"
+	"lodge.dev/lodge/internal/membership"
+	"lodge.dev/lodge/internal/mesh"
+	"lodge.dev/lodge/internal/podspec"
+	"lodge.dev/lodge/internal/problem"
+	"lodge.dev/lodge/internal/status"
+)
+
+// ErrOnboarding means that the tenant's grants are on their way. Calls should wait.
+var ErrOnboarding = errors.New("the tenant is being onboarded")
+
+// Resolver follows a Function's references.
+type Resolver struct {
+	Tenants      kube.View[*lodgev1.Tenant]
+	Environments kube.View[*fissionv1.Environment]
+	Packages     kube.View[*fissionv1.Package]
+	// API reads what no cache holds: Secrets, ConfigMaps and large literals.
+	API client.Reader
+	// Key keys revision ids; StorageKey signs tickets for StorageURL.
+	Key, StorageKey mesh.Key
+	StorageURL      string
+}
+
+// Resolve returns fn's revision. An error that is a [problem.Problem] is for the
+// tenant to mend; any other may pass.
+func (r *Resolver) Resolve(ctx context.Context, fn *fissionv1.Function, plan membership.Plan, config *Config) (*Revision, error) {
+	if err := r.Provisioned(fn.Namespace); err != nil {
+		return nil, err
+	}
+	if p := foreign(fn); p != nil {
+		return nil, p
+	}
+	rev := &Revision{Function: fn}
+	var p *problem.Problem
+	if fn.Spec.Executor() != fissionv1.ExecutorContainer {
+		if p = r.findCode(rev); p != nil {
+			return nil, p
+		}
+	}
+	if rev.Pooled() {
+		rev.Template, p = PoolTemplate(rev.Environment, plan)
+	} else {
+		rev.Template, p = templateDigest(podspec.Config{}.Deployment(fn, rev.Environment, plan))
+	}
+	if p != nil {
+		return nil, p
+	}
+	if err := config.refresh(ctx, r.API, fn); err != nil {
+		return nil, err
+	}
+	rev.identify(r.Key, config.digest)
+	return rev, nil
+}
+
+// Provisioned returns nil once an active tenant's grants have been proved.
+func (r *Resolver) Provisioned(namespace string) error {
+	tenant, ok := r.Tenants.Get(namespace, namespace)
+	if !ok {
+		return ErrOnboarding
+	}
+	switch ready := status.Ready(tenant); {
+	case ready.Status == metav1.ConditionTrue:
+		return nil
+	// The caller knows that the tenant is active, so these two are out of date.
+	case ready.Status != metav1.ConditionFalse, ready.Reason == lodgev1.ReasonSuspended, ready.Reason == lodgev1.ReasonNotATenant:
+		return ErrOnboarding
+	default:
+		return unavailable(lodgev1.ReasonTenantNotReady, "the tenant is not ready: %s", ready.Message)
+	}
+}
+
+func (r *Resolver) findCode(rev *Revision) *problem.Problem {
+	fn := rev.Function
+	var ok bool
+	if rev.Environment, ok = r.Environments.Get(fn.Namespace, fn.Spec.Environment.Name); !ok {
+		return broken(lodgev1.ReasonEnvironmentNotFound, "Environment %q does not exist", fn.Spec.Environment.Name)
+	}
+	rev.pkg = client.ObjectKey{Namespace: fn.Namespace, Name: fn.Spec.Package.PackageRef.Name}
+	pkg, ok := r.Packages.Get(rev.pkg.Namespace, rev.pkg.Name)
+	if !ok {
+		return broken(lodgev1.ReasonPackageNotFound, "Package %q does not exist", rev.pkg.Name)
+	}
+	if rev.archive, ok = code.Runnable(pkg); ok {
+		return nil
+	}
+	cause := "it has not been built yet"
+	if ready := status.Ready(pkg); ready.ObservedGeneration == pkg.Generation && ready.Message != "" {
+		cause = ready.Reason + ": " + ready.Message
+	}
+	if pkg.Status.BuildStatus == fissionv1.BuildFailed {
+		return broken(lodgev1.ReasonPackageNotReady, "Package %q has no runnable code: %s", pkg.Name, cause)
+	}
+	return unavailable(lodgev1.ReasonPackageNotReady, "Package %q has no runnable code: %s", pkg.Name, cause)
+}
+
+// foreign returns the problem of a Function that refers outside its namespace.
+func foreign(fn *fissionv1.Function) *problem.Problem {
+	pkg := fn.Spec.Package.PackageRef
+	for _, field := range []struct {
+		name string
+		refs []fissionv1.Reference
+	}{
+		{"environment", []fissionv1.Reference{fn.Spec.Environment}},
+		{"package.packageref", []fissionv1.Reference{{Name: pkg.Name, Namespace: pkg.Namespace}}},
+		{"secrets", fn.Spec.Secrets},
+		{"configmaps", fn.Spec.ConfigMaps},
+	} {
+		for _, ref := range field.refs {
+			if ref.Name != "" && !ref.Within(fn.Namespace) {
+				return broken(lodgev1.ReasonForeignReference,
+					"spec.%s refers to %q in another namespace; a Function can use only its own namespace's objects", field.name, ref.Name)
+			}
+		}
+	}
+	return nil
+}
+
+func broken(reason, format string, args ...any) *problem.Problem {
+	return problem.New(http.StatusInternalServerError, reason, format, args...)
+}
+
+func unavailable(reason, format string, args ...any) *problem.Problem {
+	p := problem.New(http.StatusServiceUnavailable, reason, format, args...)
+	p.RetryAfter = 5
+	return p
+}

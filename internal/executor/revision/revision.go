@@ -1,0 +1,90 @@
+// Package revision works out what a Function runs at this moment: its code, its
+// pod and its configuration, under one id that changes exactly when pods must.
+package revision
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"net/http"
+
+	corev1 "k8s.io/api/core/v1"
+	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	fissionv1 "lodge.dev/lodge/api/fission/v1"
+	lodgev1 "lodge.dev/lodge/api/lodge/v1"
+	"lodge.dev/lodge/internal/code"
+	"lodge.dev/lodge/internal/membership"
+	"lodge.dev/lodge/internal/mesh"
+	"lodge.dev/lodge/internal/podspec"
+	"lodge.dev/lodge/internal/problem"
+	"lodge.dev/lodge/internal/sidecar"
+)
+
+// Revision is one runnable state of a Function. Its objects are the cache's own.
+type Revision struct {
+	ID       string
+	Function *fissionv1.Function
+	// Environment is nil for a container function.
+	Environment *fissionv1.Environment
+	// Template is the digest of the pod. For poolmgr it is that of the Environment's spares.
+	Template string
+
+	pkg     client.ObjectKey
+	archive fissionv1.Archive
+}
+
+// Pooled reports whether the revision's pods come from a pool, not from a Deployment.
+func (r *Revision) Pooled() bool { return r.Function.Spec.Executor() == fissionv1.ExecutorPool }
+
+// Code returns the digest of the code, which a container function does not have.
+func (r *Revision) Code() string { return code.Digest(r.archive) }
+
+// Assignment returns what the revision's pods are for.
+func (r *Revision) Assignment() sidecar.Assignment {
+	a := sidecar.Assignment{Function: r.Function.Name, FunctionUID: string(r.Function.UID), Revision: r.ID}
+	if r.Pooled() {
+		a.Slots, a.Once = r.Function.Spec.Slots(), r.Function.Spec.OnceOnly
+	}
+	return a
+}
+
+// identify sets the id. It is keyed, because it is visible and covers Secrets' values.
+func (r *Revision) identify(key mesh.Key, config string) {
+	spec := &r.Function.Spec
+	parts := []any{spec.Executor(), r.Template, config, r.Assignment()}
+	if r.Environment != nil {
+		parts = append(parts, r.Code(), spec.Package.FunctionName, r.Environment.Spec.Version, r.Environment.Spec.KeepArchive)
+	}
+	if len(r.archive.Literal) == 0 && r.archive.URL != "" {
+		parts = append(parts, r.archive.URL)
+		if r.archive.Checksum.Sum == "" {
+			// Nothing else can tell that the content behind the URL has changed.
+			parts = append(parts, spec.Package.PackageRef.ResourceVersion)
+		}
+	}
+	r.ID = key.Token("revision", digest(parts))[:16]
+}
+
+// PoolTemplate returns the digest of an Environment's spares.
+func PoolTemplate(env *fissionv1.Environment, plan membership.Plan) (string, *problem.Problem) {
+	return templateDigest(podspec.Config{}.Pool(env, plan))
+}
+
+// templateDigest is given a pod that was built without the install's own
+// settings, so that an upgrade of Lodge replaces no warm pod.
+func templateDigest(template *corev1.PodTemplateSpec, err error) (string, *problem.Problem) {
+	if p := problem.As(err); p != nil {
+		return "", p
+	} else if err != nil {
+		return "", problem.New(http.StatusInternalServerError, lodgev1.ReasonInvalidPodSpec, "%v", err)
+	}
+	return digest(template)[:16], nil
+}
+
+func digest(value any) string {
+	hash := sha256.New()
+	utilruntime.Must(json.NewEncoder(hash).Encode(value)) // API types always encode
+	return hex.EncodeToString(hash.Sum(nil))
+}
