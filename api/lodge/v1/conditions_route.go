@@ -31,3 +31,19 @@ const (
 	// ReasonReservedPath: the function would get a path on which its runtime loads code.
 	ReasonReservedPath = "ReservedPath"
 )
+
+// Reasons why a router gives up on a call.
+const (
+	// ReasonFunctionTimeout: the call outlasted functionTimeout, or the plan's cap on it.
+	ReasonFunctionTimeout = "FunctionTimeout"
+	// ReasonNoAnswer: the call was sent, but the connection ended without an answer. It may have run.
+	ReasonNoAnswer = "NoAnswer"
+	// ReasonInvalidRequest: the request's body is malformed, cut short or too slow.
+	ReasonInvalidRequest = "InvalidRequest"
+	// ReasonUnauthenticated: the login or the gateway needs a token that the call lacks, or the password is wrong.
+	ReasonUnauthenticated = "Unauthenticated"
+	// ReasonForeignCaller: a function was called by name from outside its tenant.
+	ReasonForeignCaller = "ForeignCaller"
+	// ReasonRouterUnavailable: the router is starting, or cannot reach what it needs for this call.
+	ReasonRouterUnavailable = "RouterUnavailable"
+)

@@ -1,0 +1,93 @@
+package router
+
+import (
+	"net/http"
+	"time"
+
+	"k8s.io/apimachinery/pkg/types"
+
+	"lodge.dev/lodge/internal/lease"
+	"lodge.dev/lodge/internal/problem"
+	"lodge.dev/lodge/internal/proxy"
+	"lodge.dev/lodge/internal/router/admit"
+	"lodge.dev/lodge/internal/router/stats"
+)
+
+// standing is how far a caller is trusted.
+type standing uint8
+
+const (
+	// A stranger is told a problem's reason only.
+	stranger standing = iota
+	// An owner is the function's tenant, or the operator, and is told the detail too.
+	owner
+	// The executor may also set Lodge's and Fission's headers.
+	executor
+)
+
+// call is the state of one call. It is pooled with its callbacks, so a warm call allocates none of it.
+type call struct {
+	callState
+	request proxy.Call
+	fields  []proxy.Field
+}
+
+type callState struct {
+	who       standing
+	function  lease.Function
+	tenantUID types.UID
+	uri       string
+	timeout   time.Duration
+
+	account *admit.Account
+	entry   *stats.Entry
+	slot    lease.Slot
+
+	start time.Time
+	// untilHeader is the time from start to the response's header.
+	untilHeader time.Duration
+	status      int
+	reason      string
+	waited      time.Duration
+	cold        bool
+}
+
+func newCall() any {
+	c := &call{}
+	c.request.EditResponse, c.request.Done = c.editResponse, c.release
+	return c
+}
+
+func (h *handler) begin(who standing) *call {
+	c, _ := h.calls.Get().(*call)
+	c.who, c.start = who, time.Now()
+	return c
+}
+
+func (h *handler) end(c *call) {
+	c.release()
+	clear(c.fields)
+	c.callState, c.fields = callState{}, c.fields[:0]
+	h.calls.Put(c)
+}
+
+// release runs before the caller sees the last byte, so that its next call finds the place free.
+func (c *call) release() {
+	c.slot.Release()
+	if c.account != nil {
+		c.account.Release()
+		c.account = nil
+	}
+}
+
+func (c *call) editResponse(_ int, header http.Header) {
+	c.untilHeader = time.Since(c.start)
+	// A peer has already taken it from the function's answer, so from there it is Lodge's own.
+	if c.request.Peer == "" {
+		delete(header, problem.HeaderReason)
+	}
+}
+
+func (c *call) add(name, value string) {
+	c.fields = append(c.fields, proxy.Field{Name: name, Value: value})
+}

@@ -1,0 +1,74 @@
+package router
+
+import (
+	"errors"
+	"net/http"
+	"time"
+
+	lodgev1 "lodge.dev/lodge/api/lodge/v1"
+	"lodge.dev/lodge/internal/problem"
+	"lodge.dev/lodge/internal/proxy"
+	"lodge.dev/lodge/internal/route"
+)
+
+const (
+	// headerToken stands in for Authorization, which the API server's service proxy removes.
+	headerToken   = "X-Lodge-Token"
+	uploadTimeout = 30 * time.Minute
+)
+
+// serveGateway serves users who have rights in their own namespace only:
+//
+//	/v1/namespaces/{namespace}/functions/{name}/{path...}
+//	POST /v1/namespaces/{namespace}/packages/{name}/archive
+func (h *handler) serveGateway(w http.ResponseWriter, r *http.Request) {
+	path, ok := h.cleanPath(w, r)
+	if !ok {
+		return
+	}
+	var segments [5]string
+	for i := range segments {
+		segments[i], path = path.Cut()
+	}
+	namespace, kind, name := segments[2], segments[3], segments[4]
+	named := segments[0] == "v1" && segments[1] == "namespaces" && name != ""
+	switch {
+	case named && kind == "functions":
+		h.invokeWithToken(w, r, namespace, name, path)
+	case named && kind == "packages" && path.Is("/archive") && r.Method == http.MethodPost:
+		h.upload(w, r)
+	default:
+		h.refuse(w, r, stranger, route.NotFound())
+	}
+}
+
+func (h *handler) invokeWithToken(w http.ResponseWriter, r *http.Request, namespace, name string, path route.Path) {
+	switch home, err := h.tokens.Namespace(r.Context(), r.Header.Get(headerToken)); {
+	case err != nil:
+		h.refuse(w, r, stranger, unavailable("%v", err))
+	case home == "":
+		h.refuse(w, r, owner, problem.New(http.StatusUnauthorized, lodgev1.ReasonUnauthenticated,
+			"%s needs a token of the tenant's ServiceAccount fission-fetcher, for the audience lodge", headerToken))
+	case home != namespace:
+		h.refuse(w, r, owner, problem.New(http.StatusForbidden, lodgev1.ReasonForeignCaller, "the token is for namespace %q", home))
+	default:
+		h.invokeByName(w, r, owner, namespace, name, path)
+	}
+}
+
+// upload passes an archive on to storage, which checks the caller's proof and bounds the size.
+func (h *handler) upload(w http.ResponseWriter, r *http.Request) {
+	if h.storageMesh == "" {
+		h.refuse(w, r, owner, unavailable("this router has no storage to upload to"))
+		return
+	}
+	setReadDeadline(w, uploadTimeout)
+	result, err := h.upstream.Forward(w, r, &proxy.Call{Peer: h.storageMesh, URI: r.URL.EscapedPath(), Timeout: uploadTimeout})
+	switch {
+	case result.Status != 0, errors.Is(err, proxy.ErrCallerGone):
+	case errors.Is(err, proxy.ErrRequest):
+		h.refuse(w, r, owner, badBody(err))
+	default:
+		h.refuse(w, r, owner, unavailable("storage does not answer"), "error", err)
+	}
+}

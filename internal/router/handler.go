@@ -1,0 +1,70 @@
+package router
+
+import (
+	"crypto/rand"
+	"log/slog"
+	"net/netip"
+	"sync"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"go.opentelemetry.io/otel/trace"
+	"golang.org/x/time/rate"
+
+	"lodge.dev/lodge/internal/lease"
+	"lodge.dev/lodge/internal/proxy"
+	"lodge.dev/lodge/internal/route"
+	"lodge.dev/lodge/internal/router/admit"
+	"lodge.dev/lodge/internal/router/caller"
+	"lodge.dev/lodge/internal/router/login"
+	"lodge.dev/lodge/internal/router/stats"
+	"lodge.dev/lodge/internal/usage"
+)
+
+// handler holds what requests on all listeners share.
+type handler struct {
+	table    *route.Table
+	limiter  *admit.Limiter
+	holder   *lease.Holder
+	upstream *proxy.Proxy
+
+	login          *login.Gate
+	pods           *caller.Pods
+	tokens         *caller.Tokens
+	trustedProxies []netip.Prefix
+	storageMesh    string
+
+	book    *stats.Book
+	metrics metrics
+	tracer  trace.Tracer
+	log     *slog.Logger
+	logRate *rate.Limiter
+
+	calls sync.Pool
+}
+
+func newHandler(config *Config, table *route.Table, holder *lease.Holder, upstream *proxy.Proxy, meter *usage.Meter, registry prometheus.Registerer) *handler {
+	h := &handler{
+		table:          table,
+		limiter:        admit.NewLimiter(rand.Text(), table.Tenant),
+		holder:         holder,
+		upstream:       upstream,
+		login:          login.New(config.Login),
+		trustedProxies: config.TrustedProxies,
+		storageMesh:    config.StorageMesh,
+		book:           stats.NewBook(table, meter),
+		metrics:        newMetrics(registry, holder),
+		tracer:         config.Tracer,
+		log:            config.Log,
+		logRate:        rate.NewLimiter(logRate, logBurst),
+	}
+	h.calls.New = newCall
+	registry.MustRegister(h.book)
+	return h
+}
+
+// sweep forgets what belongs to tenants that are idle or gone.
+func (h *handler) sweep() {
+	h.limiter.Sweep()
+	h.book.Sweep(time.Now())
+}

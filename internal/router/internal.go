@@ -1,0 +1,104 @@
+package router
+
+import (
+	"context"
+	"net"
+	"net/http"
+	"net/netip"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	lodgev1 "lodge.dev/lodge/api/lodge/v1"
+	"lodge.dev/lodge/internal/problem"
+	"lodge.dev/lodge/internal/route"
+)
+
+// connection remembers whose pod is at the other end, which cannot change while it
+// lasts. Its requests come one at a time.
+type connection struct{ namespace string }
+
+type connectionKey struct{}
+
+func withConnection(ctx context.Context, _ net.Conn) context.Context {
+	return context.WithValue(ctx, connectionKey{}, &connection{})
+}
+
+// serveInternal serves triggers, and functions by name to port-forwards and to their own tenant's pods.
+func (h *handler) serveInternal(w http.ResponseWriter, r *http.Request) {
+	path, ok := h.cleanPath(w, r)
+	if !ok {
+		return
+	}
+	first, named := path.Cut()
+	if first != route.SegmentFunctions {
+		h.serveTrigger(w, r, path)
+		return
+	}
+
+	var home string
+	if ip := remoteIP(r); !isOperator(ip) {
+		var p *problem.Problem
+		if home, p = h.homeOf(r.Context(), ip); p != nil {
+			h.refuse(w, r, stranger, p)
+			return
+		}
+	}
+	namespace, name, rest := h.splitName(named, home)
+	if home != "" && home != namespace {
+		h.refuse(w, r, stranger, foreignCaller())
+		return
+	}
+	h.login.Strip(r.Header)
+	h.invokeByName(w, r, owner, namespace, name, rest)
+}
+
+// isOperator is true for port-forwards. The rest of 127/8 does not count: a
+// service mesh's sidecar delivers everybody's calls from there.
+func isOperator(ip netip.Addr) bool {
+	return ip == netip.AddrFrom4([4]byte{127, 0, 0, 1}) || ip == netip.IPv6Loopback()
+}
+
+// homeOf returns the namespace of the calling pod.
+func (h *handler) homeOf(ctx context.Context, ip netip.Addr) (string, *problem.Problem) {
+	conn, _ := ctx.Value(connectionKey{}).(*connection)
+	if conn.namespace != "" {
+		return conn.namespace, nil
+	}
+	namespace, err := h.pods.Namespace(ctx, ip)
+	switch {
+	case err != nil:
+		return "", unavailable("%v", err)
+	case namespace == "":
+		return "", foreignCaller()
+	}
+	conn.namespace = namespace
+	return namespace, nil
+}
+
+func foreignCaller() *problem.Problem {
+	return problem.New(http.StatusForbidden, lodgev1.ReasonForeignCaller, "only a tenant's own pods may call its functions by name")
+}
+
+// splitName reads <namespace>/<function>, or Fission's short <function> for the namespace
+// default. A pod's reading depends on its own namespace alone, so it learns nothing of others.
+func (h *handler) splitName(path route.Path, home string) (namespace, name string, rest route.Path) {
+	first, belowFirst := path.Cut()
+	second, belowSecond := belowFirst.Cut()
+	qualified := second != "" && first == home
+	if home == "" && second != "" {
+		qualified = h.table.Function(first, second) != nil || h.table.Function(metav1.NamespaceDefault, first) == nil
+	}
+	if qualified {
+		return first, second, belowSecond
+	}
+	return metav1.NamespaceDefault, first, belowFirst
+}
+
+func (h *handler) invokeByName(w http.ResponseWriter, r *http.Request, who standing, namespace, name string, path route.Path) {
+	target, p := h.table.Resolve(namespace, name, path)
+	if p != nil {
+		h.refuse(w, r, who, p, about(&target)...)
+		return
+	}
+	h.invoke(w, r, who, &target)
+}

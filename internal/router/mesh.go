@@ -1,0 +1,54 @@
+package router
+
+import (
+	"net/http"
+	"strings"
+
+	"lodge.dev/lodge/internal/lease/link"
+	"lodge.dev/lodge/internal/route"
+	"lodge.dev/lodge/internal/router/admit"
+	"lodge.dev/lodge/internal/router/tally"
+)
+
+// meshHandler serves Lodge's other processes, which TLS has authenticated.
+func (h *handler) meshHandler(identity http.Handler) http.HandlerFunc {
+	mux := http.NewServeMux()
+	mux.Handle(link.IdentityPath, identity)
+	mux.Handle("POST "+admit.Path, h.limiter)
+	mux.HandleFunc(tally.Pattern, h.serveTally)
+	// Calls go round the mux, which would redirect some of their paths.
+	return func(w http.ResponseWriter, r *http.Request) {
+		switch {
+		case strings.HasPrefix(r.RequestURI, passPrefix+"/"):
+			h.servePassed(w, r)
+		case strings.HasPrefix(r.RequestURI, "/"+route.SegmentFunctions+"/"):
+			h.serveEvent(w, r)
+		default:
+			mux.ServeHTTP(w, r)
+		}
+	}
+}
+
+// serveEvent calls a function for a timer or a watch. The namespace is always given, and a
+// tenant's subpath is cleaned by itself, so that no ".." in it leads to another function.
+func (h *handler) serveEvent(w http.ResponseWriter, r *http.Request) {
+	path, p := route.ParsePath(r.URL)
+	if p != nil {
+		h.refuse(w, r, executor, p)
+		return
+	}
+	_, path = path.Cut()
+	namespace, path := path.Cut()
+	name, path := path.Cut()
+	path, _ = path.Clean()
+	h.invokeByName(w, r, executor, namespace, name, path)
+}
+
+func (h *handler) serveTally(w http.ResponseWriter, r *http.Request) {
+	trigger := h.table.Trigger(r.PathValue("namespace"), r.PathValue("trigger"))
+	if trigger == nil {
+		h.refuse(w, r, executor, route.NotFound())
+		return
+	}
+	writeJSON(w, h.book.Tally(trigger))
+}

@@ -1,0 +1,145 @@
+package router
+
+import (
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/http"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	lodgev1 "lodge.dev/lodge/api/lodge/v1"
+	"lodge.dev/lodge/internal/ops"
+	"lodge.dev/lodge/internal/problem"
+)
+
+const (
+	// meshHeaderBytes leaves room for what a router adds to a call that it passes on.
+	meshHeaderBytes = 512 << 10
+	// stopGrace bounds each step of stopping that comes after the calls' own time.
+	stopGrace = 2 * time.Second
+)
+
+// servers are the listeners that carry calls.
+type servers struct {
+	// handler is nil until the router is ready.
+	handler atomic.Pointer[handler]
+	// draining asks callers to take their next call elsewhere.
+	draining atomic.Bool
+	// calls counts requests being handled. Unlike a server's own count, it includes upgraded ones.
+	calls atomic.Int64
+
+	callers []*http.Server
+	mesh    *http.Server
+	// lifetime is the context of every request.
+	lifetime context.Context
+	abort    context.CancelFunc
+}
+
+// serveCallers starts before the router is ready, so that an early caller gets an answer.
+func (p *process) serveCallers() {
+	s := &p.servers
+	s.lifetime, s.abort = context.WithCancel(p.background)
+	internal := p.serve(p.Internal, s.whenReady((*handler).serveInternal), func(server *http.Server) { server.ConnContext = withConnection })
+	s.callers = []*http.Server{
+		internal,
+		p.serve(p.Public, s.whenReady((*handler).servePublic), nil),
+		p.serve(p.Gateway, s.whenReady((*handler).serveGateway), nil),
+	}
+}
+
+func (p *process) serveMesh(mesh http.Handler) {
+	p.servers.mesh = p.serve(tls.NewListener(p.Mesh, p.tls), mesh, func(server *http.Server) { server.MaxHeaderBytes = meshHeaderBytes })
+}
+
+func (p *process) serve(listener net.Listener, h http.Handler, adjust func(*http.Server)) *http.Server {
+	server := ops.NewServer(h)
+	server.BaseContext = func(net.Listener) context.Context { return p.servers.lifetime }
+	server.ErrorLog = slog.NewLogLogger(p.Log.Handler(), slog.LevelWarn)
+	if adjust != nil {
+		adjust(server)
+	}
+	p.spawn(func(context.Context) error {
+		if err := server.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
+			return fmt.Errorf("serve %s: %w", listener.Addr(), err)
+		}
+		return nil
+	})
+	return server
+}
+
+func (s *servers) whenReady(serve func(*handler, http.ResponseWriter, *http.Request)) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		s.calls.Add(1)
+		defer s.calls.Add(-1)
+		if s.draining.Load() && r.Header.Get("Upgrade") == "" {
+			w.Header().Set("Connection", "close")
+		}
+		if h := s.handler.Load(); h != nil {
+			serve(h, w, r)
+			return
+		}
+		writeProblem(w, r, unavailable("the router is starting"))
+	}
+}
+
+func unavailable(format string, args ...any) *problem.Problem {
+	p := problem.New(http.StatusServiceUnavailable, lodgev1.ReasonRouterUnavailable, format, args...)
+	p.RetryAfter = 1
+	return p
+}
+
+// drain stops without losing a call that ends in time. The mesh port closes last:
+// the executor takes a refused connection as proof that no call is left here.
+func (p *process) drain() {
+	s := &p.servers
+	defer s.abort()
+	p.readiness.Set(errors.New("draining"))
+	s.draining.Store(true)
+	if p.link != nil {
+		p.Log.Info("draining")
+		p.link.Drain()
+		time.Sleep(p.DrainDelay)
+	}
+
+	ctx, cancel := context.WithTimeout(p.background, p.DrainTimeout)
+	defer cancel()
+	shutDown(ctx, s.callers...)
+	idle := func() bool { return s.calls.Load() == 0 }
+	if !waitUntil(ctx, p.DrainTimeout, idle) {
+		p.Log.Warn("the drain timeout has passed; ending calls", "calls", s.calls.Load())
+		s.abort()
+		waitUntil(p.background, stopGrace, idle)
+	}
+	if p.link == nil {
+		return
+	}
+
+	// Calls that peers passed here have what is left of the same time.
+	left := p.link.Leave(ctx)
+	ctx, cancel = context.WithTimeout(p.background, stopGrace)
+	defer cancel()
+	if left != nil {
+		s.abort()
+		if err := p.link.Leave(ctx); err != nil {
+			p.Log.Warn("could not return the leases; the executor will take them", "error", err)
+		}
+	}
+	shutDown(ctx, s.mesh)
+}
+
+func shutDown(ctx context.Context, all ...*http.Server) {
+	var group sync.WaitGroup
+	for _, server := range all {
+		group.Go(func() {
+			if server.Shutdown(ctx) != nil {
+				server.Close()
+			}
+		})
+	}
+	group.Wait()
+}
