@@ -32,8 +32,8 @@ func (t *Table) Judge(trigger *fissionv1.HTTPTrigger) (Verdict, bool) {
 	case r == nil || r.HTTPTrigger != trigger:
 		return Verdict{}, false
 	case r.invalid != nil:
-		// The claim is kept, so that a slip in an edit can be undone.
-		return Verdict{Problem: r.invalid, Claim: r.Status.Claim}, true
+		// The claim is lost, or a tenant could hide it until another had come to rely on the path.
+		return Verdict{Problem: r.invalid}, true
 	case r.own == nil:
 		return Verdict{Problem: membership.OverLimit("routes", int64(tn.Plan.Routes))}, true
 	}
