@@ -1,0 +1,96 @@
+package storage
+
+import (
+	"net/http/httptest"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
+	"k8s.io/apimachinery/pkg/types"
+
+	"lodge.dev/lodge/internal/usage"
+)
+
+func (f fixture) sink() usage.Sink {
+	config, err := f.key.TLS()
+	must(f.t, err)
+	listener := httptest.NewUnstartedServer(f.meshPort())
+	listener.TLS = config
+	listener.StartTLS()
+	f.t.Cleanup(listener.Close)
+	return usage.StorageSink(listener.Listener.Addr().String(), config)
+}
+
+func calls(tenant string, uid types.UID, n int64) usage.Row {
+	return usage.Row{Function: usage.Function{Tenant: tenant, TenantUID: uid, Name: "hello"}, Counts: usage.Counts{Calls: n}}
+}
+
+func record(hour time.Time, source string, sequence int64, rows ...usage.Row) usage.Record {
+	return usage.Record{Version: usage.FormatVersion, Hour: hour, Source: source, Sequence: sequence, Rows: rows}
+}
+
+func TestUsageReport(t *testing.T) {
+	onBothBuckets(t, func(t *testing.T, address string) {
+		midnight := time.Date(2020, time.March, 1, 0, 0, 0, 0, time.UTC)
+		eleven := midnight.Add(-time.Hour)
+		send := newFixture(t, Config{Bucket: address}).sink()
+		for _, r := range []usage.Record{
+			record(eleven, "a", 1, calls("acme", "1", 1)),
+			record(eleven, "a", 3, calls("acme", "1", 3)),
+			record(eleven, "a", 3, calls("acme", "1", 3)),
+			record(eleven, "a", 2, calls("acme", "1", 2)),
+			record(eleven, "b", 1, calls("acme", "1", 10), calls("zeta", "2", 5)),
+			record(midnight, "a", 1, calls("acme", "1", 100), calls("acme", "3", 7)),
+		} {
+			must(t, send(t.Context(), r))
+		}
+		restarted := newFixture(t, Config{Bucket: address})
+		must(t, restarted.sink()(t.Context(), record(eleven, "a", 2, calls("acme", "1", 2))))
+
+		for name, tt := range map[string]struct {
+			query usage.Query
+			want  []usage.Row
+		}{
+			"all":             {usage.Query{}, []usage.Row{calls("acme", "1", 113), calls("acme", "3", 7), calls("zeta", "2", 5)}},
+			"one tenant":      {usage.Query{Tenant: "zeta"}, []usage.Row{calls("zeta", "2", 5)}},
+			"until":           {usage.Query{Tenant: "acme", Until: midnight}, []usage.Row{calls("acme", "1", 13)}},
+			"since":           {usage.Query{Since: midnight}, []usage.Row{calls("acme", "1", 100), calls("acme", "3", 7)}},
+			"part of an hour": {usage.Query{Tenant: "acme", Since: eleven.Add(time.Minute), Until: eleven.Add(2 * time.Minute)}, []usage.Row{calls("acme", "1", 13)}},
+			"nothing":         {usage.Query{Until: eleven}, nil},
+		} {
+			got, err := usage.Client{URL: restarted.url}.Report(t.Context(), tt.query)
+			must(t, err)
+			if diff := cmp.Diff(tt.want, got.Rows, cmpopts.EquateEmpty()); diff != "" {
+				t.Errorf("%s (-want +got):\n%s", name, diff)
+			}
+		}
+	})
+}
+
+func TestBadUsageIsNamed(t *testing.T) {
+	t.Parallel()
+	f, hour := newFixture(t, Config{Bucket: volume(t)}), time.Date(2020, time.March, 1, 0, 0, 0, 0, time.UTC)
+	send, reader := f.sink(), usage.Client{URL: f.url}
+	wantError := func(err error, text string) {
+		t.Helper()
+		if err == nil || !strings.Contains(err.Error(), text) {
+			t.Errorf("got %v, want an error with %q", err, text)
+		}
+	}
+	wantError(send(t.Context(), usage.Record{Version: 2, Hour: hour, Source: "a"}), "format 2")
+	wantError(send(t.Context(), record(hour, "../a", 1)), "source")
+	wantError(send(t.Context(), record(hour.Add(time.Minute), "a", 1)), "whole hour")
+	_, err := reader.Report(t.Context(), usage.Query{Since: hour.Add(time.Hour), Until: hour})
+	wantError(err, "since is after until")
+
+	const key = usageFolder + "2020-03-01/00.a.json.gz"
+	must(t, f.bucket.Put(t.Context(), key, strings.NewReader("damaged")))
+	_, err = reader.Report(t.Context(), usage.Query{})
+	wantError(err, key)
+
+	must(t, send(t.Context(), record(hour, "a", 1)))
+	_, err = reader.Report(t.Context(), usage.Query{})
+	must(t, err)
+}
