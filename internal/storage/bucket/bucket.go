@@ -9,20 +9,12 @@ import (
 	"io"
 	"iter"
 	"net/url"
-	"time"
 
 	"gocloud.dev/blob"
-	_ "gocloud.dev/blob/s3blob" // registers s3://
 	"gocloud.dev/gcerrors"
 )
 
-const (
-	contentType = "application/octet-stream"
-	// partBytes is the smallest part that S3 takes. An upload holds two in memory.
-	partBytes = 5 << 20
-	// maxPut bounds a write to S3, which its caller cannot cancel.
-	maxPut = 2 * time.Hour
-)
+const contentType = "application/octet-stream"
 
 // Bucket is safe for concurrent use.
 type Bucket struct {
@@ -59,10 +51,7 @@ func (b *Bucket) Put(ctx context.Context, key string, body io.Reader) error {
 	if b.IsVolume() {
 		return b.putFile(ctx, key, body)
 	}
-	// With a cancelled context, the SDK could not discard the parts of a broken upload.
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), maxPut)
-	defer cancel()
-	return b.blobs.Upload(ctx, key, body, &blob.WriterOptions{ContentType: contentType, BufferSize: partBytes, MaxConcurrency: 1})
+	return b.putObject(ctx, key, body)
 }
 
 // Get opens an object.
