@@ -28,6 +28,9 @@ spec:
     - jsonPath: .spec.newfunction
       name: New
       type: string
+    - jsonPath: .status.weight
+      name: Weight
+      type: integer
     - jsonPath: .status.status
       name: Status
       type: string
@@ -160,9 +163,45 @@ spec:
                   describes.
                 format: int64
                 type: integer
+              round:
+                description: Round is the one that is under way.
+                properties:
+                  counts:
+                    description: Counts are the new function's at the start of the
+                      round.
+                    items:
+                      description: RouterCount is what one run of a router has counted.
+                      properties:
+                        calls:
+                          format: int64
+                          type: integer
+                        errors:
+                          format: int64
+                          type: integer
+                        router:
+                          type: string
+                      required:
+                      - calls
+                      - errors
+                      - router
+                      type: object
+                    type: array
+                  ends:
+                    format: date-time
+                    type: string
+                  failure:
+                    description: Failure is why the rollout is about to be undone.
+                    type: string
+                required:
+                - ends
+                type: object
               status:
                 description: Status is pending, succeeded, failed or aborted.
                 type: string
+              weight:
+                description: Weight is the new function's, as of the start of the
+                  round.
+                type: integer
             type: object
         required:
         - spec
@@ -14626,6 +14665,12 @@ spec:
     - jsonPath: .spec.functionref.name
       name: Function
       type: string
+    - jsonPath: .status.lastResult.time
+      name: Last
+      type: date
+    - jsonPath: .status.lastResult.reason
+      name: Result
+      type: string
     - jsonPath: .status.conditions[?(@.type=="Ready")].status
       name: Ready
       type: string
@@ -14771,11 +14816,42 @@ spec:
                 x-kubernetes-list-map-keys:
                 - type
                 x-kubernetes-list-type: map
+              lastGap:
+                description: LastGap is when the watch last had to start afresh, and
+                  may have missed changes.
+                format: date-time
+                type: string
+              lastResult:
+                description: Delivery is how a call by a timer or a watch has ended.
+                properties:
+                  message:
+                    type: string
+                  reason:
+                    description: Reason is Succeeded, FunctionFailed, or why the function
+                      gave no answer.
+                    type: string
+                  statusCode:
+                    description: StatusCode is that of the answer, if there was one.
+                    type: integer
+                  time:
+                    description: Time is the timer's slot, or when the watch saw the
+                      change.
+                    format: date-time
+                    type: string
+                required:
+                - reason
+                - time
+                type: object
               observedGeneration:
                 description: ObservedGeneration is the generation that this status
                   describes.
                 format: int64
                 type: integer
+              resourceVersion:
+                description: ResourceVersion is where the next leader resumes the
+                  watch.
+                maxLength: 64
+                type: string
             type: object
         required:
         - spec
@@ -19169,6 +19245,15 @@ spec:
     - jsonPath: .spec.functionref.name
       name: Function
       type: string
+    - jsonPath: .status.nextTime
+      name: Next
+      type: string
+    - jsonPath: .status.lastResult.time
+      name: Last
+      type: date
+    - jsonPath: .status.lastResult.reason
+      name: Result
+      type: string
     - jsonPath: .status.conditions[?(@.type=="Ready")].status
       name: Ready
       type: string
@@ -19321,6 +19406,37 @@ spec:
                 x-kubernetes-list-map-keys:
                 - type
                 x-kubernetes-list-type: map
+              lastResult:
+                description: Delivery is how a call by a timer or a watch has ended.
+                properties:
+                  message:
+                    type: string
+                  reason:
+                    description: Reason is Succeeded, FunctionFailed, or why the function
+                      gave no answer.
+                    type: string
+                  statusCode:
+                    description: StatusCode is that of the answer, if there was one.
+                    type: integer
+                  time:
+                    description: Time is the timer's slot, or when the watch saw the
+                      change.
+                    format: date-time
+                    type: string
+                required:
+                - reason
+                - time
+                type: object
+              lastSkipped:
+                description: LastSkipped is the last slot that was too old to fire,
+                  or came while a call had not ended.
+                format: date-time
+                type: string
+              nextTime:
+                description: NextTime is the next slot. Like the fields below, it
+                  is written with some delay.
+                format: date-time
+                type: string
               observedGeneration:
                 description: ObservedGeneration is the generation that this status
                   describes.
@@ -19805,6 +19921,14 @@ metadata:
     app.kubernetes.io/part-of: lodge
 ---
 apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: lodge-timers
+  namespace: fission
+  labels:
+    app.kubernetes.io/part-of: lodge
+---
+apiVersion: v1
 kind: PersistentVolumeClaim
 metadata:
   name: lodge-archives
@@ -20111,6 +20235,13 @@ rules:
     verbs: [get, update]
   - apiGroups: [""]
     resources: [configmaps]
+    resourceNames: [lodge-timers]
+    verbs: [get, update]
+  - apiGroups: [networking.k8s.io]
+    resources: [ingresses]
+    verbs: [list, watch, create, patch, delete]
+  - apiGroups: [""]
+    resources: [configmaps]
     resourceNames: [lodge-routers]
     verbs: [get, update, patch]
 ---
@@ -20402,6 +20533,7 @@ spec:
             - --spare-idle=10m
             - --storage-url=http://storagesvc.fission
             - --storage-mesh=storagesvc.fission:8891
+            - --ingress-annotations=nginx.ingress.kubernetes.io/ssl-redirect,nginx.ingress.kubernetes.io/force-ssl-redirect,nginx.ingress.kubernetes.io/proxy-body-size,nginx.ingress.kubernetes.io/proxy-read-timeout,nginx.ingress.kubernetes.io/proxy-send-timeout
             - --runtime=binary=ghcr.io/fission/binary-env,ghcr.io/fission/binary-builder
             - --runtime=node=ghcr.io/fission/node-env,ghcr.io/fission/node-builder
             - --runtime=python=ghcr.io/fission/python-env,ghcr.io/fission/python-builder

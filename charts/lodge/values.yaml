@@ -53,6 +53,13 @@ ingress:
   annotations: {}
   # A Secret with a certificate for those hosts.
   tlsSecret: ""
+  # What an HTTPTrigger with createingress may set. Its Ingress gets className too, even when enabled is false.
+  tenantAnnotations:
+    - nginx.ingress.kubernetes.io/ssl-redirect
+    - nginx.ingress.kubernetes.io/force-ssl-redirect
+    - nginx.ingress.kubernetes.io/proxy-body-size
+    - nginx.ingress.kubernetes.io/proxy-read-timeout
+    - nginx.ingress.kubernetes.io/proxy-send-timeout
 # or through a Gateway API HTTPRoute.
 httpRoute:
   enabled: false

@@ -55,6 +55,8 @@ func executorCommand() *cobra.Command {
 	flags.StringVar(&config.GatewayURL, "gateway-url", "", "where the CLI reaches the gateway; without it, through the API server")
 	flags.StringArrayVar(&runtimes, "runtime", nil, "images that lodge deploy uses, as LANGUAGE=IMAGE[,BUILDER]; repeatable")
 	flags.StringSliceVar(&config.ClusterCIDRs, "cluster-cidrs", nil, "address ranges that a plan with External egress closes")
+	flags.StringVar(&config.Ingress.Class, "ingress-class", "", "class of the Ingresses that createingress makes; without it, the cluster's default")
+	flags.StringSliceVar(&config.Ingress.Annotations, "ingress-annotations", nil, "annotations that tenants may put on those Ingresses")
 	cobra.CheckErr(cmd.MarkFlagRequired("fetcher-image"))
 	return cmd
 }

@@ -10,6 +10,7 @@ import (
 
 	lodgev1 "lodge.dev/lodge/api/lodge/v1"
 	"lodge.dev/lodge/internal/membership"
+	"lodge.dev/lodge/internal/trigger/ingress"
 )
 
 // What the command line and the chart default to.
@@ -47,6 +48,8 @@ type Config struct {
 	Runtimes              map[string]lodgev1.RuntimeImages
 	// ClusterCIDRs are what a plan with External egress keeps pods from reaching.
 	ClusterCIDRs []string
+	// Ingress bounds what createingress may ask for.
+	Ingress ingress.Policy
 }
 
 // advertised returns the address at which others reach listener.

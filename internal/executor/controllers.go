@@ -12,6 +12,7 @@ func (e *executor) addControllers(ctx context.Context) error {
 		e.addFunctions,
 		e.addUnserved,
 		e.addHTTPTriggers,
+		e.addTriggers,
 	} {
 		if err := add(ctx); err != nil {
 			return err

@@ -37,6 +37,8 @@ func Roles() []Role {
 			{"create", "coordination.k8s.io", "leases", "", "Start the first leader election"},
 			{"get update", "coordination.k8s.io", "leases", "lodge-executor", "Elect a leader"},
 			{"get update", "", "secrets", "lodge-mesh-key lodge-signing-key", "Make and read Lodge's keys"},
+			{"get update", "", "configmaps", "lodge-timers", "Tell the next leader which timers have fired"},
+			{"list watch create patch delete", "networking.k8s.io", "ingresses", "", "Serve createingress"},
 			{"get update patch", "", "configmaps", "lodge-routers", "Tell the next leader which routers hold slots"},
 		}},
 		{Executor, Tenant, ExecutorRole, []Rule{

@@ -10,6 +10,7 @@ import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 // +kubebuilder:validation:XValidation:rule="self.metadata.name.matches('^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$')",message="metadata.name must be a DNS label: at most 63 lower-case letters, digits and hyphens"
 // +kubebuilder:printcolumn:name="Trigger",type=string,JSONPath=`.spec.trigger`
 // +kubebuilder:printcolumn:name="New",type=string,JSONPath=`.spec.newfunction`
+// +kubebuilder:printcolumn:name="Weight",type=integer,JSONPath=`.status.weight`
 // +kubebuilder:printcolumn:name="Status",type=string,JSONPath=`.status.status`
 // +kubebuilder:printcolumn:name="Ready",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].status`
 // +kubebuilder:printcolumn:name="Reason",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].reason`
@@ -76,4 +77,35 @@ type CanaryConfigStatus struct {
 	// Status is pending, succeeded, failed or aborted.
 	// +optional
 	Status string `json:"status,omitempty"`
+	// Weight is the new function's, as of the start of the round.
+	// +optional
+	Weight int `json:"weight,omitempty"`
+	// Round is the one that is under way.
+	// +optional
+	Round *CanaryRound `json:"round,omitempty"`
+}
+
+// The states of a rollout that Lodge sets.
+const (
+	CanaryPending   = "pending"
+	CanarySucceeded = "succeeded"
+	CanaryFailed    = "failed"
+)
+
+// CanaryRound is all that is needed to judge a round.
+type CanaryRound struct {
+	Ends metav1.MicroTime `json:"ends"`
+	// Counts are the new function's at the start of the round.
+	// +optional
+	Counts []RouterCount `json:"counts,omitempty"`
+	// Failure is why the rollout is about to be undone.
+	// +optional
+	Failure string `json:"failure,omitempty"`
+}
+
+// RouterCount is what one run of a router has counted.
+type RouterCount struct {
+	Router string `json:"router"`
+	Calls  int64  `json:"calls"`
+	Errors int64  `json:"errors"`
 }

@@ -10,6 +10,9 @@ import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 // +kubebuilder:validation:XValidation:rule="self.metadata.name.matches('^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$')",message="metadata.name must be a DNS label: at most 63 lower-case letters, digits and hyphens"
 // +kubebuilder:printcolumn:name="Cron",type=string,JSONPath=`.spec.cron`
 // +kubebuilder:printcolumn:name="Function",type=string,JSONPath=`.spec.functionref.name`
+// +kubebuilder:printcolumn:name="Next",type=string,JSONPath=`.status.nextTime`
+// +kubebuilder:printcolumn:name="Last",type=date,JSONPath=`.status.lastResult.time`
+// +kubebuilder:printcolumn:name="Result",type=string,JSONPath=`.status.lastResult.reason`
 // +kubebuilder:printcolumn:name="Ready",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].status`
 // +kubebuilder:printcolumn:name="Reason",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].reason`
 // +kubebuilder:printcolumn:name="Message",type=string,priority=1,JSONPath=`.status.conditions[?(@.type=="Ready")].message`
@@ -59,4 +62,13 @@ type TimeTriggerSpec struct {
 // TimeTriggerStatus reports on a timer.
 type TimeTriggerStatus struct {
 	Observed `json:",inline"`
+
+	// NextTime is the next slot. Like the fields below, it is written with some delay.
+	// +optional
+	NextTime *metav1.Time `json:"nextTime,omitempty"`
+	// +optional
+	LastResult *Delivery `json:"lastResult,omitempty"`
+	// LastSkipped is the last slot that was too old to fire, or came while a call had not ended.
+	// +optional
+	LastSkipped *metav1.Time `json:"lastSkipped,omitempty"`
 }

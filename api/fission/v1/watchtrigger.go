@@ -10,6 +10,8 @@ import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 // +kubebuilder:validation:XValidation:rule="self.metadata.name.matches('^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$')",message="metadata.name must be a DNS label: at most 63 lower-case letters, digits and hyphens"
 // +kubebuilder:printcolumn:name="Type",type=string,JSONPath=`.spec.type`
 // +kubebuilder:printcolumn:name="Function",type=string,JSONPath=`.spec.functionref.name`
+// +kubebuilder:printcolumn:name="Last",type=date,JSONPath=`.status.lastResult.time`
+// +kubebuilder:printcolumn:name="Result",type=string,JSONPath=`.status.lastResult.reason`
 // +kubebuilder:printcolumn:name="Ready",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].status`
 // +kubebuilder:printcolumn:name="Reason",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].reason`
 // +kubebuilder:printcolumn:name="Message",type=string,priority=1,JSONPath=`.status.conditions[?(@.type=="Ready")].message`
@@ -55,4 +57,14 @@ type KubernetesWatchTriggerSpec struct {
 // KubernetesWatchTriggerStatus reports on a watch.
 type KubernetesWatchTriggerStatus struct {
 	Observed `json:",inline"`
+
+	// ResourceVersion is where the next leader resumes the watch.
+	// +optional
+	// +kubebuilder:validation:MaxLength=64
+	ResourceVersion string `json:"resourceVersion,omitempty"`
+	// +optional
+	LastResult *Delivery `json:"lastResult,omitempty"`
+	// LastGap is when the watch last had to start afresh, and may have missed changes.
+	// +optional
+	LastGap *metav1.Time `json:"lastGap,omitempty"`
 }

@@ -23,6 +23,9 @@ spec:
     - jsonPath: .spec.newfunction
       name: New
       type: string
+    - jsonPath: .status.weight
+      name: Weight
+      type: integer
     - jsonPath: .status.status
       name: Status
       type: string
@@ -155,9 +158,45 @@ spec:
                   describes.
                 format: int64
                 type: integer
+              round:
+                description: Round is the one that is under way.
+                properties:
+                  counts:
+                    description: Counts are the new function's at the start of the
+                      round.
+                    items:
+                      description: RouterCount is what one run of a router has counted.
+                      properties:
+                        calls:
+                          format: int64
+                          type: integer
+                        errors:
+                          format: int64
+                          type: integer
+                        router:
+                          type: string
+                      required:
+                      - calls
+                      - errors
+                      - router
+                      type: object
+                    type: array
+                  ends:
+                    format: date-time
+                    type: string
+                  failure:
+                    description: Failure is why the rollout is about to be undone.
+                    type: string
+                required:
+                - ends
+                type: object
               status:
                 description: Status is pending, succeeded, failed or aborted.
                 type: string
+              weight:
+                description: Weight is the new function's, as of the start of the
+                  round.
+                type: integer
             type: object
         required:
         - spec

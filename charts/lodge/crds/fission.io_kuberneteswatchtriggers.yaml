@@ -23,6 +23,12 @@ spec:
     - jsonPath: .spec.functionref.name
       name: Function
       type: string
+    - jsonPath: .status.lastResult.time
+      name: Last
+      type: date
+    - jsonPath: .status.lastResult.reason
+      name: Result
+      type: string
     - jsonPath: .status.conditions[?(@.type=="Ready")].status
       name: Ready
       type: string
@@ -168,11 +174,42 @@ spec:
                 x-kubernetes-list-map-keys:
                 - type
                 x-kubernetes-list-type: map
+              lastGap:
+                description: LastGap is when the watch last had to start afresh, and
+                  may have missed changes.
+                format: date-time
+                type: string
+              lastResult:
+                description: Delivery is how a call by a timer or a watch has ended.
+                properties:
+                  message:
+                    type: string
+                  reason:
+                    description: Reason is Succeeded, FunctionFailed, or why the function
+                      gave no answer.
+                    type: string
+                  statusCode:
+                    description: StatusCode is that of the answer, if there was one.
+                    type: integer
+                  time:
+                    description: Time is the timer's slot, or when the watch saw the
+                      change.
+                    format: date-time
+                    type: string
+                required:
+                - reason
+                - time
+                type: object
               observedGeneration:
                 description: ObservedGeneration is the generation that this status
                   describes.
                 format: int64
                 type: integer
+              resourceVersion:
+                description: ResourceVersion is where the next leader resumes the
+                  watch.
+                maxLength: 64
+                type: string
             type: object
         required:
         - spec

@@ -23,6 +23,15 @@ spec:
     - jsonPath: .spec.functionref.name
       name: Function
       type: string
+    - jsonPath: .status.nextTime
+      name: Next
+      type: string
+    - jsonPath: .status.lastResult.time
+      name: Last
+      type: date
+    - jsonPath: .status.lastResult.reason
+      name: Result
+      type: string
     - jsonPath: .status.conditions[?(@.type=="Ready")].status
       name: Ready
       type: string
@@ -175,6 +184,37 @@ spec:
                 x-kubernetes-list-map-keys:
                 - type
                 x-kubernetes-list-type: map
+              lastResult:
+                description: Delivery is how a call by a timer or a watch has ended.
+                properties:
+                  message:
+                    type: string
+                  reason:
+                    description: Reason is Succeeded, FunctionFailed, or why the function
+                      gave no answer.
+                    type: string
+                  statusCode:
+                    description: StatusCode is that of the answer, if there was one.
+                    type: integer
+                  time:
+                    description: Time is the timer's slot, or when the watch saw the
+                      change.
+                    format: date-time
+                    type: string
+                required:
+                - reason
+                - time
+                type: object
+              lastSkipped:
+                description: LastSkipped is the last slot that was too old to fire,
+                  or came while a call had not ended.
+                format: date-time
+                type: string
+              nextTime:
+                description: NextTime is the next slot. Like the fields below, it
+                  is written with some delay.
+                format: date-time
+                type: string
               observedGeneration:
                 description: ObservedGeneration is the generation that this status
                   describes.

@@ -34,6 +34,12 @@ spec:
             {{- with .Values.clusterCIDRs }}
             - --cluster-cidrs={{ join "," . }}
             {{- end }}
+            {{- with .Values.ingress.className }}
+            - --ingress-class={{ . }}
+            {{- end }}
+            {{- with .Values.ingress.tenantAnnotations }}
+            - --ingress-annotations={{ join "," . }}
+            {{- end }}
             {{- range $language, $runtime := .Values.runtimes }}
             - --runtime={{ $language }}={{ $runtime.image }}{{ with $runtime.builder }},{{ . }}{{ end }}
             {{- end }}

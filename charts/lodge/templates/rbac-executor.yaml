@@ -100,6 +100,13 @@ rules:
     verbs: [get, update]
   - apiGroups: [""]
     resources: [configmaps]
+    resourceNames: [lodge-timers]
+    verbs: [get, update]
+  - apiGroups: [networking.k8s.io]
+    resources: [ingresses]
+    verbs: [list, watch, create, patch, delete]
+  - apiGroups: [""]
+    resources: [configmaps]
     resourceNames: [lodge-routers]
     verbs: [get, update, patch]
 ---

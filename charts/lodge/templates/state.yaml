@@ -20,3 +20,11 @@ metadata:
   namespace: {{ .Release.Namespace }}
   labels:
     app.kubernetes.io/part-of: lodge
+---
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: lodge-timers
+  namespace: {{ .Release.Namespace }}
+  labels:
+    app.kubernetes.io/part-of: lodge

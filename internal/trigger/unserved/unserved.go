@@ -3,7 +3,6 @@ package unserved
 
 import (
 	"context"
-	"errors"
 	"net/http"
 	"strings"
 
@@ -27,12 +26,7 @@ type Options struct {
 
 // Setup adds a controller for each such kind to mgr.
 func Setup(ctx context.Context, mgr manager.Manager, options Options) error {
-	return errors.Join(
-		mark(ctx, mgr, options, "MessageQueueTriggers", &fissionv1.MessageQueueTrigger{}),
-		mark(ctx, mgr, options, "TimeTriggers", &fissionv1.TimeTrigger{}),
-		mark(ctx, mgr, options, "KubernetesWatchTriggers", &fissionv1.KubernetesWatchTrigger{}),
-		mark(ctx, mgr, options, "CanaryConfigs", &fissionv1.CanaryConfig{}),
-	)
+	return mark(ctx, mgr, options, "MessageQueueTriggers", &fissionv1.MessageQueueTrigger{})
 }
 
 func mark[T status.Object](ctx context.Context, mgr manager.Manager, options Options, plural string, kind T) error {

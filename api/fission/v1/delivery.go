@@ -1,0 +1,16 @@
+package v1
+
+import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+// Delivery is how a call by a timer or a watch has ended.
+type Delivery struct {
+	// Time is the timer's slot, or when the watch saw the change.
+	Time metav1.Time `json:"time"`
+	// Reason is Succeeded, FunctionFailed, or why the function gave no answer.
+	Reason string `json:"reason"`
+	// StatusCode is that of the answer, if there was one.
+	// +optional
+	StatusCode int `json:"statusCode,omitempty"`
+	// +optional
+	Message string `json:"message,omitempty"`
+}
