@@ -44,12 +44,19 @@ func binding(meta metav1.ObjectMeta, role, accountNamespace string, account righ
 	}
 }
 
-// resourceQuota returns nil when the plan sets no total.
-func resourceQuota(namespace string, plan lodgev1.Resources) *corev1.ResourceQuota {
-	if len(plan.Total) == 0 {
+// resourceQuota returns nil when the plan has nothing for it. It repeats the plan's
+// limit on pods, because autoscalers and rollouts make pods without asking the executor.
+func resourceQuota(namespace string, plan *lodgev1.TenantPlanSpec) *corev1.ResourceQuota {
+	hard := stored(plan.Resources.Total)
+	if limit := plan.Limits.Pods; limit != nil {
+		if total, ok := hard[corev1.ResourcePods]; !ok || total.CmpInt64(int64(*limit)) > 0 {
+			hard[corev1.ResourcePods] = *resource.NewQuantity(int64(*limit), resource.DecimalSI)
+		}
+	}
+	if len(hard) == 0 {
 		return nil
 	}
-	return &corev1.ResourceQuota{ObjectMeta: objectMeta(namespace, policyName), Spec: corev1.ResourceQuotaSpec{Hard: stored(plan.Total)}}
+	return &corev1.ResourceQuota{ObjectMeta: objectMeta(namespace, policyName), Spec: corev1.ResourceQuotaSpec{Hard: hard}}
 }
 
 // limitRange returns nil when the plan says nothing of single containers. It fills

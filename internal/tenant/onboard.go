@@ -68,7 +68,7 @@ func (p *pass) onboard(ctx context.Context, tenant membership.Tenant) error {
 // provision does what the executor's binding allows.
 func (p *pass) provision(ctx context.Context, plan membership.Plan, prove bool) outcome {
 	quota, limits := p.children.quota.remove(p, policyName), p.children.limits.remove(p, policyName)
-	if want := resourceQuota(p.namespace, plan.Spec.Resources); want != nil {
+	if want := resourceQuota(p.namespace, plan.Spec); want != nil {
 		quota = p.children.quota.apply(p, want)
 	}
 	if want := limitRange(p.namespace, plan.Spec.Resources); want != nil {
