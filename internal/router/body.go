@@ -19,12 +19,12 @@ const (
 	smallBodyTime = 10 * time.Second
 )
 
-func limitBody(w http.ResponseWriter, r *http.Request, limit int64) *problem.Problem {
+func limitBody(r *http.Request, limit int64) *problem.Problem {
 	switch {
 	case r.ContentLength > limit:
 		return tooLarge(limit)
 	case r.ContentLength < 0:
-		r.Body = http.MaxBytesReader(w, r.Body, limit)
+		r.Body = http.MaxBytesReader(nil, r.Body, limit) // read on another goroutine, which must not touch w
 	}
 	return nil
 }

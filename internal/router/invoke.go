@@ -46,7 +46,7 @@ func (h *handler) invoke(w http.ResponseWriter, r *http.Request, who standing, t
 
 // admit holds the call to its tenant's plan.
 func (h *handler) admit(w http.ResponseWriter, r *http.Request, c *call, target *route.Target) (p *problem.Problem) {
-	if p = limitBody(w, r, target.Tenant.Plan.RequestBytes); p != nil {
+	if p = limitBody(r, target.Tenant.Plan.RequestBytes); p != nil {
 		return p
 	}
 	if c.account, p = h.limiter.Admit(r.Context(), target.Tenant); p != nil {
