@@ -91,6 +91,16 @@ router:
   drainTimeoutSeconds: 90
   # CIDRs whose Forwarded and X-Forwarded-* headers are believed.
   trustedProxies: []
+  login:
+    # A Secret with the keys username, password and jwtSigningKey. Naming one makes every route need a token.
+    secret: ""
+    path: /auth/login
+    issuer: fission
+    expirySeconds: 120
+  tracing:
+    # An OTLP/gRPC collector, such as http://collector.monitoring:4317. Tracing is off without one.
+    endpoint: ""
+    sampleRatio: 0.1
   service:
     type: ClusterIP
     annotations: {}

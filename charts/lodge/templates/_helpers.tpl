@@ -80,6 +80,9 @@ env:
       fieldRef: {fieldPath: status.podIP}
   - name: FISSION_RESOURCE_NAMESPACES
     value: {{ join "," $root.Values.namespaces | quote }}
+  {{- if eq $command "router" }}
+  {{- include "lodge.routerEnv" $own }}
+  {{- end }}
   {{- with $own.env }}
   {{- toYaml . | nindent 2 }}
   {{- end }}
@@ -91,6 +94,24 @@ args:
   {{- with $root.Values.domain }}
   - --domain={{ . }}
   {{- end }}
+{{- end }}
+
+{{- define "lodge.routerEnv" -}}
+{{- if .login.secret }}
+  {{- range $variable, $key := dict "AUTH_USERNAME" "username" "AUTH_PASSWORD" "password" "JWT_SIGNING_KEY" "jwtSigningKey" }}
+  - name: {{ $variable }}
+    valueFrom:
+      secretKeyRef: {name: {{ quote $.login.secret }}, key: {{ $key }}}
+  {{- end }}
+  - {name: AUTH_URI_PATH, value: {{ quote .login.path }}}
+  - {name: JWT_ISSUER, value: {{ quote .login.issuer }}}
+  - {name: JWT_EXPIRY_SECONDS, value: {{ int .login.expirySeconds | quote }}}
+{{- end }}
+{{- if .tracing.endpoint }}
+  - {name: OTEL_EXPORTER_OTLP_ENDPOINT, value: {{ quote .tracing.endpoint }}}
+  - {name: OTEL_TRACES_SAMPLER, value: parentbased_traceidratio}
+  - {name: OTEL_TRACES_SAMPLER_ARG, value: {{ quote .tracing.sampleRatio }}}
+{{- end }}
 {{- end }}
 
 {{- /* A new pod is ready before an old one stops. */}}

@@ -40,13 +40,13 @@ type Config struct {
 // FromEnv reads Fission's variables. Half a configuration is an error, not an open router.
 func FromEnv(getenv func(string) string) (Config, error) {
 	c := Config{Username: getenv("AUTH_USERNAME"), Password: getenv("AUTH_PASSWORD"), SigningKey: getenv("JWT_SIGNING_KEY")}
+	c.Path, c.Issuer = getenv("AUTH_URI_PATH"), getenv("JWT_ISSUER")
 	if c == (Config{}) {
 		return c, nil
 	}
 	if c.Username == "" || c.Password == "" || c.SigningKey == "" {
 		return c, errors.New("the login needs all of AUTH_USERNAME, AUTH_PASSWORD and JWT_SIGNING_KEY")
 	}
-	c.Path, c.Issuer = getenv("AUTH_URI_PATH"), getenv("JWT_ISSUER")
 	if c.Path != "" && !strings.HasPrefix(c.Path, "/") {
 		return c, fmt.Errorf("AUTH_URI_PATH is %q, but must start with a slash", c.Path)
 	}
