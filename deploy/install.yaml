@@ -19134,6 +19134,10 @@ spec:
               artifact:
                 description: Artifact is the result of the last build that succeeded.
                 properties:
+                  inputs:
+                    description: Inputs is the digest of the source, builder and command
+                      that it was built from.
+                    type: string
                   sha256:
                     type: string
                   supersedes:
@@ -19199,6 +19203,11 @@ spec:
                 x-kubernetes-list-map-keys:
                 - type
                 x-kubernetes-list-type: map
+              deployment:
+                description: |-
+                  Deployment is the digest of spec.deployment when Lodge last looked. A new
+                  deployment runs as it is, until the source changes.
+                type: string
               lastUpdateTimestamp:
                 format: date-time
                 nullable: true
@@ -20531,6 +20540,8 @@ spec:
             - --shared-host=true
             - --spare-budget=100
             - --spare-idle=10m
+            - --build-timeout=15m
+            - --max-builds=20
             - --storage-url=http://storagesvc.fission
             - --storage-mesh=storagesvc.fission:8891
             - --ingress-annotations=nginx.ingress.kubernetes.io/ssl-redirect,nginx.ingress.kubernetes.io/force-ssl-redirect,nginx.ingress.kubernetes.io/proxy-body-size,nginx.ingress.kubernetes.io/proxy-read-timeout,nginx.ingress.kubernetes.io/proxy-send-timeout

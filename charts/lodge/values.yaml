@@ -78,6 +78,10 @@ executor:
   spareBudget: 100
   # How long an Environment keeps its spares without a call.
   spareIdle: 10m
+  # How long a build may take.
+  buildTimeout: 15m
+  # The most builds at once in the whole cluster.
+  maxBuilds: 20
   resources:
     requests: {cpu: 100m, memory: 128Mi}
   extraArgs: []

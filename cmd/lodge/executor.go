@@ -9,6 +9,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	lodgev1 "lodge.dev/lodge/api/lodge/v1"
+	"lodge.dev/lodge/internal/build"
 	"lodge.dev/lodge/internal/executor"
 )
 
@@ -48,6 +49,8 @@ func executorCommand() *cobra.Command {
 	flags.StringVar((*string)(&config.PullPolicy), "image-pull-policy", string(corev1.PullIfNotPresent), "pull policy in function and build pods")
 	flags.IntVar(&config.SpareBudget, "spare-budget", executor.DefaultSpareBudget, "most spare pods in the cluster")
 	flags.DurationVar(&config.SpareIdle, "spare-idle", executor.DefaultSpareIdle, "how long an Environment keeps spares after its last call")
+	flags.DurationVar(&config.BuildTimeout, "build-timeout", build.DefaultTimeout, "how long a build may take")
+	flags.IntVar(&config.MaxBuilds, "max-builds", build.DefaultMax, "most builds at once in the cluster")
 	flags.BoolVar(&config.SharedHost, "shared-host", true, "whether routers serve routes on hosts other than a tenant's own")
 	flags.StringVar(&config.StorageURL, "storage-url", "http://storagesvc.fission", "where pods reach archives")
 	flags.StringVar(&config.StorageMesh, "storage-mesh", "storagesvc.fission:8891", "mesh address of storage")

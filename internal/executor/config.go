@@ -38,6 +38,9 @@ type Config struct {
 	SpareBudget int
 	// SpareIdle is how long an Environment keeps its spares after its last call.
 	SpareIdle time.Duration
+	// BuildTimeout bounds a build and MaxBuilds the builds at once in the cluster. Zero means the default.
+	BuildTimeout time.Duration
+	MaxBuilds    int
 
 	// SharedHost must be the same as the routers', so that status tells what they do.
 	SharedHost bool

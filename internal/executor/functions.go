@@ -36,9 +36,10 @@ type functions struct {
 	deployments *deployment.Writer
 	leases      *link.Server
 
-	// These two exist only in a leader.
+	// These exist only in a leader.
 	queue atomic.Pointer[function.Queue]
 	fleet atomic.Pointer[fleet.Fleet]
+	pools atomic.Pointer[pool.Pools]
 }
 
 func (e *executor) addFunctions(ctx context.Context) error {
@@ -69,7 +70,7 @@ func (e *executor) addFunctions(ctx context.Context) error {
 			http.Error(w, "not the leader", http.StatusServiceUnavailable)
 		}
 	})
-	return e.manager.Add(manager.RunnableFunc(f.lead))
+	return errors.Join(e.manager.Add(manager.RunnableFunc(f.lead)), f.addBuilds(ctx))
 }
 
 func (f *functions) openViews(ctx context.Context) error {
@@ -110,6 +111,7 @@ func (f *functions) lead(ctx context.Context) error {
 		Deployments: f.deployments, Ledger: f.ledger, API: f.api, Status: f.status, Meter: f.meter, Metrics: f.metrics, Log: f.Log,
 	})
 	f.metrics.MustRegister(pods)
+	f.pools.Store(pools)
 	f.fleet.Store(pods)
 
 	// The parts run even if adoption was cut short, since that is what ends their queues.

@@ -124,6 +124,10 @@ type PackageStatus struct {
 	// BuildInputs is the digest of the source, builder and command that BuildStatus is about.
 	// +optional
 	BuildInputs string `json:"buildInputs,omitempty"`
+	// Deployment is the digest of spec.deployment when Lodge last looked. A new
+	// deployment runs as it is, until the source changes.
+	// +optional
+	Deployment string `json:"deployment,omitempty"`
 	// Artifact is the result of the last build that succeeded.
 	// +optional
 	Artifact *Artifact `json:"artifact,omitempty"`
@@ -133,6 +137,9 @@ type PackageStatus struct {
 type Artifact struct {
 	URL    string `json:"url"`
 	SHA256 string `json:"sha256"`
+	// Inputs is the digest of the source, builder and command that it was built from.
+	// +optional
+	Inputs string `json:"inputs,omitempty"`
 	// Supersedes is the digest of spec.deployment at the time of the build. A
 	// deployment that is set later wins over the artifact.
 	// +optional

@@ -1,5 +1,9 @@
 package v1
 
+// ConditionBuilt is on a Package whose last build has ended for good. It keeps that
+// outcome while Ready tells of something else, such as a suspension.
+const ConditionBuilt = "Built"
+
 // Reasons of Packages that are well.
 const (
 	// ReasonRunnable: the Package's deployment archive is run as it is.

@@ -37,6 +37,9 @@ const (
 	RoleIngress = "ingress"
 )
 
+// LabelPackage is on a build pod, and names the Package that it builds.
+const LabelPackage = "lodge.dev/package"
+
 // AnnotationPorts is set by lodge-dev's node, where pods share the loopback
 // address. It maps container ports to the real ones: "8888=41231,8000=41232".
 const AnnotationPorts = "lodge.dev/ports"

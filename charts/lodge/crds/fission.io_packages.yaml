@@ -167,6 +167,10 @@ spec:
               artifact:
                 description: Artifact is the result of the last build that succeeded.
                 properties:
+                  inputs:
+                    description: Inputs is the digest of the source, builder and command
+                      that it was built from.
+                    type: string
                   sha256:
                     type: string
                   supersedes:
@@ -232,6 +236,11 @@ spec:
                 x-kubernetes-list-map-keys:
                 - type
                 x-kubernetes-list-type: map
+              deployment:
+                description: |-
+                  Deployment is the digest of spec.deployment when Lodge last looked. A new
+                  deployment runs as it is, until the source changes.
+                type: string
               lastUpdateTimestamp:
                 format: date-time
                 nullable: true

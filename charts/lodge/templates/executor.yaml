@@ -23,6 +23,8 @@ spec:
             - --shared-host={{ .Values.sharedHost }}
             - --spare-budget={{ int .Values.executor.spareBudget }}
             - --spare-idle={{ .Values.executor.spareIdle }}
+            - --build-timeout={{ .Values.executor.buildTimeout }}
+            - --max-builds={{ int .Values.executor.maxBuilds }}
             - --storage-url=http://storagesvc.{{ .Release.Namespace }}
             - --storage-mesh=storagesvc.{{ .Release.Namespace }}:8891
             {{- with .Values.publicURL }}

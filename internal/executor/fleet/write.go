@@ -45,14 +45,22 @@ func (f *Fleet) Create(ctx context.Context, env *fissionv1.Environment, template
 	token := f.config.Keys.poolToken(key)
 	podspec.SetToken(&pod.Spec, token)
 	podspec.SetAnnounce(&pod.Spec, f.config.AnnounceURL)
+	return f.create(ctx, pod, Pod{Key: key, Role: lodgev1.RolePool, Environment: env.Name, Template: digest, Target: sidecar.Pod{Token: token}}, limit)
+}
 
+// CreateBuild starts a build pod under the same limit as [Fleet.Create]. The fleet only counts it.
+func (f *Fleet) CreateBuild(ctx context.Context, pod *corev1.Pod, limit int) error {
+	return f.create(ctx, pod, Pod{Key: client.ObjectKeyFromObject(pod), Role: lodgev1.RoleBuild}, limit)
+}
+
+func (f *Fleet) create(ctx context.Context, pod *corev1.Pod, entry Pod, limit int) error {
 	// The record comes first: it counts against the limit, and the watch may be quicker than the answer.
 	f.mu.Lock()
-	if len(f.pods[key.Namespace]) >= limit {
+	if err := f.roomFor(entry.Key, limit); err != nil {
 		f.mu.Unlock()
-		return ErrFull
+		return err
 	}
-	r := f.add(Pod{Key: key, Role: lodgev1.RolePool, Environment: env.Name, Template: digest, Target: sidecar.Pod{Token: token}})
+	r := f.add(entry)
 	f.mu.Unlock()
 
 	ctx, cancel := context.WithTimeout(ctx, writeTimeout)
@@ -67,10 +75,24 @@ func (f *Fleet) Create(ctx context.Context, env *fissionv1.Environment, template
 		// If the pod was made all the same, the watch will bring it back.
 		f.remove(r)
 	default:
-		r.Target.UID = string(pod.UID)
-		f.probe(r)
+		if r.Target.UID = string(pod.UID); r.Pooled() {
+			f.probe(r)
+		}
 	}
 	return err
+}
+
+func (f *Fleet) roomFor(key client.ObjectKey, limit int) error {
+	switch {
+	case !f.synced:
+		return errors.New("the existing pods have not been counted yet")
+	case f.pods[key.Namespace][key.Name] != nil:
+		return fmt.Errorf("an earlier pod %q has not gone yet", key.Name)
+	case len(f.pods[key.Namespace]) >= limit:
+		return ErrFull
+	default:
+		return nil
+	}
 }
 
 // write deletes or labels a pod, whichever its record asks for.
