@@ -1,0 +1,106 @@
+package node
+
+import (
+	"context"
+	"crypto/tls"
+	"fmt"
+	"net"
+	"net/http"
+	"slices"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/client-go/kubernetes/scheme"
+	"k8s.io/client-go/util/cert"
+
+	"lodge.dev/lodge/dev/internal/podlog"
+	"lodge.dev/lodge/internal/local/port"
+	"lodge.dev/lodge/internal/ops"
+)
+
+// serveLogs serves the part of the kubelet's API behind kubectl logs, to holders of the cluster's client certificate.
+func (n *Node) serveLogs(ctx context.Context) (*net.TCPAddr, error) {
+	certificate, err := tls.LoadX509KeyPair(n.PKI.Server.Cert, n.PKI.Server.Key)
+	if err != nil {
+		return nil, err
+	}
+	clients, err := cert.NewPool(n.PKI.CA)
+	if err != nil {
+		return nil, err
+	}
+	listener, err := tls.Listen("tcp4", port.Address(0), &tls.Config{
+		Certificates: []tls.Certificate{certificate}, ClientCAs: clients, ClientAuth: tls.RequireAndVerifyClientCert,
+	})
+	if err != nil {
+		return nil, err
+	}
+	mux := http.NewServeMux()
+	mux.HandleFunc("GET /containerLogs/{namespace}/{pod}/{container}", n.containerLogs)
+	mux.HandleFunc("/", func(w http.ResponseWriter, _ *http.Request) {
+		http.Error(w, "lodge-dev's node serves logs only: its pods are processes of this host, and their ports are in the annotation lodge.dev/ports", http.StatusNotImplemented)
+	})
+	n.running.Go(func() {
+		if err := ops.Serve(ctx, ops.NewServer(mux), listener, 0); err != nil && ctx.Err() == nil {
+			n.Log.Error("logs are no longer served", "error", err)
+		}
+	})
+	return listener.Addr().(*net.TCPAddr), nil
+}
+
+func (n *Node) containerLogs(w http.ResponseWriter, r *http.Request) {
+	var query corev1.PodLogOptions
+	if err := scheme.ParameterCodec.DecodeParameters(r.URL.Query(), corev1.SchemeGroupVersion, &query); err != nil {
+		http.Error(w, err.Error(), http.StatusBadRequest)
+		return
+	}
+	p := n.find(r.PathValue("namespace"), r.PathValue("pod"))
+	if p == nil {
+		http.Error(w, fmt.Sprintf("pod %q does not exist", r.PathValue("pod")), http.StatusNotFound)
+		return
+	}
+	log, err := p.log(r.PathValue("container"), query.Previous)
+	if err != nil {
+		http.Error(w, err.Error(), http.StatusBadRequest)
+		return
+	}
+	options := podlog.Options{Follow: query.Follow, Timestamps: query.Timestamps, TailLines: query.TailLines, LimitBytes: query.LimitBytes}
+	if query.SinceTime != nil {
+		options.Since = query.SinceTime.Time
+	} else if query.SinceSeconds != nil {
+		options.Since = time.Now().Add(-seconds(query.SinceSeconds))
+	}
+	w.Header().Set("Content-Type", "text/plain")
+	_ = log.Copy(r.Context(), flusher{w}, options) // fails only when the reader has left
+}
+
+func (p *pod) log(name string, previous bool) (*podlog.Log, error) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for _, c := range slices.Concat(p.inits, p.apps) {
+		switch {
+		case c.spec.Name != name:
+		case previous && c.previousLog == nil:
+			return nil, fmt.Errorf("previous terminated container %q in pod %q not found", name, p.obj.Name)
+		case previous:
+			return c.previousLog, nil
+		case c.log != nil:
+			return c.log, nil
+		case terminal(p.obj):
+			return nil, fmt.Errorf("the log of container %q in pod %q ended with the lodge-dev that ran it", name, p.obj.Name)
+		default:
+			return nil, fmt.Errorf("container %q in pod %q is waiting to start: %s", name, p.obj.Name, c.status.State.Waiting.Reason)
+		}
+	}
+	return nil, fmt.Errorf("container %q is not valid for pod %q", name, p.obj.Name)
+}
+
+// flusher sends each write at once.
+type flusher struct{ w http.ResponseWriter }
+
+func (f flusher) Write(p []byte) (int, error) {
+	n, err := f.w.Write(p)
+	if err != nil {
+		return n, err
+	}
+	return n, http.NewResponseController(f.w).Flush()
+}

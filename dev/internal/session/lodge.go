@@ -1,0 +1,78 @@
+package session
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"syscall"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"lodge.dev/lodge/internal/cli/verify"
+	"lodge.dev/lodge/internal/local/install"
+	"lodge.dev/lodge/internal/local/port"
+	"lodge.dev/lodge/internal/local/stack"
+	"lodge.dev/lodge/internal/membership"
+)
+
+const (
+	readyTimeout = 5 * time.Minute
+	demoTenant   = "layer1"
+)
+
+// checkPorts fails before anything slow has started.
+func checkPorts(first int) error {
+	uses := []string{"the public router", "the internal router", "storage"}
+	if last := 1<<16 - len(uses); first < 1 || first > last {
+		return fmt.Errorf("--port %d: want a port from 1 to %d", first, last)
+	}
+	for offset, use := range uses {
+		listener, err := net.Listen("tcp4", port.Address(first+offset))
+		if errors.Is(err, syscall.EADDRINUSE) {
+			return fmt.Errorf("port %d, for %s, is in use: lodge-dev needs ports %d to %d, so free it or choose another --port", first+offset, use, first, first+len(uses)-1)
+		}
+		if err != nil {
+			return fmt.Errorf("open the port for %s: %w", use, err)
+		}
+		_ = listener.Close()
+	}
+	return nil
+}
+
+func (s *session) startLodge(ctx context.Context) error {
+	if err := install.Apply(ctx, s.admin); err != nil {
+		return fmt.Errorf("install Lodge: %w", err)
+	}
+	lodge, err := stack.New(stack.Config{
+		Admin: s.admin, Log: s.log, ArchiveDir: s.dir.State("archives"), Port: s.Port,
+		Rules: membership.Rules{Installed: []string{corev1.NamespaceDefault}, DefaultPlan: "default", Domain: stack.Domain},
+	})
+	if err != nil {
+		return err
+	}
+	s.undo = append(s.undo, lodge.Close)
+	if err := lodge.Start(); err != nil {
+		return err
+	}
+	starting, cancel := context.WithTimeout(ctx, readyTimeout)
+	defer cancel()
+	if err := lodge.AwaitReady(starting); err != nil {
+		return err
+	}
+	if err := s.announce(lodge); err != nil || !s.Demo {
+		return err
+	}
+	return s.demo(ctx, lodge)
+}
+
+func (s *session) demo(ctx context.Context, lodge *stack.Stack) error {
+	fmt.Fprintln(s.Out)
+	result, err := verify.Run(ctx, s.admin, verify.Options{Out: s.Out, RouterURL: lodge.Routers[0].URL(stack.Public), Tenant: demoTenant, Keep: true})
+	if err != nil {
+		return fmt.Errorf("onboard the tenant %s: %w", demoTenant, err)
+	}
+	fmt.Fprintf(s.Out, "\nThe tenant %s keeps serving. Try it:\n\n  %s\n\n", demoTenant, result.Curl())
+	return nil
+}

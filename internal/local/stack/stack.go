@@ -1,0 +1,170 @@
+// Package stack runs Lodge's servers inside one process, on loopback, each under
+// its own ServiceAccount. lodge-dev and the integration tests share it.
+package stack
+
+import (
+	"context"
+	"log/slog"
+	"slices"
+	"strconv"
+	"sync"
+
+	"k8s.io/client-go/rest"
+
+	lodgev1 "lodge.dev/lodge/api/lodge/v1"
+	"lodge.dev/lodge/internal/executor"
+	"lodge.dev/lodge/internal/local/port"
+	"lodge.dev/lodge/internal/membership"
+	"lodge.dev/lodge/internal/storage"
+)
+
+// Domain gives each tenant the host <tenant>.localhost.
+const Domain = "localhost"
+
+// FetcherImage is a name that lodge-dev's node knows.
+const FetcherImage = "local/lodge-fetcher:1"
+
+// Runtimes returns images that lodge-dev's node knows, by language.
+func Runtimes() map[string]lodgev1.RuntimeImages {
+	runtimes := map[string]lodgev1.RuntimeImages{}
+	for _, language := range []string{"binary", "node", "python"} {
+		runtimes[language] = lodgev1.RuntimeImages{Image: "local/" + language + "-env:1", Builder: "local/" + language + "-builder:1"}
+	}
+	return runtimes
+}
+
+// Config describes a stack.
+type Config struct {
+	// Admin is used only to get the servers' tokens.
+	Admin *rest.Config
+	Rules membership.Rules
+	Log   *slog.Logger
+	// ArchiveDir is storage's folder.
+	ArchiveDir string
+	// Executors and Routers are at least 1.
+	Executors, Routers int
+	// Port, if set, is the first router's public port. Its internal port is the next, and storage's the one after.
+	Port int
+
+	Tuning
+}
+
+// Tuning adjusts a server's configuration each time it starts. Any hook may be nil.
+type Tuning struct {
+	Executor func(*executor.Config)
+	Storage  func(*storage.Config)
+}
+
+// Stack is all of Lodge.
+type Stack struct {
+	Executors, Routers []*Server
+	Storage            *Server
+
+	config   Config
+	reserved []*port.Reservation
+}
+
+// New gives every server its addresses, and starts none.
+func New(config Config) (*Stack, error) {
+	s := &Stack{config: config}
+	if err := s.addServers(); err != nil {
+		s.Close()
+		return nil, err
+	}
+	return s, nil
+}
+
+func (s *Stack) addServers() error {
+	fixed := func(offset int) int {
+		if s.config.Port == 0 {
+			return 0
+		}
+		return s.config.Port + offset
+	}
+	var err error
+	if s.Storage, err = s.newServer("storage", s.runStorage, map[Port]int{Archives: fixed(2)}); err != nil {
+		return err
+	}
+	for i := range max(1, s.config.Executors) {
+		server, err := s.newServer("executor-"+strconv.Itoa(i), s.runExecutor, map[Port]int{Announce: 0})
+		if err != nil {
+			return err
+		}
+		s.Executors = append(s.Executors, server)
+	}
+	for i := range max(1, s.config.Routers) {
+		ports := map[Port]int{Public: 0, Internal: 0, Gateway: 0}
+		if i == 0 {
+			ports[Public], ports[Internal] = fixed(0), fixed(1)
+		}
+		server, err := s.newServer("router-"+strconv.Itoa(i), s.runRouter, ports)
+		if err != nil {
+			return err
+		}
+		s.Routers = append(s.Routers, server)
+	}
+	return nil
+}
+
+// newServer reserves a port for each that is 0.
+func (s *Stack) newServer(name string, run func(context.Context, *slog.Logger, listeners) error, ports map[Port]int) (*Server, error) {
+	log := s.config.Log.With("component", name)
+	server := &Server{Name: name, addresses: map[Port]string{}, log: log}
+	server.run = func(ctx context.Context, open listeners) error { return run(ctx, log, open) }
+	ports[Mesh], ports[Metrics] = 0, 0
+	for name, number := range ports {
+		if number == 0 {
+			reservation, err := port.Reserve()
+			if err != nil {
+				return nil, err
+			}
+			s.reserved = append(s.reserved, reservation)
+			number = reservation.Number
+		}
+		server.addresses[name] = port.Address(number)
+	}
+	return server, nil
+}
+
+// Servers returns every server.
+func (s *Stack) Servers() []*Server {
+	return slices.Concat(s.Executors, []*Server{s.Storage}) // routers
+}
+
+// Start starts every server that is not running.
+func (s *Stack) Start() error {
+	for _, server := range s.Servers() {
+		if err := server.Start(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// AwaitReady waits for every server.
+func (s *Stack) AwaitReady(ctx context.Context) error {
+	for _, server := range s.Servers() {
+		if err := server.AwaitReady(ctx); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Close stops the servers for good: routers give their slots back to an
+// executor that is still there, and both hand their usage to storage.
+func (s *Stack) Close() {
+	for _, servers := range [][]*Server{s.Routers, s.Executors} {
+		var stopping sync.WaitGroup
+		for _, server := range servers {
+			stopping.Go(server.Stop)
+		}
+		stopping.Wait()
+	}
+	if s.Storage != nil {
+		s.Storage.Stop()
+	}
+	for _, reservation := range s.reserved {
+		reservation.Release()
+	}
+}
