@@ -11,6 +11,7 @@ import (
 	"syscall"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"lodge.dev/lodge/dev/internal/image"
 	"lodge.dev/lodge/dev/internal/process"
@@ -39,6 +40,8 @@ func main() {
 	context.AfterFunc(ctx, stop)
 	// A reader of the output that has left, such as grep -m1 ready, is no reason to die.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	// Kubernetes' packages put their own flags there, and cobra would adopt them.
+	pflag.CommandLine = pflag.NewFlagSet(os.Args[0], pflag.ExitOnError)
 	if err := command().ExecuteContext(ctx); err != nil {
 		fmt.Fprintln(os.Stderr, "error:", err)
 		os.Exit(1)
