@@ -12,10 +12,14 @@ import (
 	"lodge.dev/lodge/internal/executor"
 	"lodge.dev/lodge/internal/local/install"
 	"lodge.dev/lodge/internal/local/port"
+	"lodge.dev/lodge/internal/router"
 	"lodge.dev/lodge/internal/storage"
 )
 
-const pruneGrace = time.Hour
+const (
+	pruneGrace   = time.Hour
+	drainTimeout = 30 * time.Second
+)
 
 func (s *Stack) credentials(ctx context.Context, account, component string) (*rest.Config, error) {
 	config, err := install.AccountConfig(ctx, s.config.Admin, install.Namespace, account)
@@ -41,8 +45,18 @@ func (s *Stack) runExecutor(ctx context.Context, log *slog.Logger, open listener
 	return executor.Run(ctx, tuned(config, s.config.Executor))
 }
 
-func (s *Stack) runRouter(context.Context, *slog.Logger, listeners) error {
-	return nil
+func (s *Stack) runRouter(ctx context.Context, log *slog.Logger, open listeners) error {
+	credentials, err := s.credentials(ctx, install.RouterAccount, "router")
+	if err != nil {
+		return err
+	}
+	// There is no drain delay, since no load balancer has to learn that the router is leaving.
+	config := router.Config{
+		REST: credentials, Namespace: install.Namespace, Rules: s.config.Rules, Log: log,
+		Public: open[Public], Internal: open[Internal], Gateway: open[Gateway], Mesh: open[Mesh], Metrics: open[Metrics],
+		AdvertiseHost: port.Host, SharedHost: true, DrainTimeout: drainTimeout, StorageMesh: s.Storage.Address(Mesh),
+	}
+	return router.Run(ctx, tuned(config, s.config.Router))
 }
 
 func (s *Stack) runStorage(ctx context.Context, log *slog.Logger, open listeners) error {

@@ -15,6 +15,7 @@ import (
 	"lodge.dev/lodge/internal/executor"
 	"lodge.dev/lodge/internal/local/port"
 	"lodge.dev/lodge/internal/membership"
+	"lodge.dev/lodge/internal/router"
 	"lodge.dev/lodge/internal/storage"
 )
 
@@ -52,6 +53,7 @@ type Config struct {
 // Tuning adjusts a server's configuration each time it starts. Any hook may be nil.
 type Tuning struct {
 	Executor func(*executor.Config)
+	Router   func(*router.Config)
 	Storage  func(*storage.Config)
 }
 
@@ -128,7 +130,7 @@ func (s *Stack) newServer(name string, run func(context.Context, *slog.Logger, l
 
 // Servers returns every server.
 func (s *Stack) Servers() []*Server {
-	return slices.Concat(s.Executors, []*Server{s.Storage}) // routers
+	return slices.Concat(s.Executors, []*Server{s.Storage}, s.Routers)
 }
 
 // Start starts every server that is not running.
