@@ -234,13 +234,14 @@ func (l *Ledger) settle(a *account) {
 	}
 
 	a.shares = slices.DeleteFunc(a.shares, (*share).void)
-	if a.timed(l.now) {
-		l.timed[a] = struct{}{}
-	} else {
-		delete(l.timed, a)
-	}
-	if len(a.pods) == 0 && len(a.shares) == 0 && a.refusal == nil {
+	switch {
+	case len(a.pods) == 0 && len(a.shares) == 0 && a.refusal == nil:
 		delete(l.accounts, a.fn)
+		delete(l.timed, a)
+	case a.timed(l.now):
+		l.timed[a] = struct{}{}
+	default:
+		delete(l.timed, a)
 	}
 }
 

@@ -160,6 +160,18 @@ func TestHeldUntilTheLastCallEnds(t *testing.T) {
 	w.checkEmpty()
 }
 
+func TestDroppedStateDoesNotHauntItsSuccessor(t *testing.T) {
+	w, a, _, old := warm(t, Offer{Slots: 1})
+	w.delete(old)
+	w.await("the state is dropped", freshWithin, func() bool { return len(w.ledger.Functions()) == 0 })
+	p := w.offer(old.fn, Offer{Slots: 1})
+	w.call(a, p.fn, long)
+	w.run(time.Second)
+	if !w.usage(p).Held {
+		t.Error("the Ledger lost a pod that has a call")
+	}
+}
+
 func TestFunctionMadeAgainHasNoSlots(t *testing.T) {
 	w, a, _, p := warm(t, Offer{Slots: 4})
 	again := p.fn

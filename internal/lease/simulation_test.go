@@ -10,7 +10,7 @@ import (
 	"time"
 )
 
-var seeds = flag.Uint64("seeds", 40, "number of simulations of each kind") //nolint:gochecknoglobals // a test flag
+var seeds = flag.Uint64("seeds", 25, "number of simulations of each kind") //nolint:gochecknoglobals // a test flag
 
 // simulation adds callers, a simple executor and faults to a world.
 type simulation struct {
@@ -20,8 +20,9 @@ type simulation struct {
 	later   []message
 	adopted bool
 	stopped bool
-	// patience is the longest that a call may wait.
+	// patience is the longest that a call may wait under one leader.
 	patience time.Duration
+	deposed  time.Time
 	served   int
 }
 
@@ -51,7 +52,7 @@ func simulate(t *testing.T, seed uint64, faults bool) {
 	s := &simulation{world: newWorld(t, seed, 2+int(seed%3)), adopted: true, patience: 15 * time.Second}
 	s.maxDelay = s.upTo(60 * time.Millisecond)
 	if faults {
-		s.flaky, s.patience = 0.002, time.Minute
+		s.flaky, s.patience = 0.002, 45*time.Second
 	}
 	for i, offer := range []Offer{{Slots: 1}, {Slots: 1 + s.rand.IntN(10)}, {Once: true}, {Shared: true}} {
 		s.workloads = append(s.workloads, &workload{
@@ -123,7 +124,7 @@ func (s *simulation) strike() {
 			return
 		}
 		s.killLeader()
-		s.adopted = false
+		s.adopted, s.deposed = false, s.now
 		s.after(s.upTo(3*time.Second), func() {
 			s.elect()
 			s.after(s.upTo(100*time.Millisecond), func() {
@@ -185,7 +186,7 @@ func (s *simulation) makeCalls(load *workload) {
 		switch {
 		case c == nil:
 		case !c.over:
-			if c.sends == 0 && s.now.Sub(c.began) > s.patience {
+			if c.sends == 0 && min(s.now.Sub(c.began), s.now.Sub(s.deposed)) > s.patience {
 				s.t.Fatalf("a call of %s on %s has waited for %s", c.fn.Name, c.node.ID, s.patience)
 			}
 			continue

@@ -336,7 +336,7 @@ func (w *world) advance(c *call) {
 		if !w.now.Before(c.arrives) {
 			c.arrives = time.Time{}
 			var err error
-			if c.slot, c.waiter, err = n.enter(c.fn, Terms{MayPass: c.origin == nil}); err != nil {
+			if c.slot, c.waiter, err = n.enter(c.fn, Terms{MayPass: c.origin == nil, MaxWait: time.Hour}); err != nil {
 				w.end(c, err)
 			} else if c.waiter == nil {
 				w.send(c)
