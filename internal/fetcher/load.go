@@ -95,7 +95,7 @@ func (p *pod) specialize(ctx context.Context, order sidecar.Order) (socketID, er
 		path, contentType = "/v2/specialize", "application/json"
 		// The metadata was valid JSON in the order, so this cannot fail.
 		body, _ = json.Marshal(map[string]any{
-			"filepath":         p.path(sidecar.DirCode, codeV2),
+			"filepath":         sidecar.DirCode + "/" + codeV2, // as the runtime sees it, whose root is its own
 			"functionName":     order.Entrypoint,
 			"url":              "",
 			"FunctionMetadata": order.Metadata,

@@ -15,7 +15,7 @@ import (
 
 func TestLoadPlacesCodeAndSpecializes(t *testing.T) {
 	zipped := string(zipOf("lib/a.js", "a", "main.js", "main"))
-	const v2 = `/v2/specialize {"FunctionMetadata":{"name":"hello"},"envVersion":3,"filepath":"ROOT/userfunc/deployarchive","functionName":"main.run","url":""}`
+	const v2 = `/v2/specialize {"FunctionMetadata":{"name":"hello"},"envVersion":3,"filepath":"/userfunc/deployarchive","functionName":"main.run","url":""}`
 	for name, tt := range map[string]struct {
 		code            string
 		version         int
@@ -32,7 +32,7 @@ func TestLoadPlacesCodeAndSpecializes(t *testing.T) {
 			o.EnvVersion, o.KeepArchive, o.Entrypoint, o.Metadata = tt.version, tt.keep, "main.run", []byte(`{"name":"hello"}`)
 			p.mustLoad(o)
 			p.wantFile(tt.file, tt.text)
-			if got := strings.Replace(<-p.loads, p.config.Root, "ROOT", 1); got != tt.got {
+			if got := <-p.loads; got != tt.got {
 				t.Errorf("the runtime got %s, want %s", got, tt.got)
 			}
 		})
