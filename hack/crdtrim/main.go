@@ -1,7 +1,7 @@
 // Command crdtrim edits generated CRDs in place, where they embed Kubernetes'
 // own types. It drops those types' descriptions, which would put a CRD past the
 // size that `kubectl apply` can annotate, and lets a podspec overlay leave out
-// its containers.
+// its containers. It also narrows every field to what its Go type can hold.
 package main
 
 import (
@@ -33,6 +33,7 @@ func trimFile(path string) error {
 	}
 	for _, version := range crd.Spec.Versions {
 		trim(version.Schema.OpenAPIV3Schema, false)
+		narrow(version.Schema.OpenAPIV3Schema)
 	}
 	fields, err := runtime.DefaultUnstructuredConverter.ToUnstructured(&crd)
 	if err != nil {

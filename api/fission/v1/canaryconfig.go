@@ -94,6 +94,8 @@ const (
 
 // CanaryRound is all that is needed to judge a round.
 type CanaryRound struct {
+	// +kubebuilder:validation:Type=string
+	// +kubebuilder:validation:Pattern=`^[0-9-]{10}T[0-9:]{8}\.[0-9]{6}Z$`
 	Ends metav1.MicroTime `json:"ends"`
 	// Counts are the new function's at the start of the round.
 	// +optional

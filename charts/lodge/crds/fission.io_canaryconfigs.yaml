@@ -118,6 +118,9 @@ spec:
                   properties:
                     lastTransitionTime:
                       format: date-time
+                      maxItems: 0
+                      minItems: 1
+                      pattern: ^[0-9-]{10}T[0-9:]{8}(\.[0-9]+)?(Z|[+-]([01][0-9]|2[0-3]):[0-5][0-9])$
                       type: string
                     message:
                       maxLength: 32768
@@ -183,6 +186,9 @@ spec:
                     type: array
                   ends:
                     format: date-time
+                    maxItems: 0
+                    minItems: 1
+                    pattern: ^[0-9-]{10}T[0-9:]{8}\.[0-9]{6}Z$
                     type: string
                   failure:
                     description: Failure is why the rollout is about to be undone.

@@ -139,6 +139,9 @@ spec:
                   properties:
                     lastTransitionTime:
                       format: date-time
+                      maxItems: 0
+                      minItems: 1
+                      pattern: ^[0-9-]{10}T[0-9:]{8}(\.[0-9]+)?(Z|[+-]([01][0-9]|2[0-3]):[0-5][0-9])$
                       type: string
                     message:
                       maxLength: 32768
@@ -178,6 +181,9 @@ spec:
                 description: LastGap is when the watch last had to start afresh, and
                   may have missed changes.
                 format: date-time
+                maxItems: 0
+                minItems: 1
+                pattern: ^[0-9-]{10}T[0-9:]{8}(\.[0-9]+)?(Z|[+-]([01][0-9]|2[0-3]):[0-5][0-9])$
                 type: string
               lastResult:
                 description: Delivery is how a call by a timer or a watch has ended.
@@ -195,6 +201,9 @@ spec:
                     description: Time is the timer's slot, or when the watch saw the
                       change.
                     format: date-time
+                    maxItems: 0
+                    minItems: 1
+                    pattern: ^[0-9-]{10}T[0-9:]{8}(\.[0-9]+)?(Z|[+-]([01][0-9]|2[0-3]):[0-5][0-9])$
                     type: string
                 required:
                 - reason

@@ -89,7 +89,9 @@ spec:
                       Literal holds at most 256 KiB. The bound is on its base64 form, because
                       CEL cannot decode the standard alphabet.
                     format: byte
+                    maxItems: 0
                     maxLength: 349528
+                    minItems: 1
                     type: string
                   type:
                     description: ArchiveType tells Fission's CLI which field of an
@@ -141,7 +143,9 @@ spec:
                       Literal holds at most 256 KiB. The bound is on its base64 form, because
                       CEL cannot decode the standard alphabet.
                     format: byte
+                    maxItems: 0
                     maxLength: 349528
+                    minItems: 1
                     type: string
                   type:
                     description: ArchiveType tells Fission's CLI which field of an
@@ -201,6 +205,9 @@ spec:
                   properties:
                     lastTransitionTime:
                       format: date-time
+                      maxItems: 0
+                      minItems: 1
+                      pattern: ^[0-9-]{10}T[0-9:]{8}(\.[0-9]+)?(Z|[+-]([01][0-9]|2[0-3]):[0-5][0-9])$
                       type: string
                     message:
                       maxLength: 32768
@@ -243,7 +250,10 @@ spec:
                 type: string
               lastUpdateTimestamp:
                 format: date-time
+                maxItems: 0
+                minItems: 1
                 nullable: true
+                pattern: ^[0-9-]{10}T[0-9:]{8}(\.[0-9]+)?(Z|[+-]([01][0-9]|2[0-3]):[0-5][0-9])$
                 type: string
               observedGeneration:
                 description: ObservedGeneration is the generation that this status

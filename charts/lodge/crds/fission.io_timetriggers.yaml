@@ -149,6 +149,9 @@ spec:
                   properties:
                     lastTransitionTime:
                       format: date-time
+                      maxItems: 0
+                      minItems: 1
+                      pattern: ^[0-9-]{10}T[0-9:]{8}(\.[0-9]+)?(Z|[+-]([01][0-9]|2[0-3]):[0-5][0-9])$
                       type: string
                     message:
                       maxLength: 32768
@@ -200,6 +203,9 @@ spec:
                     description: Time is the timer's slot, or when the watch saw the
                       change.
                     format: date-time
+                    maxItems: 0
+                    minItems: 1
+                    pattern: ^[0-9-]{10}T[0-9:]{8}(\.[0-9]+)?(Z|[+-]([01][0-9]|2[0-3]):[0-5][0-9])$
                     type: string
                 required:
                 - reason
@@ -209,11 +215,17 @@ spec:
                 description: LastSkipped is the last slot that was too old to fire,
                   or came while a call had not ended.
                 format: date-time
+                maxItems: 0
+                minItems: 1
+                pattern: ^[0-9-]{10}T[0-9:]{8}(\.[0-9]+)?(Z|[+-]([01][0-9]|2[0-3]):[0-5][0-9])$
                 type: string
               nextTime:
                 description: NextTime is the next slot. Like the fields below, it
                   is written with some delay.
                 format: date-time
+                maxItems: 0
+                minItems: 1
+                pattern: ^[0-9-]{10}T[0-9:]{8}(\.[0-9]+)?(Z|[+-]([01][0-9]|2[0-3]):[0-5][0-9])$
                 type: string
               observedGeneration:
                 description: ObservedGeneration is the generation that this status
