@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	fissionv1 "lodge.dev/lodge/api/fission/v1"
 	lodgev1 "lodge.dev/lodge/api/lodge/v1"
 )
 
@@ -23,6 +24,18 @@ func (k *kubeFlags) completeContexts(*cobra.Command, []string, string) ([]string
 
 func (k *kubeFlags) completeTenants(cmd *cobra.Command, _ []string, _ string) ([]string, cobra.ShellCompDirective) {
 	return k.names(cmd.Context(), &lodgev1.TenantList{}, true), cobra.ShellCompDirectiveNoFileComp
+}
+
+func (k *kubeFlags) completePlans(cmd *cobra.Command, _ []string, _ string) ([]string, cobra.ShellCompDirective) {
+	return k.names(cmd.Context(), &lodgev1.TenantPlanList{}, true), cobra.ShellCompDirectiveNoFileComp
+}
+
+func (k *kubeFlags) completeFunctions(cmd *cobra.Command, _ []string, _ string) ([]string, cobra.ShellCompDirective) {
+	return k.names(cmd.Context(), &fissionv1.FunctionList{}, false), cobra.ShellCompDirectiveNoFileComp
+}
+
+func (k *kubeFlags) completeEnvironments(cmd *cobra.Command, _ []string, _ string) ([]string, cobra.ShellCompDirective) {
+	return k.names(cmd.Context(), &fissionv1.EnvironmentList{}, false), cobra.ShellCompDirectiveNoFileComp
 }
 
 // names returns the names in a list, or none if it cannot be read.

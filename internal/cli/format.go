@@ -8,6 +8,10 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/apimachinery/pkg/runtime"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/client/apiutil"
 	"sigs.k8s.io/yaml"
 )
 
@@ -59,4 +63,36 @@ func (f *format) write(w io.Writer, value any) error {
 	}
 	_, err = w.Write(text)
 	return err
+}
+
+// objects prints a list as kubectl would, and reports whether the format is one that it prints: any but a table.
+func (f *format) objects(w io.Writer, scheme *runtime.Scheme, list client.ObjectList) (printed bool, err error) {
+	if !f.structured() && f.name != formatName {
+		return false, nil
+	}
+	items, err := meta.ExtractList(list)
+	if err != nil {
+		return true, err
+	}
+	for _, item := range items {
+		obj, _ := item.(client.Object)
+		gvk, err := apiutil.GVKForObject(obj, scheme)
+		if err != nil {
+			return true, err
+		}
+		obj.GetObjectKind().SetGroupVersionKind(gvk)
+		obj.SetManagedFields(nil)
+		if f.name == formatName {
+			fmt.Fprintf(w, "%s/%s\n", strings.ToLower(gvk.GroupKind().String()), obj.GetName())
+		}
+	}
+	if f.name == formatName {
+		return true, nil
+	}
+	return true, f.write(w, listOf(items))
+}
+
+// listOf wraps objects in the List that kubectl reads and writes.
+func listOf[T any](items []T) map[string]any {
+	return map[string]any{"apiVersion": "v1", "kind": "List", "items": append([]T{}, items...)}
 }

@@ -12,6 +12,7 @@ import (
 	"k8s.io/client-go/tools/clientcmd"
 
 	"lodge.dev/lodge/internal/cli/cluster"
+	"lodge.dev/lodge/internal/cli/gateway"
 	"lodge.dev/lodge/internal/version"
 )
 
@@ -40,6 +41,13 @@ func (k *kubeFlags) bind(commands ...*cobra.Command) []*cobra.Command {
 func (k *kubeFlags) lodgeNamespace(cmd *cobra.Command, into *string) {
 	cmd.Flags().StringVar(into, "lodge-namespace", cmp.Or(k.getenv("FISSION_NAMESPACE"), cluster.DefaultLodgeNamespace),
 		"namespace that Lodge is installed in ($FISSION_NAMESPACE)")
+}
+
+// gateway adds the flags that say how to reach the gateway.
+func (k *kubeFlags) gateway(cmd *cobra.Command, into *gateway.Location) {
+	cmd.Flags().StringVar(&into.URL, "gateway", k.getenv("LODGE_GATEWAY_URL"),
+		"URL of Lodge's gateway ($LODGE_GATEWAY_URL); without one, the Tenant's, else through the API server")
+	k.lodgeNamespace(cmd, &into.LodgeNamespace)
 }
 
 func (k *kubeFlags) loader() clientcmd.ClientConfig {

@@ -8,9 +8,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 
 	"github.com/spf13/cobra"
+	"k8s.io/apimachinery/pkg/api/meta"
 
+	"lodge.dev/lodge/internal/cli/cluster"
 	"lodge.dev/lodge/internal/cli/display"
 )
 
@@ -41,7 +44,8 @@ func New(getenv func(string) string, servers ...*cobra.Command) *cobra.Command {
 	})
 
 	k := &kubeFlags{getenv: getenv}
-	addGroup(root, groupOperators, "Operate:", k.bind(verifyCommand(k))...)
+	addGroup(root, groupFunctions, "For tenants:", k.bind(deployCommand(k), invokeCommand(k), logsCommand(k), listCommand(k), deleteCommand(k))...)
+	addGroup(root, groupOperators, "For operators:", k.bind(tenantCommand(k), usageCommand(k), verifyCommand(k))...)
 	addGroup(root, groupServers, "Servers:", servers...)
 	root.AddCommand(versionCommand())
 	return root
@@ -67,7 +71,24 @@ func Execute(ctx context.Context, root *cobra.Command) int {
 	case errors.Is(err, errReported):
 		return 1
 	default:
-		fmt.Fprintln(root.ErrOrStderr(), "error:", display.Block(err.Error()))
+		printError(root.ErrOrStderr(), err)
 		return 1
+	}
+}
+
+func printError(w io.Writer, err error) {
+	if meta.IsNoMatchError(err) {
+		err = cluster.ErrNotInstalled
+	}
+	fmt.Fprintln(w, "error:", display.Block(err.Error()))
+}
+
+// exactly accepts one argument, and says what it stands for when it is missing.
+func exactly(name string) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		if len(args) != 1 {
+			return fmt.Errorf("%s takes one %s, not %d; see '%[1]s --help'", cmd.CommandPath(), name, len(args))
+		}
+		return nil
 	}
 }

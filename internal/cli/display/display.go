@@ -5,6 +5,8 @@
 package display
 
 import (
+	"bufio"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -80,4 +82,33 @@ func Bytes(n int64) string {
 		size /= 1 << 10
 	}
 	return fmt.Sprintf("%.1f %ciB", size, "KMGT"[unit])
+}
+
+// Copy passes a body on as it arrives: unchanged to a pipe, and to a terminal as [Block] does.
+func Copy(w io.Writer, body io.Reader) error {
+	if !IsTerminal(w) {
+		_, err := io.Copy(w, body)
+		return err
+	}
+	in, out, last := bufio.NewReader(body), bufio.NewWriter(w), '\n'
+	for {
+		r, _, err := in.ReadRune()
+		if err != nil {
+			if last != '\n' {
+				fmt.Fprintln(out)
+			}
+			if errors.Is(err, io.EOF) {
+				err = nil
+			}
+			return errors.Join(err, out.Flush())
+		}
+		if last = r; r != '\r' {
+			fmt.Fprint(out, Block(string(r)))
+		}
+		if in.Buffered() == 0 {
+			if err := out.Flush(); err != nil {
+				return err
+			}
+		}
+	}
 }

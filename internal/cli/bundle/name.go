@@ -1,0 +1,29 @@
+package bundle
+
+import (
+	"path"
+	"strings"
+	"unicode"
+
+	"golang.org/x/text/unicode/norm"
+	"k8s.io/apimachinery/pkg/util/validation"
+)
+
+// Label makes a DNS label of a file's name: "Café Menu" gives "cafe-menu".
+func Label(name string) string {
+	// These letters are not a base letter with a mark.
+	name = strings.NewReplacer("ß", "ss", "æ", "ae", "œ", "oe", "ø", "o", "ł", "l", "đ", "d", "ı", "i").Replace(strings.ToLower(name))
+	bare := strings.Map(func(r rune) rune {
+		if unicode.Is(unicode.Mn, r) {
+			return -1
+		}
+		return r
+	}, norm.NFKD.String(name))
+	words := strings.FieldsFunc(bare, func(r rune) bool { return (r < 'a' || r > 'z') && (r < '0' || r > '9') })
+	label := strings.Join(words, "-")
+	return strings.TrimRight(label[:min(len(label), validation.DNS1123LabelMaxLength)], "-")
+}
+
+func extension(name string) string { return strings.ToLower(path.Ext(name)) }
+
+func stem(name string) string { return strings.TrimSuffix(name, path.Ext(name)) }

@@ -1,0 +1,170 @@
+package bundle
+
+import (
+	"archive/zip"
+	"bytes"
+	"fmt"
+	"io"
+	"io/fs"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+	"time"
+
+	"golang.org/x/text/unicode/norm"
+)
+
+var errTooLarge = fmt.Errorf("the code is more than %d MiB or %d files; leave some out with %s", maxBytes>>20, maxFiles, IgnoreFile)
+
+// entries lists a folder of the tree without what is ignored.
+func (s *Source) entries(folder string) ([]fs.DirEntry, error) {
+	entries, err := fs.ReadDir(s.tree, folder)
+	return slices.DeleteFunc(entries, func(entry fs.DirEntry) bool {
+		// A pattern for a folder also takes a link to one.
+		return s.ignore.match(path.Join(folder, entry.Name()), entry.IsDir() || entry.Type() == fs.ModeSymlink)
+	}), err
+}
+
+// Walk visits each folder and file of a tree that would be packed, following links.
+func (s *Source) Walk(forBuild bool, visit func(name string, info fs.FileInfo) error) error {
+	if s.tree == nil {
+		return nil
+	}
+	var count, size int64
+	var walk func(folder string, depth int) error
+	walk = func(folder string, depth int) error {
+		if depth > maxDepth {
+			return fmt.Errorf("%s is more than %d folders deep; do its links form a loop?", folder, maxDepth)
+		}
+		entries, err := s.entries(folder)
+		if err != nil {
+			return err
+		}
+		for _, entry := range entries {
+			name := path.Join(folder, entry.Name())
+			if forBuild && name == nodeModules {
+				continue
+			}
+			info, err := fs.Stat(s.tree, name)
+			if err != nil {
+				return fmt.Errorf("%w; a link must be relative and stay inside the folder, or be listed in %s", err, IgnoreFile)
+			}
+			if !info.IsDir() && !info.Mode().IsRegular() {
+				return fmt.Errorf("%s is neither a file nor a folder; list it in %s", name, IgnoreFile)
+			}
+			if count, size = count+1, size+info.Size(); count > maxFiles || size > maxBytes {
+				return errTooLarge
+			}
+			if err := visit(name, info); err != nil {
+				return err
+			}
+			if info.IsDir() {
+				if err := walk(name, depth+1); err != nil {
+					return err
+				}
+			}
+		}
+		return nil
+	}
+	return walk(".", 0)
+}
+
+// member is a file as it is on disk.
+type member struct {
+	name       string
+	executable bool
+}
+
+// members returns the files by the names that they get in the zip.
+func (s *Source) members(forBuild bool) (map[string]member, error) {
+	members := map[string]member{}
+	err := s.Walk(forBuild, func(name string, info fs.FileInfo) error {
+		if info.IsDir() {
+			return nil
+		}
+		// macOS spells accents apart from their letters; code does not.
+		packed := norm.NFC.String(name)
+		if _, taken := members[packed]; taken {
+			return fmt.Errorf("two files are named %q", packed)
+		}
+		members[packed] = member{name, info.Mode()&0o100 != 0 || extension(name) == ".sh"}
+		return nil
+	})
+	// Runtimes look for lower-case extensions, while the code may spell out the name as it is: so both are there.
+	for _, name := range slices.Sorted(maps.Keys(members)) {
+		lower := stem(name) + extension(name)
+		if _, taken := members[lower]; !taken && s.isScript(name) && s.Language != binary {
+			members[lower] = members[name]
+		}
+	}
+	return members, err
+}
+
+// isScript reports whether a file is the user's own text, which a runtime or a builder reads.
+func (s *Source) isScript(name string) bool {
+	l, known := languageNamed(s.Language)
+	return known && !strings.HasPrefix(name, nodeModules+"/") && (l.owns(name) || name == l.manifest || extension(name) == ".sh")
+}
+
+func (s *Source) zip(forBuild bool) (Code, error) {
+	members, err := s.members(forBuild)
+	if err != nil {
+		return Code{}, err
+	}
+	if _, packed := members[norm.NFC.String(s.main)]; s.main != "" && !packed {
+		return Code{}, fmt.Errorf("the entry point %s is left out by %s", s.main, IgnoreFile)
+	}
+
+	var buffer bytes.Buffer
+	writer, code := zip.NewWriter(&buffer), Code{Files: len(members)}
+	for _, name := range slices.Sorted(maps.Keys(members)) {
+		m := members[name]
+		data, err := s.read(m.name)
+		if err != nil {
+			return Code{}, err
+		}
+		if s.isScript(m.name) {
+			switch text, err := plainText(data, languageOfFile(m.name, nil)); {
+			case err == nil:
+				data = text
+			case m.name == s.main:
+				return Code{}, fmt.Errorf("%s: %w", m.name, err)
+			default:
+				code.Warnings = append(code.Warnings, fmt.Sprintf("%s: %v", m.name, err))
+			}
+		}
+		header := &zip.FileHeader{Name: name, Method: zip.Deflate, Modified: time.Date(2000, 1, 1, 0, 0, 0, 0, time.UTC)}
+		header.SetMode(0o644)
+		if m.executable {
+			header.SetMode(0o755)
+		}
+		entry, err := writer.CreateHeader(header)
+		if err == nil {
+			_, err = entry.Write(data)
+		}
+		if err != nil {
+			return Code{}, fmt.Errorf("pack %s: %w", m.name, err)
+		}
+	}
+	err = writer.Close()
+	code.Data = buffer.Bytes()
+	return code, err
+}
+
+func (s *Source) read(name string) ([]byte, error) {
+	file, err := s.tree.Open(name)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	// The file may have grown since it was measured.
+	data, err := io.ReadAll(io.LimitReader(file, maxBytes+1))
+	if len(data) > maxBytes {
+		return nil, errTooLarge
+	}
+	if err != nil {
+		return nil, fmt.Errorf("read %s: %w", name, err)
+	}
+	return data, nil
+}

@@ -1,0 +1,42 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	lodgev1 "lodge.dev/lodge/api/lodge/v1"
+	"lodge.dev/lodge/internal/cli/deploy"
+)
+
+func deleteCommand(k *kubeFlags) *cobra.Command {
+	var ignoreNotFound bool
+	cmd := &cobra.Command{
+		Use:               "delete FUNCTION...",
+		Short:             "Delete functions, with the route and the Package that deploy made",
+		Example:           "  lodge delete hello -n acme",
+		Args:              cobra.MinimumNArgs(1),
+		ValidArgsFunction: k.completeFunctions,
+		RunE: func(cmd *cobra.Command, names []string) error {
+			c, namespace, err := k.connect()
+			if err != nil {
+				return err
+			}
+			var faults []error
+			for _, name := range names {
+				found, err := deploy.Remove(cmd.Context(), c, client.ObjectKey{Namespace: namespace, Name: name}, func(line string) {
+					fmt.Fprintln(cmd.OutOrStdout(), line)
+				})
+				if err == nil && !found && !ignoreNotFound {
+					err = fmt.Errorf("%s: namespace %q has no function %q", lodgev1.ReasonFunctionNotFound, namespace, name)
+				}
+				faults = append(faults, err)
+			}
+			return errors.Join(faults...)
+		},
+	}
+	cmd.Flags().BoolVar(&ignoreNotFound, "ignore-not-found", false, "succeed when a function does not exist")
+	return cmd
+}

@@ -1,0 +1,128 @@
+package deploy
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	fissionv1 "lodge.dev/lodge/api/fission/v1"
+	lodgev1 "lodge.dev/lodge/api/lodge/v1"
+	"lodge.dev/lodge/internal/cli/cluster"
+	"lodge.dev/lodge/internal/cli/display"
+	"lodge.dev/lodge/internal/code"
+	"lodge.dev/lodge/internal/status"
+)
+
+func (d *deployment) requireReadyTenant() error {
+	if ready := status.Ready(d.tenant); ready.Status == metav1.ConditionFalse {
+		return fmt.Errorf("tenant %q is not ready: %s", d.Namespace, cluster.Cause(&ready))
+	}
+	return nil
+}
+
+// await is [cluster.Await], and says what it is waiting for whenever that changes.
+func (d *deployment) await(ctx context.Context, check func(ctx context.Context, news func(string)) error) error {
+	var last string
+	return cluster.Await(ctx, func(ctx context.Context) error {
+		return check(ctx, func(news string) {
+			if news != last {
+				last = news
+				d.say("%s", news)
+			}
+		})
+	})
+}
+
+func (d *deployment) unseen(kind string) error {
+	return cluster.Pending("the executor has not reported on %s %q; see: lodge doctor %s", kind, d.Name, d.Namespace)
+}
+
+// awaitCode waits for the build, if there is one, and returns the digest of what will run.
+func (d *deployment) awaitCode(ctx context.Context) (string, error) {
+	if !d.build {
+		return d.digest, nil
+	}
+	var digest string
+	err := d.await(ctx, func(ctx context.Context, news func(string)) error {
+		pkg := &fissionv1.Package{ObjectMeta: metav1.ObjectMeta{Namespace: d.Namespace, Name: d.Name}}
+		if err := d.cluster.Refresh(ctx, pkg); err != nil {
+			return err
+		}
+		if code.Digest(pkg.Spec.Source) != d.digest {
+			return errOvertaken
+		}
+		ready := cluster.Current(pkg, lodgev1.ConditionReady)
+		if ready == nil || (d.rebuild != "" && pkg.Status.BuildInputs == d.oldBuild) {
+			return d.unseen("package")
+		}
+		switch runnable, ok := code.Runnable(pkg); {
+		case pkg.Status.BuildStatus == fissionv1.BuildSucceeded && ok:
+			digest = code.Digest(runnable)
+			return nil
+		case pkg.Status.BuildStatus == fissionv1.BuildFailed && !cluster.Passing(ready.Reason):
+			if log := pkg.Status.BuildLog; log != "" {
+				d.say("%s", display.Indent("  | ", log))
+			}
+			return fmt.Errorf("the build of %s failed: %s", d.Name, cluster.Cause(ready))
+		default:
+			news("building: " + cluster.Cause(ready))
+			return cluster.Pending("the build has not finished: %s", cluster.Cause(ready))
+		}
+	})
+	return digest, err
+}
+
+var errOvertaken = errors.New("another deploy has replaced this code")
+
+// awaitLive waits until a runtime has loaded the code, and no older code answers.
+func (d *deployment) awaitLive(ctx context.Context, digest string) error {
+	return d.await(ctx, func(ctx context.Context, news func(string)) error {
+		fn := &fissionv1.Function{ObjectMeta: metav1.ObjectMeta{Namespace: d.Namespace, Name: d.Name}}
+		if err := d.cluster.Refresh(ctx, fn); err != nil {
+			return err
+		}
+		ready, loaded := cluster.Current(fn, lodgev1.ConditionReady), cluster.Current(fn, lodgev1.ConditionLoaded)
+		// New code and a new Environment leave the Function's generation alone.
+		stale := (fn.Status.Code != "" && fn.Status.Code != digest) || (d.envChanged && d.oldRevision != "" && fn.Status.Revision == d.oldRevision)
+		switch {
+		case ready == nil || stale:
+			return d.unseen("this code of function")
+		case ready.Status == metav1.ConditionFalse && !cluster.Passing(ready.Reason):
+			return fmt.Errorf("%s cannot run: %s", d.Name, cluster.Cause(ready))
+		case ready.Status == metav1.ConditionFalse || loaded == nil:
+			news("waiting: " + cluster.Cause(ready))
+			return cluster.Pending("%s is not ready: %s", d.Name, cluster.Cause(ready))
+		case loaded.Status == metav1.ConditionTrue && loaded.Reason == lodgev1.ReasonLive && fn.Status.Code == digest:
+			return nil
+		case loaded.Status == metav1.ConditionFalse && !cluster.Passing(loaded.Reason):
+			return fmt.Errorf("%s cannot run: %s", d.Name, cluster.Cause(loaded))
+		default:
+			news("loading")
+			return cluster.Pending("%s has not been loaded: %s", d.Name, cluster.Cause(loaded))
+		}
+	})
+}
+
+func (d *deployment) awaitRoute(ctx context.Context) error {
+	if !d.routed {
+		return nil
+	}
+	return cluster.Await(ctx, func(ctx context.Context) error {
+		route := &fissionv1.HTTPTrigger{ObjectMeta: metav1.ObjectMeta{Namespace: d.Namespace, Name: d.Name}}
+		if err := d.cluster.Refresh(ctx, route); err != nil {
+			return err
+		}
+		switch ready := cluster.Current(route, lodgev1.ConditionReady); {
+		case ready == nil:
+			return d.unseen("route")
+		case ready.Status == metav1.ConditionTrue:
+			return nil
+		case cluster.Passing(ready.Reason):
+			return cluster.Pending("route %s is not served: %s", Path(route), cluster.Cause(ready))
+		default:
+			return fmt.Errorf("%s is live, but route %s is not served: %s", d.Name, Path(route), cluster.Cause(ready))
+		}
+	})
+}

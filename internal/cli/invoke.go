@@ -1,0 +1,171 @@
+package cli
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"maps"
+	"net/http"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"lodge.dev/lodge/internal/cli/cluster"
+	"lodge.dev/lodge/internal/cli/display"
+	"lodge.dev/lodge/internal/cli/gateway"
+	"lodge.dev/lodge/internal/problem"
+	"lodge.dev/lodge/internal/status"
+)
+
+// maxDataBytes bounds a request body, which is read whole so that it has a length.
+const maxDataBytes = 256 << 20
+
+type invokeFlags struct {
+	method, path, data string
+	headers            []string
+	include            bool
+	timeout            time.Duration
+	gateway            gateway.Location
+}
+
+func invokeCommand(k *kubeFlags) *cobra.Command {
+	var f invokeFlags
+	cmd := &cobra.Command{
+		Use:   "invoke FUNCTION",
+		Short: "Call a function, with or without a route, and print its answer",
+		Long: `Invoke calls a function and prints the body of its answer. It fails on a status
+of 400 or above. Where Lodge itself refuses the call, it prints the detail that
+public callers do not get.`,
+		Example: `  lodge invoke hello -n acme
+  lodge invoke orders --path '/7?full=1' -H 'Accept: text/csv' -i
+  lodge invoke orders -d '{"item": "tea"}'
+  lodge invoke resize -d @photo.jpg > small.jpg`,
+		Args:              exactly("FUNCTION"),
+		ValidArgsFunction: k.completeFunctions,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			call, err := f.call(args[0], cmd.Flags().Changed("data"), cmd.InOrStdin())
+			if err != nil {
+				return err
+			}
+			c, namespace, err := k.connect()
+			if err != nil {
+				return err
+			}
+			ctx := cmd.Context()
+			if f.timeout > 0 {
+				var cancel context.CancelFunc
+				ctx, cancel = context.WithTimeout(ctx, f.timeout)
+				defer cancel()
+			}
+			return f.invoke(ctx, cmd.OutOrStdout(), c, namespace, call)
+		},
+	}
+	flags := cmd.Flags()
+	flags.StringVarP(&f.method, "method", "X", "", "HTTP method (default GET, or POST with --data)")
+	flags.StringVar(&f.path, "path", "/", "path and query that the function sees")
+	flags.StringVarP(&f.data, "data", "d", "", "request body; @FILE reads a file, and @- standard input")
+	flags.StringArrayVarP(&f.headers, "header", "H", nil, "request header, as 'Name: value'")
+	flags.BoolVarP(&f.include, "include", "i", false, "print the status and the headers before the body")
+	flags.DurationVar(&f.timeout, "timeout", 0, "longest wait (default the function's own timeout)")
+	k.gateway(cmd, &f.gateway)
+	return cmd
+}
+
+func (f *invokeFlags) call(function string, hasBody bool, stdin io.Reader) (gateway.Call, error) {
+	call := gateway.Call{Function: function, Method: strings.ToUpper(f.method), Path: f.path, Header: http.Header{}}
+	for _, header := range f.headers {
+		name, value, ok := strings.Cut(header, ":")
+		if name = strings.TrimSpace(name); !ok || name == "" {
+			return call, fmt.Errorf("header %q must read 'Name: value'", header)
+		}
+		call.Header.Add(name, strings.TrimSpace(value))
+	}
+	if !hasBody {
+		call.Method = cmp.Or(call.Method, http.MethodGet)
+		return call, nil
+	}
+	body, err := readData(f.data, stdin)
+	if err != nil {
+		return call, fmt.Errorf("--data: %w", err)
+	}
+	call.Method, call.Body = cmp.Or(call.Method, http.MethodPost), bytes.NewReader(body)
+	// Runtimes parse a body by its type.
+	if call.Header.Get("Content-Type") == "" {
+		call.Header.Set("Content-Type", contentType(body))
+	}
+	return call, nil
+}
+
+func readData(data string, source io.Reader) ([]byte, error) {
+	path, isFile := strings.CutPrefix(data, "@")
+	if !isFile {
+		return []byte(data), nil
+	}
+	if path != "-" {
+		file, err := os.Open(path)
+		if err != nil {
+			return nil, err
+		}
+		defer file.Close()
+		source = file
+	}
+	body, err := io.ReadAll(io.LimitReader(source, maxDataBytes+1))
+	if len(body) > maxDataBytes {
+		return nil, fmt.Errorf("the body is more than %s", display.Bytes(maxDataBytes))
+	}
+	return body, err
+}
+
+func contentType(body []byte) string {
+	text := bytes.TrimSpace(bytes.TrimPrefix(body, []byte("\ufeff")))
+	if len(text) > 0 && (text[0] == '{' || text[0] == '[') && json.Valid(text) {
+		return "application/json"
+	}
+	return http.DetectContentType(body)
+}
+
+func (f *invokeFlags) invoke(ctx context.Context, w io.Writer, c *cluster.Cluster, namespace string, call gateway.Call) error {
+	tenant, err := c.Tenant(ctx, namespace)
+	if err != nil {
+		return err
+	}
+	g, err := gateway.New(c, tenant, f.gateway)
+	if err != nil {
+		return err
+	}
+	resp, err := g.Invoke(ctx, call)
+	if p := problem.As(err); p != nil {
+		return fmt.Errorf("%w (status %d, request %s)", p, p.Status, cmp.Or(p.RequestID, "unknown"))
+	}
+	if ready := status.Ready(tenant); err != nil && ready.Status == metav1.ConditionFalse {
+		return fmt.Errorf("%w\ntenant %q is not ready: %s", err, namespace, cluster.Cause(&ready))
+	}
+	if err != nil {
+		return err
+	}
+	defer resp.Body.Close()
+
+	if f.include {
+		fmt.Fprintln(w, display.Line(resp.Status))
+		for _, name := range slices.Sorted(maps.Keys(resp.Header)) {
+			for _, value := range resp.Header[name] {
+				fmt.Fprintln(w, display.Line(name+": "+value))
+			}
+		}
+		fmt.Fprintln(w)
+	}
+	if err := display.Copy(w, resp.Body); err != nil {
+		return fmt.Errorf("read the answer: %w", err)
+	}
+	if resp.StatusCode >= http.StatusBadRequest {
+		return fmt.Errorf("the function answered %s; see: lodge logs %s -n %s", resp.Status, call.Function, namespace)
+	}
+	return nil
+}

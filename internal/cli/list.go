@@ -1,0 +1,106 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/duration"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	fissionv1 "lodge.dev/lodge/api/fission/v1"
+	lodgev1 "lodge.dev/lodge/api/lodge/v1"
+	"lodge.dev/lodge/internal/cli/cluster"
+	"lodge.dev/lodge/internal/cli/deploy"
+	"lodge.dev/lodge/internal/cli/display"
+	"lodge.dev/lodge/internal/status"
+)
+
+func listCommand(k *kubeFlags) *cobra.Command {
+	var (
+		everywhere bool
+		output     format
+	)
+	cmd := &cobra.Command{
+		Use:     "list",
+		Aliases: []string{"ls"},
+		Short:   "List functions, with their state and routes",
+		Example: `  lodge list -n acme
+  lodge list -A -o wide`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			c, namespace, err := k.connect()
+			if err != nil {
+				return err
+			}
+			if everywhere {
+				namespace = ""
+			}
+			var functions fissionv1.FunctionList
+			if err := c.List(cmd.Context(), &functions, client.InNamespace(namespace)); err != nil {
+				return err
+			}
+			if printed, err := output.objects(cmd.OutOrStdout(), c.Scheme(), &functions); printed {
+				return err
+			}
+			if len(functions.Items) == 0 {
+				fmt.Fprintf(cmd.ErrOrStderr(), "No functions found in %s.\n", cmp.Or(namespace, "any namespace"))
+				return nil
+			}
+			var routes fissionv1.HTTPTriggerList
+			if err := c.List(cmd.Context(), &routes, client.InNamespace(namespace)); err != nil {
+				return err
+			}
+			return display.Table(cmd.OutOrStdout(), functionRows(functions.Items, routes.Items, everywhere, output.name == formatWide))
+		},
+	}
+	cmd.Flags().BoolVarP(&everywhere, "all-namespaces", "A", false, "list the functions of every namespace")
+	output.bind(cmd, formatWide, formatName, formatJSON, formatYAML)
+	return cmd
+}
+
+func functionRows(functions []fissionv1.Function, routes []fissionv1.HTTPTrigger, everywhere, wide bool) [][]string {
+	paths := map[client.ObjectKey][]string{}
+	for i := range routes {
+		route := &routes[i]
+		for _, name := range deploy.Targets(route) {
+			key := client.ObjectKey{Namespace: route.Namespace, Name: name}
+			paths[key] = append(paths[key], route.Spec.Host+deploy.Path(route))
+		}
+	}
+	rows := [][]string{{"NAMESPACE", "NAME", "READY", "REASON", "PODS", "ENVIRONMENT", "ROUTES", "AGE", "EXECUTOR", "MESSAGE"}}
+	for i := range functions {
+		fn := &functions[i]
+		ready := readiness(fn)
+		rows = append(rows, []string{
+			fn.Namespace, fn.Name, string(ready.Status), ready.Reason, strconv.Itoa(int(fn.Status.Pods)), fn.Spec.Environment.Name,
+			strings.Join(paths[client.ObjectKeyFromObject(fn)], ","), age(fn), string(fn.Spec.Executor()), ready.Message,
+		})
+	}
+	for i, row := range rows {
+		if !wide {
+			row = row[:len(row)-2]
+		}
+		if !everywhere {
+			row = row[1:]
+		}
+		rows[i] = row
+	}
+	return rows
+}
+
+// readiness is unknown while status is about an earlier spec.
+func readiness(obj status.Object) metav1.Condition {
+	if ready := cluster.Current(obj, lodgev1.ConditionReady); ready != nil {
+		return *ready
+	}
+	return metav1.Condition{Status: metav1.ConditionUnknown, Message: "the executor has not reported on it yet"}
+}
+
+func age(obj client.Object) string {
+	return duration.HumanDuration(time.Since(obj.GetCreationTimestamp().Time))
+}
