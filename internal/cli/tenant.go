@@ -192,7 +192,7 @@ func (t *tenantChange) remove(ctx context.Context) (string, error) {
 	return outcome, cluster.Await(ctx, func(ctx context.Context) error {
 		tenant := &lodgev1.Tenant{ObjectMeta: metav1.ObjectMeta{Namespace: t.name, Name: t.name}}
 		switch err := t.Refresh(ctx, tenant); {
-		case apierrors.IsNotFound(err), err == nil && status.Ready(tenant).Reason == lodgev1.ReasonOffboarding:
+		case apierrors.IsNotFound(err), err == nil && status.Ready(tenant).Reason == lodgev1.ReasonNotATenant:
 			return nil
 		case err != nil:
 			return err

@@ -28,6 +28,7 @@ control plane restarted meanwhile, and deletes the namespace.`,
 			}
 			opts.Out = cmd.OutOrStdout()
 			opts.RouterURL = cmp.Or(opts.RouterURL, k.getenv("FISSION_ROUTER_URL"))
+			opts.Curl = opts.Keep
 			if _, err = verify.Run(cmd.Context(), config, opts); errors.Is(err, verify.ErrFailed) {
 				return errors.Join(errReported, err)
 			}

@@ -139,9 +139,6 @@ func (d *deployment) apply(ctx context.Context, p part) error {
 		return fmt.Errorf("write %s %q: %w", p.kind, p.GetName(), err)
 	}
 	changed := result != controllerutil.OperationResultNone
-	if p.Object == &d.env {
-		d.envChanged = changed
-	}
 	d.say("%s", p.summary(result == controllerutil.OperationResultCreated || (p.Object == &d.pkg && d.pkgCreated), changed))
 	return nil
 }

@@ -23,7 +23,7 @@ const (
 // Made reports whether a deploy created obj.
 func Made(obj client.Object) bool { return obj.GetLabels()[labelCreatedBy] == creator }
 
-// Targets returns the functions that a route leads to.
+// Targets returns the functions that a route names, also with a weight of 0.
 func Targets(route *fissionv1.HTTPTrigger) []string {
 	ref := route.Spec.FunctionReference
 	if ref.Type == fissionv1.FunctionReferenceWeights {

@@ -43,8 +43,9 @@ type deployment struct {
 	archive fissionv1.Archive
 
 	// What status said before the deploy, to tell old news from new.
-	oldRevision, oldBuild  string
-	envChanged, pkgCreated bool
+	oldFunction fissionv1.FunctionStatus
+	oldPackage fissionv1.PackageStatus
+	newImage, pkgCreated bool
 }
 
 // prepare reads the files and the cluster, and refuses what cannot work before anything is written.
@@ -66,7 +67,7 @@ func prepare(ctx context.Context, c *cluster.Cluster, opts Options) (*deployment
 	if err := errors.Join(d.read(ctx, d.Name, &d.fn), d.read(ctx, d.Name, &d.pkg), d.read(ctx, d.Name, &d.route)); err != nil {
 		return nil, err
 	}
-	d.oldRevision, d.oldBuild = d.fn.Status.Revision, d.pkg.Status.BuildInputs
+	d.oldFunction, d.oldPackage = *d.fn.Status.DeepCopy(), *d.pkg.Status.DeepCopy()
 	if err := d.checkNeighbours(ctx); err != nil {
 		return nil, err
 	}
@@ -143,7 +144,7 @@ func (d *deployment) chooseEnvironment(ctx context.Context, language string) err
 	images, offered := d.tenant.Status.Runtimes[language]
 	switch exists := d.env.UID != ""; {
 	case offered && (!exists || Made(&d.env)):
-		d.images = &images
+		d.images, d.newImage = &images, images.Image != d.env.Spec.Runtime.Image
 	case !exists:
 		return fmt.Errorf("this install offers no %s runtime (it has: %s); create an Environment and name it with --env",
 			language, cmp.Or(strings.Join(slices.Sorted(maps.Keys(d.tenant.Status.Runtimes)), ", "), "none"))

@@ -4,7 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"time"
 
+	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	fissionv1 "lodge.dev/lodge/api/fission/v1"
@@ -14,6 +16,12 @@ import (
 	"lodge.dev/lodge/internal/code"
 	"lodge.dev/lodge/internal/status"
 )
+
+// settle is how long a fault must stand that is not plainly about the new code. The
+// user may just have mended it, and the executor looks at Secrets only every 2 seconds.
+const settle = 4 * time.Second
+
+var errOvertaken = errors.New("another deploy has replaced this code")
 
 func (d *deployment) requireReadyTenant() error {
 	if ready := status.Ready(d.tenant); ready.Status == metav1.ConditionFalse {
@@ -54,7 +62,7 @@ func (d *deployment) awaitCode(ctx context.Context) (string, error) {
 			return errOvertaken
 		}
 		ready := cluster.Current(pkg, lodgev1.ConditionReady)
-		if ready == nil || (d.rebuild != "" && pkg.Status.BuildInputs == d.oldBuild) {
+		if ready == nil || (d.rebuild != "" && equality.Semantic.DeepEqual(pkg.Status, d.oldPackage)) {
 			return d.unseen("package")
 		}
 		switch runnable, ok := code.Runnable(pkg); {
@@ -74,34 +82,43 @@ func (d *deployment) awaitCode(ctx context.Context) (string, error) {
 	return digest, err
 }
 
-var errOvertaken = errors.New("another deploy has replaced this code")
-
 // awaitLive waits until a runtime has loaded the code, and no older code answers.
 func (d *deployment) awaitLive(ctx context.Context, digest string) error {
+	var doubted time.Time
 	return d.await(ctx, func(ctx context.Context, news func(string)) error {
 		fn := &fissionv1.Function{ObjectMeta: metav1.ObjectMeta{Namespace: d.Namespace, Name: d.Name}}
 		if err := d.cluster.Refresh(ctx, fn); err != nil {
 			return err
 		}
 		ready, loaded := cluster.Current(fn, lodgev1.ConditionReady), cluster.Current(fn, lodgev1.ConditionLoaded)
-		// New code and a new Environment leave the Function's generation alone.
-		stale := (fn.Status.Code != "" && fn.Status.Code != digest) || (d.envChanged && d.oldRevision != "" && fn.Status.Revision == d.oldRevision)
-		switch {
-		case ready == nil || stale:
-			return d.unseen("this code of function")
-		case ready.Status == metav1.ConditionFalse && !cluster.Passing(ready.Reason):
-			return fmt.Errorf("%s cannot run: %s", d.Name, cluster.Cause(ready))
-		case ready.Status == metav1.ConditionFalse || loaded == nil:
-			news("waiting: " + cluster.Cause(ready))
-			return cluster.Pending("%s is not ready: %s", d.Name, cluster.Cause(ready))
-		case loaded.Status == metav1.ConditionTrue && loaded.Reason == lodgev1.ReasonLive && fn.Status.Code == digest:
-			return nil
-		case loaded.Status == metav1.ConditionFalse && !cluster.Passing(loaded.Reason):
-			return fmt.Errorf("%s cannot run: %s", d.Name, cluster.Cause(loaded))
-		default:
-			news("loading")
-			return cluster.Pending("%s has not been loaded: %s", d.Name, cluster.Cause(loaded))
+		if ready == nil || loaded == nil {
+			return d.unseen("function")
 		}
+		// New code and a new image leave the Function's generation alone.
+		newRevision := fn.Status.Revision != d.oldFunction.Revision
+		current := fn.Status.Code == digest && (newRevision || !d.newImage)
+		// A reference that cannot be followed leaves no revision, and both conditions give its reason.
+		unresolved := loaded.Status == metav1.ConditionUnknown && loaded.Reason == ready.Reason
+		faulty := ready.Status == metav1.ConditionFalse && !cluster.Passing(ready.Reason) && (current || unresolved)
+
+		if !faulty {
+			doubted = time.Time{}
+		} else if doubted.IsZero() {
+			doubted = time.Now()
+		}
+		switch {
+		case current && loaded.Status == metav1.ConditionTrue && loaded.Reason == lodgev1.ReasonLive:
+			return nil
+		case faulty && (time.Since(doubted) > settle || (newRevision && loaded.Status == metav1.ConditionFalse)):
+			return fmt.Errorf("%s cannot run: %s", d.Name, cluster.Cause(ready))
+		case !current && !unresolved:
+			return d.unseen("this code of function")
+		case ready.Reason == lodgev1.ReasonUnschedulable:
+			news("waiting: " + cluster.Cause(ready))
+		case ready.Status != metav1.ConditionFalse:
+			news("loading")
+		}
+		return cluster.Pending("%s is not live: %s", d.Name, cluster.Cause(ready))
 	})
 }
 
@@ -118,6 +135,9 @@ func (d *deployment) awaitRoute(ctx context.Context) error {
 		case ready == nil:
 			return d.unseen("route")
 		case ready.Status == metav1.ConditionTrue:
+			if shared := cluster.Current(route, lodgev1.ConditionSharedHost); shared != nil && shared.Reason == lodgev1.ReasonRouteConflict {
+				d.say("note: %s", shared.Message)
+			}
 			return nil
 		case cluster.Passing(ready.Reason):
 			return cluster.Pending("route %s is not served: %s", Path(route), cluster.Cause(ready))

@@ -51,6 +51,8 @@ type Options struct {
 	Tenant string
 	// Keep leaves the tenant serving.
 	Keep bool
+	// Curl prints a command that calls the kept function, before the totals.
+	Curl bool
 	// Timeout bounds each step.
 	Timeout time.Duration
 }
@@ -110,6 +112,9 @@ func Run(ctx context.Context, config *rest.Config, opts Options) (Result, error)
 		cause = errors.Join(cause, r.checkRestarts(ctx, before))
 	}
 	cause = errors.Join(cause, r.cleanUp(ctx))
+	if cause == nil && r.Curl {
+		r.printCurl()
+	}
 
 	fmt.Fprintf(r.Out, "PASS=%d FAIL=%d\n", r.passed, r.failed)
 	if cause != nil {
@@ -148,6 +153,16 @@ func (r *run) takeSteps(ctx context.Context) error {
 		fmt.Fprintf(r.Out, "%s  %s %7s  %s\n", display.Green.On(r.Out, "PASS"), title, display.Elapsed(start), display.Line(detail))
 	}
 	return cause
+}
+
+func (r *run) printCurl() {
+	result := r.result
+	if r.RouterURL == "" {
+		// The run's own port-forward has ended.
+		fmt.Fprintf(r.Out, "Try: kubectl port-forward -n %s service/router 8888:80 &\n", r.LodgeNamespace)
+		result.URL = "http://127.0.0.1:8888" + r.path()
+	}
+	fmt.Fprintln(r.Out, "Try:", result.Curl())
 }
 
 func (r *run) fail(title string, cause error) error {

@@ -1,0 +1,89 @@
+package cli
+
+import (
+	"fmt"
+	"io"
+	"path"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"k8s.io/apimachinery/pkg/util/validation"
+
+	"lodge.dev/lodge/internal/cli/display"
+	"lodge.dev/lodge/internal/doctor"
+)
+
+func doctorCommand(k *kubeFlags) *cobra.Command {
+	var (
+		opts       doctor.Options
+		everywhere bool
+		output     format
+	)
+	cmd := &cobra.Command{
+		Use:   "doctor [NAMESPACE]",
+		Short: "Find the broken link, from the install to a route, and say how to mend it",
+		Long: `Doctor checks the CRDs, the components and their rights, and then a namespace's
+label, grants, plan, Environments, Packages, Functions and triggers. Without a
+namespace it lists what is amiss in every tenant. It changes nothing, works while
+the executor is down, and fails if it finds a fault.
+
+On a cluster that still runs Fission, it lists what Lodge would refuse.`,
+		Example: `  lodge doctor acme
+  lodge doctor -o json`,
+		Args:              cobra.MaximumNArgs(1),
+		ValidArgsFunction: k.completeTenants,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			c, namespace, err := k.connect()
+			if err != nil {
+				return err
+			}
+			opts.Fallback = namespace
+			if len(args) > 0 {
+				opts.Namespace = args[0]
+			} else if !everywhere {
+				opts.Namespace = k.overrides.Context.Namespace
+			}
+			if opts.Namespace != "" && len(validation.IsDNS1123Label(opts.Namespace)) > 0 {
+				return fmt.Errorf("%q cannot be the name of a namespace", opts.Namespace)
+			}
+			report, err := doctor.Run(cmd.Context(), c.REST, opts)
+			if err != nil {
+				return err
+			}
+			if output.structured() {
+				err = output.write(cmd.OutOrStdout(), report)
+			} else {
+				printReport(cmd.OutOrStdout(), report)
+			}
+			if err == nil && !report.Healthy {
+				return errReported
+			}
+			return err
+		},
+	}
+	cmd.Flags().BoolVarP(&everywhere, "all-namespaces", "A", false, "examine every tenant, even with -n")
+	cmd.Flags().BoolVar(&opts.Migration, "migration", false, "list what Lodge would refuse of the objects, as on a cluster that runs Fission")
+	output.bind(cmd, formatJSON, formatYAML)
+	k.lodgeNamespace(cmd, &opts.LodgeNamespace)
+	return cmd
+}
+
+func printReport(w io.Writer, report doctor.Report) {
+	const indent = "         "
+	marks := map[doctor.Verdict]string{
+		doctor.OK:      display.Green.On(w, "ok     "),
+		doctor.Warning: display.Yellow.On(w, "WARNING"),
+		doctor.Fault:   display.Red.On(w, "FAULT  "),
+		doctor.Skipped: "skipped",
+	}
+	for _, check := range report.Checks {
+		title := display.Line(check.Link + " " + path.Join(check.Namespace, check.Name))
+		if check.Reason == "" {
+			fmt.Fprintf(w, "%s  %s\n", marks[check.Verdict], strings.TrimSuffix(title+": "+display.Line(check.Detail), ": "))
+			continue
+		}
+		fmt.Fprintf(w, "%s  %s: %s\n%s\n%s\n", marks[check.Verdict], title, display.Line(check.Reason),
+			display.Indent(indent, "Cause: "+check.Detail), display.Indent(indent, "Fix:   "+check.Remedy))
+	}
+	fmt.Fprintf(w, "\nFAULTS=%d WARNINGS=%d SKIPPED=%d\n", report.Count(doctor.Fault), report.Count(doctor.Warning), report.Count(doctor.Skipped))
+}
