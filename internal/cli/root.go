@@ -20,7 +20,7 @@ import (
 const (
 	groupFunctions = "functions"
 	groupOperators = "operators"
-	groupBoth = "both"
+	groupBoth      = "both"
 	groupServers   = "servers"
 
 	exitInterrupted = 130

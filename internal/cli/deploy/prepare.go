@@ -43,8 +43,8 @@ type deployment struct {
 	archive fissionv1.Archive
 
 	// What status said before the deploy, to tell old news from new.
-	oldFunction fissionv1.FunctionStatus
-	oldPackage fissionv1.PackageStatus
+	oldFunction          fissionv1.FunctionStatus
+	oldPackage           fissionv1.PackageStatus
 	newImage, pkgCreated bool
 }
 

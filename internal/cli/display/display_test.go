@@ -1,0 +1,40 @@
+package display
+
+import (
+	"bytes"
+	"io"
+	"strings"
+	"testing"
+	"testing/iotest"
+)
+
+func TestTextCannotSteerATerminal(t *testing.T) {
+	const text = "é\x1b[2J\r\n\tok\rFAULT\u202e\u009b"
+	if got, want := Block(text), `é\u001b[2J`+"\n\t"+`ok\u000dFAULT\u202e\u009b`; got != want {
+		t.Errorf("Block() = %q, want %q", got, want)
+	}
+	if got, want := Line(text), `é\u001b[2J ok FAULT\u202e\u009b`; got != want {
+		t.Errorf("Line() = %q, want %q", got, want)
+	}
+}
+
+func TestPipesGetPlainOutput(t *testing.T) {
+	var out bytes.Buffer
+	if got := Red.On(&out, "FAIL"); got != "FAIL" {
+		t.Errorf("On() = %q", got)
+	}
+	const body = "\x00\xff\x1b\r\n"
+	if err := Copy(&out, strings.NewReader(body)); err != nil || out.String() != body {
+		t.Errorf("Copy() wrote %q, %v", out.String(), err)
+	}
+
+	out.Reset()
+	progress := NewProgress(&out, "up", iotest.OneByteReader(bytes.NewReader(make([]byte, 2048))), 2048)
+	if _, err := io.Copy(io.Discard, progress); err != nil {
+		t.Fatal(err)
+	}
+	progress.Finish()
+	if want := "up 2.0 KiB: 25%\nup 2.0 KiB: 50%\nup 2.0 KiB: 75%\nup 2.0 KiB: 100%\n"; out.String() != want {
+		t.Errorf("progress = %q, want %q", out.String(), want)
+	}
+}

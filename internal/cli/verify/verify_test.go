@@ -1,0 +1,40 @@
+package verify
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	lodgev1 "lodge.dev/lodge/api/lodge/v1"
+)
+
+func TestRuntime(t *testing.T) {
+	both := map[string]lodgev1.RuntimeImages{"node": {Image: "n"}, "binary": {Image: "b"}}
+	tests := map[string]struct {
+		opts      Options
+		installed map[string]lodgev1.RuntimeImages
+		want      string
+	}{
+		"binary first":    {Options{}, both, "b #!/bin/sh"},
+		"else any":        {Options{}, map[string]lodgev1.RuntimeImages{"python": {Image: "p"}}, "p def main"},
+		"by language":     {Options{Language: "node"}, both, "n module.exports"},
+		"a stock image":   {Options{Image: "ghcr.io/fission/node-env:1.35"}, both, "ghcr.io/fission/node-env:1.35 module.exports"},
+		"a silent name":   {Options{Image: "node.example:5000/mine:node"}, both, "give --language"},
+		"none installed":  {Options{}, nil, "give --image"},
+		"one not offered": {Options{Language: "python"}, both, "no image for python"},
+	}
+	for name, tt := range tests {
+		image, handler, err := tt.opts.runtime(tt.installed)
+		if got := fmt.Sprintln(image, handler, err); !strings.Contains(got, tt.want) {
+			t.Errorf("%s: got %q, want %q", name, got, tt.want)
+		}
+	}
+}
+
+func TestRestarts(t *testing.T) {
+	before := map[string]life{"same": {"1", 2}, "crashed": {"2", 0}, "gone": {"3", 0}}
+	after := map[string]life{"same": {"1", 2}, "crashed": {"2", 1}, "new": {"4", 0}}
+	if got, want := fmt.Sprint(restarts(before, after)), "pod crashed restarted\npod gone was deleted"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
