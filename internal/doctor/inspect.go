@@ -34,11 +34,7 @@ func (s *site) inspectEnvironment(env *fissionv1.Environment) *problem.Problem {
 }
 
 func (s *site) inspectPackage(pkg *fissionv1.Package) *problem.Problem {
-	// Only a build follows the reference.
-	if _, runnable := code.Runnable(pkg); code.Digest(pkg.Spec.Source) == "" {
-		if runnable {
-			return nil
-		}
+	if code.Digest(pkg.Spec.Source) == "" && code.Digest(pkg.Spec.Deployment) == "" {
 		return finding(lodgev1.ReasonNoCode, "it has neither a source nor a deployment")
 	}
 	return cmp.Or(s.foreign("environment", pkg.Spec.Environment), s.lacksEnvironment(pkg.Spec.Environment.Name))

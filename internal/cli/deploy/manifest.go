@@ -20,6 +20,10 @@ func Manifests(scheme *runtime.Scheme, changes []Change) ([]*unstructured.Unstru
 			return nil, fmt.Errorf("the code is more than the %d KiB that a manifest can hold; deploy it once, and the manifest will name the stored archive",
 				fissionv1.MaxLiteralBytes>>10)
 		}
+		// A new cluster would take a deployment beside a source for its result.
+		if pkg, ok := change.Object.(*fissionv1.Package); ok && pkg.Spec.Source.Type != "" {
+			pkg.Spec.Deployment = fissionv1.Archive{}
+		}
 		gvk, err := apiutil.GVKForObject(change.Object, scheme)
 		if err != nil {
 			return nil, err
