@@ -40,6 +40,7 @@ type rig struct {
 func newRig(t *testing.T, address string, edit func(*http.Request, *Call)) *rig {
 	g := &rig{t: t, pod: sidecar.Pod{UID: "pod", Runtime: address}, outcomes: make(chan outcome, 100)}
 	g.Proxy = New(Config{Confirm: func(context.Context, sidecar.Pod) error { g.confirms.Add(1); return nil }})
+	g.pools.idleLimit = time.Hour
 	g.front = httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		var o outcome
 		call := &Call{Pod: &g.pod, URI: r.RequestURI, Timeout: patience, Done: func() { o.done++ }}
@@ -304,7 +305,7 @@ func TestTimeout(t *testing.T) {
 		"small body stalls":  "POST / HTTP/1.1\r\nHost: h\r\nContent-Length: 10\r\n\r\nabc",
 		"stream body stalls": "POST / HTTP/1.1\r\nHost: h\r\nTransfer-Encoding: chunked\r\n\r\n1\r\na\r\n",
 	} {
-		for _, timeout := range []time.Duration{quickCall / 2, 2 * quickCall} {
+		for _, timeout := range []time.Duration{time.Nanosecond, quickCall / 2, 2 * quickCall} {
 			t.Run(fmt.Sprint(name, "/", timeout), func(t *testing.T) {
 				g := newRig(t, script(t, func(_ net.Conn, r *bufio.Reader) { untilClosed(r) }), withTimeout(timeout))
 				_, reader := dial(t, g.front, request)
@@ -505,7 +506,7 @@ func TestOwnHeaders(t *testing.T) {
 }
 
 func TestPeer(t *testing.T) {
-	config, err := mesh.Key(make([]byte, 32)).TLS()
+	config, err := mesh.NewKey().TLS()
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -520,6 +521,7 @@ func TestPeer(t *testing.T) {
 	peer.StartTLS()
 	defer peer.Close()
 	p := New(Config{PeerTLS: config})
+	p.pools.idleLimit = time.Hour
 	defer p.Close()
 	for range 2 {
 		w := httptest.NewRecorder()

@@ -40,8 +40,11 @@ func (x *exchange) send() error {
 		return x.unsent(body, err)
 	}
 	if n, err := x.conn.stream.Write(message); err != nil {
-		if n == 0 && x.call.Pod != nil { // TLS does not say how much of a record went out
+		if n == 0 && x.call.Pod != nil && !x.expired() { // TLS does not say how much of a record went out
 			return x.unsent(body, err)
+		}
+		if streamed {
+			x.closeCaller()
 		}
 		return x.blame(err)
 	}
