@@ -1,6 +1,7 @@
 package tenant
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -43,15 +44,18 @@ func watchAPIServer(ctx context.Context, mgr manager.Manager) (*apiServer, error
 }
 
 func (a *apiServer) onChange(changed func()) error {
-	registration, err := a.view.OnChange(func(_, slice *discoveryv1.EndpointSlice) {
-		if slice == nil || slice.Namespace != metav1.NamespaceDefault {
+	registration, err := a.view.OnChange(func(before, after *discoveryv1.EndpointSlice) {
+		if cmp.Or(after, before).Namespace != metav1.NamespaceDefault {
 			return
 		}
-		// A lone API server empties the slice while it restarts, and comes back at the same address.
-		if endpoints := endpointsOf(slice); len(endpoints) > 0 {
-			a.known.Store(&endpoints)
-			changed()
+		var endpoints []netip.AddrPort
+		if after != nil {
+			if endpoints = endpointsOf(after); len(endpoints) == 0 {
+				return // a lone API server empties the slice while it restarts, and comes back at the same address
+			}
 		}
+		a.known.Store(&endpoints)
+		changed()
 	})
 	if err != nil {
 		return err
