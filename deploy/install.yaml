@@ -20265,6 +20265,33 @@ spec:
     subresources:
       status: {}
 ---
+# Metrics name every tenant and function. The other ports check their callers themselves.
+apiVersion: networking.k8s.io/v1
+kind: NetworkPolicy
+metadata:
+  name: lodge
+  namespace: fission
+  labels:
+    app.kubernetes.io/part-of: lodge
+spec:
+  podSelector:
+    matchLabels:
+      app.kubernetes.io/name: lodge
+  policyTypes: [Ingress]
+  ingress:
+    - ports:
+        - {protocol: TCP, port: 8000}
+        - {protocol: TCP, port: 8888}
+        - {protocol: TCP, port: 8889}
+        - {protocol: TCP, port: 8890}
+        - {protocol: TCP, port: 8891}
+    - from:
+        - namespaceSelector:
+            matchExpressions:
+              - {key: fission.io/managed, operator: NotIn, values: ["true"]}
+              - {key: fission.io/enabled, operator: NotIn, values: ["true"]}
+              - {key: kubernetes.io/metadata.name, operator: NotIn, values: ["default"]}
+---
 apiVersion: policy/v1
 kind: PodDisruptionBudget
 metadata:

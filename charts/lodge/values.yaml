@@ -18,6 +18,8 @@ sharedHost: true
 publicURL: ""
 # The cluster's pod, Service and node ranges, which a plan with `egress: External` closes.
 clusterCIDRs: []
+# A NetworkPolicy opens Lodge's metrics port only to pods of namespaces that are not tenants.
+hideMetricsFromTenants: true
 # debug, info, warn or error.
 logLevel: info
 
