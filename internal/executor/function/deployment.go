@@ -44,6 +44,12 @@ func (p *pass) applyDeployment(ctx context.Context) error {
 	if room := max(plan.Pods-len(p.neighbours), 0); replicas-current > room || plan.Pods == 0 {
 		replicas, p.obstacle = min(current+room, replicas), membership.OverLimit("pods", int64(plan.Pods))
 	}
+	if excess := p.excess(); len(excess) > 0 && p.outdated == 0 {
+		own := p.count(func(pod *fleet.Pod) bool { return !pod.Pooled() && !pod.Leaving })
+		if over := p.count(func(pod *fleet.Pod) bool { return !pod.Pooled() && excess[pod.Key.Name] }); over > 0 {
+			replicas = min(replicas, own-over)
+		}
+	}
 	if replicas > current {
 		p.woke = p.Now
 	}

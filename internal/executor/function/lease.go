@@ -93,8 +93,8 @@ func (p *pass) offer(fit []*fleet.Pod, draining int) {
 			leased++
 		}
 		p.serving++
-		if use.Broken && !p.cleared(pod) {
-			continue
+		if use.Broken && p.Passed(pod.Checked.Add(recheck)) {
+			p.Fleet.Check(*pod)
 		}
 		if !p.offered[uid] && !pod.Adopted {
 			p.coldStart()
@@ -110,19 +110,6 @@ func (p *pass) offer(fit []*fleet.Pod, draining int) {
 	case p.cold.IsZero():
 		p.cold = p.Now
 	}
-}
-
-// cleared has a pod that a router could not reach probed, and reports when it has answered.
-func (p *pass) cleared(pod *fleet.Pod) bool {
-	since, suspected := p.suspected[pod.Target.UID]
-	if !suspected {
-		p.suspected[pod.Target.UID] = p.Now
-		p.Fleet.Check(*pod)
-	} else if pod.Checked.After(since) {
-		delete(p.suspected, pod.Target.UID)
-		return true
-	}
-	return false
 }
 
 // forgetMissing takes pods that no longer exist out of the ledger.
@@ -142,7 +129,6 @@ func (p *pass) forgetMissing() {
 	}
 	gone := func(uid string) bool { _, known := p.usage.Pods[uid]; return !known }
 	maps.DeleteFunc(p.offered, func(uid string, _ bool) bool { return gone(uid) })
-	maps.DeleteFunc(p.suspected, func(uid string, _ time.Time) bool { return gone(uid) })
 	maps.DeleteFunc(p.missing, func(uid string, _ time.Time) bool { return gone(uid) })
 }
 

@@ -49,12 +49,13 @@ func (p *pass) judgeLoads() {
 // retire picks the pool pods that take no further call. A Deployment's pods are its controller's to remove.
 func (p *pass) retire() {
 	var warm []*fleet.Pod
+	excess := p.excess()
 	for i := range p.pods {
 		pod := &p.pods[i]
 		use := p.usage.Pods[pod.Target.UID]
 		switch {
 		case !pod.Pooled(), pod.Leaving, !pod.Retired.IsZero():
-		case !p.stopping.IsZero(), pod.Broken(), use.Spent, use.Fenced, p.superseded(pod):
+		case !p.stopping.IsZero(), pod.Broken(), use.Spent, use.Fenced, p.superseded(pod), excess[pod.Key.Name]:
 			*pod = p.Fleet.Retire(*pod)
 		case pod.Phase == fleet.Loaded:
 			warm = append(warm, pod)

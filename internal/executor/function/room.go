@@ -1,6 +1,7 @@
 package function
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -10,8 +11,9 @@ import (
 )
 
 const (
-	// roomWait is how long calls wait for room that nothing is making, before they get 429.
-	roomWait = 3 * time.Second
+	// Calls wait roomWait for room, or up to roomLimit while some is being made. Then they get 429.
+	roomWait  = 3 * time.Second
+	roomLimit = 15 * time.Second
 	// yieldAfter is how long a pod must have been idle to be given up for another.
 	yieldAfter = 1500 * time.Millisecond
 )
@@ -31,7 +33,7 @@ func newRoomBook() roomBook {
 // makeRoom gives up one of the tenant's own idle pods when a limit keeps the function from getting one.
 func (p *pass) makeRoom() {
 	full := p.obstacle != nil && (p.obstacle.Reason == lodgev1.ReasonLimitExceeded || p.obstacle.Reason == lodgev1.ReasonQuotaExceeded)
-	full = full && (p.usage.Waiting > 0 || p.serving == 0 && p.usage.Demand > 0 || p.outdated > 0 || p.preloading())
+	full = full && p.pressed()
 	waiting := p.setCramped(full)
 	if !full {
 		return
@@ -54,6 +56,12 @@ func (p *pass) makeRoom() {
 		p.Fleet.Retire(pod)
 		p.queue.Add(ownerOf(pod))
 	}
+}
+
+// pressed reports whether the function's need for a pod outweighs an idle pod of another.
+func (p *pass) pressed() bool {
+	belowMinimum := !p.rev.Pooled() && p.serving < p.fn.Spec.InvokeStrategy.ExecutionStrategy.MinScale
+	return p.usage.Waiting > 0 || p.serving == 0 && p.usage.Demand > 0 || p.outdated > 0 || p.preloading() || belowMinimum
 }
 
 // setCramped records whether the function waits for room, and returns how many in its namespace do.
@@ -79,7 +87,7 @@ func (p *pass) setCramped(cramped bool) int {
 
 // makingRoom reports whether waiting for room is still worthwhile.
 func (p *pass) makingRoom() bool {
-	return p.freeing() > 0 || !p.Passed(p.cramped.Add(roomWait))
+	return !p.Passed(p.cramped.Add(roomWait)) || p.freeing() > 0 && !p.Passed(p.cramped.Add(roomLimit))
 }
 
 // freeing counts the tenant's pods that are on their way out.
@@ -116,6 +124,25 @@ func (p *pass) expendable() (victim fleet.Pod, found bool) {
 		return victim, false
 	}
 	return p.pods[i], true
+}
+
+// excess returns the names of the tenant's working pods that a lowered limit has no
+// room for. Every function works out the same set: pool pods first, youngest first.
+func (p *pass) excess() map[string]bool {
+	if p.tenant.UID == "" || len(p.neighbours) <= p.tenant.Plan.Pods {
+		return nil
+	}
+	working := slices.DeleteFunc(slices.Clone(p.neighbours), func(pod fleet.Pod) bool {
+		return pod.Unassigned() || pod.Leaving || !pod.Retired.IsZero()
+	})
+	slices.SortFunc(working, func(a, b fleet.Pod) int {
+		return cmp.Or(cmp.Compare(a.Role, b.Role), a.Born.Compare(b.Born), cmp.Compare(a.Key.Name, b.Key.Name))
+	})
+	excess := map[string]bool{}
+	for _, pod := range working[min(p.tenant.Plan.Pods, len(working)):] {
+		excess[pod.Key.Name] = true
+	}
+	return excess
 }
 
 // mayYield reports whether a pod can go without breaking its Function's MinScale.

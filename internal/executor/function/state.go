@@ -30,8 +30,8 @@ type state struct {
 	config revision.Config
 	// offered holds the pods that the ledger has been given.
 	offered map[string]bool
-	// suspected and missing hold since when a pod has been reported broken, or declared but unknown.
-	suspected, missing map[string]time.Time
+	// missing holds since when a pod that routers declare has not been in the fleet.
+	missing map[string]time.Time
 	// claim is the Environment with which pods are claimed, if any are.
 	claim client.ObjectKey
 	// woke is when the function last needed a Deployment's pods without having been called.
@@ -59,7 +59,7 @@ type progress struct {
 }
 
 func newState() *state {
-	return &state{offered: map[string]bool{}, suspected: map[string]time.Time{}, missing: map[string]time.Time{}}
+	return &state{offered: map[string]bool{}, missing: map[string]time.Time{}}
 }
 
 // progressOf starts on a revision from what status already says of it.

@@ -113,7 +113,8 @@ func (r *pass) plan() int {
 	if expired {
 		asked = 0
 	}
-	if r.allot(pl, asked, r.tenant.Plan.Spares); pl.share < asked {
+	working := count(all, func(pod *fleet.Pod) bool { return !pod.Unassigned() && !pod.Leaving })
+	if r.allot(pl, asked, min(r.tenant.Plan.Spares, r.tenant.Plan.Pods-working)); pl.share < asked {
 		r.Within(reallotEvery)
 	}
 
@@ -196,7 +197,7 @@ func (r *pass) weed(all []fleet.Pod, claimed, expired bool) (healthy []fleet.Pod
 			healthy = append(healthy, pod)
 		}
 	}
-	r.spares = count(healthy, func(pod *fleet.Pod) bool { return pod.Phase == fleet.Spare })
+	r.spares = count(healthy, func(pod *fleet.Pod) bool { return pod.Phase == fleet.Spare || unknown(*pod) })
 	r.proved = count(all, func(pod *fleet.Pod) bool { return pod.Template == r.template && pod.Running && !pod.Broken() }) > 0
 	return healthy, faulty
 }
