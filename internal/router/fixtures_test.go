@@ -1,0 +1,216 @@
+package router
+
+import (
+	"bufio"
+	"context"
+	"encoding/json"
+	"io"
+	"log/slog"
+	"net"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/common/expfmt"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+
+	fissionv1 "lodge.dev/lodge/api/fission/v1"
+	"lodge.dev/lodge/internal/lease"
+	"lodge.dev/lodge/internal/membership"
+	"lodge.dev/lodge/internal/mesh"
+	"lodge.dev/lodge/internal/problem"
+	"lodge.dev/lodge/internal/proxy"
+	"lodge.dev/lodge/internal/route"
+	"lodge.dev/lodge/internal/sidecar"
+)
+
+const patience = time.Minute
+
+// rig is a router without Kubernetes. Tenant acme has the function fn, on the prefix /fn and on /k/{key}.
+type rig struct {
+	*handler
+	t                      testing.TB
+	registry               *prometheus.Registry
+	public, internal, mesh *httptest.Server
+}
+
+func newRig(t testing.TB, config Config) *rig {
+	meshTLS, err := mesh.Key{}.TLS()
+	if err != nil {
+		t.Fatal(err)
+	}
+	if config.Log == nil {
+		config.Log = slog.New(slog.DiscardHandler)
+	}
+	upstream := proxy.New(proxy.Config{PeerTLS: meshTLS, Confirm: func(context.Context, sidecar.Pod) error { return nil }})
+	t.Cleanup(upstream.Close)
+	holder := lease.NewHolder(lease.HolderConfig{Ended: upstream.ClosePod})
+	holder.Connect()
+	table := route.NewTable(route.Options{Domain: "fn.test", SharedHost: true})
+	meter := (&process{Config: config}).newMeter(table)
+	r := &rig{t: t, registry: prometheus.NewPedanticRegistry()}
+	r.registry.MustRegister(meter)
+	r.handler = newHandler(&config, table, holder, upstream, meter, r.registry)
+
+	r.public = httptest.NewServer(http.HandlerFunc(r.servePublic))
+	r.internal = httptest.NewServer(http.HandlerFunc(r.serveInternal))
+	r.mesh = httptest.NewUnstartedServer(r.meshHandler(http.NotFoundHandler()))
+	r.mesh.TLS = meshTLS
+	r.mesh.StartTLS()
+	r.mesh.Client().Transport.(*http.Transport).TLSClientConfig = meshTLS
+	for _, server := range []*httptest.Server{r.public, r.internal, r.mesh} {
+		t.Cleanup(server.Close)
+	}
+
+	r.setTenant("acme", func(*membership.Plan) {})
+	table.SetFunction(&fissionv1.Function{ObjectMeta: meta("acme", "fn")})
+	table.SetTrigger(trigger("prefix", fissionv1.HTTPTriggerSpec{Prefix: "/fn"}))
+	table.SetTrigger(trigger("template", fissionv1.HTTPTriggerSpec{RelativeURL: "/k/{key}"}))
+	return r
+}
+
+func meta(namespace, name string) metav1.ObjectMeta {
+	return metav1.ObjectMeta{Namespace: namespace, Name: name, UID: types.UID(namespace + "-" + name), ResourceVersion: "7"}
+}
+
+func trigger(name string, spec fissionv1.HTTPTriggerSpec) *fissionv1.HTTPTrigger {
+	spec.Methods = []string{http.MethodGet, http.MethodPost}
+	if spec.FunctionReference.Type == "" {
+		spec.FunctionReference = fissionv1.FunctionReference{Type: fissionv1.FunctionReferenceName, Name: "fn"}
+	}
+	return &fissionv1.HTTPTrigger{ObjectMeta: meta("acme", name), Spec: spec}
+}
+
+func (r *rig) setTenant(name string, change func(*membership.Plan)) {
+	tenant := membership.Tenant{Member: membership.Member{Name: name, UID: types.UID(name)}, Plan: membership.PlanOf(nil)}
+	change(&tenant.Plan)
+	r.table.SetTenant(tenant)
+}
+
+func leaseOf(namespace, name string) lease.Function {
+	return lease.Function{Namespace: namespace, Name: name, UID: meta(namespace, name).UID}
+}
+
+// pod starts a backend and returns a lease on it.
+func (r *rig) pod(function http.HandlerFunc) lease.Lease {
+	backend := httptest.NewServer(function)
+	r.t.Cleanup(backend.Close)
+	address := backend.Listener.Addr().String()
+	return lease.Lease{Pod: sidecar.Pod{UID: address, Runtime: address}, Slots: 1}
+}
+
+// serve gives fn one slot in a pod that runs function.
+func (r *rig) serve(function http.HandlerFunc) {
+	r.holder.Apply(lease.Grant{Function: leaseOf("acme", "fn"), Leases: []lease.Lease{r.pod(function)}})
+}
+
+// passTo makes r pass fn's calls to peer.
+func (r *rig) passTo(peer *rig) {
+	r.holder.Apply(lease.Grant{Function: leaseOf("acme", "fn"), Holders: []string{peer.mesh.Listener.Addr().String()}})
+}
+
+// seen is what echo answers with.
+type seen struct {
+	URI, Body string
+	Header    http.Header
+}
+
+func echo(w http.ResponseWriter, r *http.Request) {
+	body, _ := io.ReadAll(r.Body)
+	_ = json.NewEncoder(w).Encode(seen{URI: r.RequestURI, Body: string(body), Header: r.Header})
+}
+
+type answer struct {
+	status int
+	header http.Header
+	body   string
+}
+
+func (a answer) reason() string { return a.header.Get(problem.HeaderReason) }
+
+func decode[T any](t testing.TB, a answer) (value T) {
+	t.Helper()
+	if err := json.Unmarshal([]byte(a.body), &value); err != nil {
+		t.Fatalf("answer %d %q: %v", a.status, a.body, err)
+	}
+	return value
+}
+
+// do sends "METHOD /path" with a body and pairs of header names and values.
+func do(t testing.TB, server *httptest.Server, request, body string, header ...string) answer {
+	t.Helper()
+	method, path, _ := strings.Cut(request, " ")
+	req, err := http.NewRequestWithContext(t.Context(), method, server.URL+path, strings.NewReader(body))
+	if err != nil {
+		t.Fatal(err)
+	}
+	for i := 0; i < len(header); i += 2 {
+		req.Header[header[i]] = []string{header[i+1]}
+	}
+	resp, err := server.Client().Transport.RoundTrip(req)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer resp.Body.Close()
+	return answerOf(t, resp)
+}
+
+func answerOf(t testing.TB, resp *http.Response) answer {
+	t.Helper()
+	got, err := io.ReadAll(resp.Body)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return answer{resp.StatusCode, resp.Header, string(got)}
+}
+
+// send writes raw bytes to the public listener.
+func (r *rig) send(request string) *net.TCPConn {
+	r.t.Helper()
+	conn, err := net.Dial("tcp", r.public.Listener.Addr().String())
+	if err != nil {
+		r.t.Fatal(err)
+	}
+	r.t.Cleanup(func() { conn.Close() })
+	_ = conn.SetDeadline(time.Now().Add(patience))
+	if _, err := io.WriteString(conn, request); err != nil {
+		r.t.Fatal(err)
+	}
+	return conn.(*net.TCPConn)
+}
+
+func (r *rig) receive(conn net.Conn) answer {
+	r.t.Helper()
+	resp, err := http.ReadResponse(bufio.NewReader(conn), nil)
+	if err != nil {
+		r.t.Fatal(err)
+	}
+	defer resp.Body.Close()
+	return answerOf(r.t, resp)
+}
+
+func (r *rig) scrape() string {
+	r.t.Helper()
+	families, err := r.registry.Gather()
+	if err != nil {
+		r.t.Fatal(err)
+	}
+	var text strings.Builder
+	for _, family := range families {
+		if _, err := expfmt.MetricFamilyToText(&text, family); err != nil {
+			r.t.Fatal(err)
+		}
+	}
+	return text.String()
+}
+
+func (r *rig) awaitSeries(line string) {
+	r.t.Helper()
+	if !waitUntil(r.t.Context(), patience, func() bool { return strings.Contains(r.scrape(), line+"\n") }) {
+		r.t.Fatalf("no series %s in\n%s", line, r.scrape())
+	}
+}
