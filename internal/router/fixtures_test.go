@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"context"
 	"encoding/json"
+	"errors"
 	"io"
 	"log/slog"
 	"net"
@@ -28,7 +29,18 @@ import (
 	"lodge.dev/lodge/internal/sidecar"
 )
 
-const patience = time.Minute
+const (
+	patience = time.Minute
+	// staleToken marks a pod whose address another has taken.
+	staleToken = "stale"
+)
+
+func confirm(_ context.Context, pod sidecar.Pod) error {
+	if pod.Token == staleToken {
+		return errors.New("another pod answers")
+	}
+	return nil
+}
 
 // rig is a router without Kubernetes. Tenant acme has the function fn, on the prefix /fn and on /k/{key}.
 type rig struct {
@@ -46,7 +58,7 @@ func newRig(t testing.TB, config Config) *rig {
 	if config.Log == nil {
 		config.Log = slog.New(slog.DiscardHandler)
 	}
-	upstream := proxy.New(proxy.Config{PeerTLS: meshTLS, Confirm: func(context.Context, sidecar.Pod) error { return nil }})
+	upstream := proxy.New(proxy.Config{PeerTLS: meshTLS, Confirm: confirm})
 	t.Cleanup(upstream.Close)
 	holder := lease.NewHolder(lease.HolderConfig{Ended: upstream.ClosePod})
 	holder.Connect()

@@ -79,11 +79,11 @@ func TestSentCallIsNotSentAgain(t *testing.T) {
 func TestUnsentCallGoesElsewhere(t *testing.T) {
 	for _, size := range []int{0, 10, 4 * smallBodyBytes} {
 		bothWays(t, func(t *testing.T, entry, holder *rig) {
-			dead := lease.Lease{Slots: 1}
-			dead.Pod.UID, dead.Pod.Runtime = "dead", "no port"
+			dead := holder.pod(func(http.ResponseWriter, *http.Request) { t.Error("a call reached a pod that was not confirmed") })
+			dead.Pod.Token = staleToken
 			holder.holder.Apply(lease.Grant{Function: leaseOf("acme", "fn"), Leases: []lease.Lease{dead, holder.pod(echo)}})
 			body := strings.Repeat("x", size)
-			if got := decode[seen](t, do(t, entry.public, "POST /fn", body)); got.Body != body {
+			if got := decode[seen](t, do(t, entry.public, "POST /fn", body)); got.URI != "/" || got.Body != body {
 				t.Errorf("%d of %d bytes arrived", len(got.Body), size)
 			}
 		})
