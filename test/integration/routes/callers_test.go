@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
+	"log/slog"
 	"net"
 	"net/http"
 	"runtime"
@@ -16,6 +17,7 @@ import (
 
 	fissionv1 "lodge.dev/lodge/api/fission/v1"
 	lodgev1 "lodge.dev/lodge/api/lodge/v1"
+	"lodge.dev/lodge/internal/membership"
 	"lodge.dev/lodge/internal/router"
 	"lodge.dev/lodge/internal/router/login"
 	"lodge.dev/lodge/test/framework"
@@ -121,21 +123,36 @@ func TestGateway(t *testing.T) {
 	expect(t, c, upload, lodgev1.ReasonStorageDenied)
 }
 
+// withLogin starts one more router, which has the login on, and returns the cluster as seen through it.
+func withLogin(t *testing.T, c *framework.Cluster) *framework.Cluster {
+	config := router.Config{
+		REST: c.Account(t, framework.RouterAccount), Namespace: framework.LodgeNamespace, SharedHost: true,
+		Rules: membership.Rules{Domain: c.Domain}, Log: slog.New(slog.NewTextHandler(t.Output(), nil)),
+		Login: login.Config{Username: "admin", Password: "secret", SigningKey: "key"},
+	}
+	for _, listener := range []*net.Listener{&config.Public, &config.Internal, &config.Gateway, &config.Mesh, &config.Metrics} {
+		var err error
+		*listener, err = net.Listen("tcp", "127.0.0.1:0")
+		framework.Must(t, err)
+	}
+	ended := make(chan error, 1)
+	go func() { ended <- router.Run(t.Context(), config) }()
+	t.Cleanup(func() { framework.Must(t, <-ended) })
+
+	seen := *c
+	seen.RouterURLs, seen.InternalURLs = []string{"http://" + config.Public.Addr().String()}, []string{"http://" + config.Internal.Addr().String()}
+	return &seen
+}
+
 func TestLogin(t *testing.T) {
 	needNode(t)
-	t.Parallel()
-	c := framework.NewCluster(t)
-	var options framework.Options
-	options.Router = func(config *router.Config) {
-		config.Login = login.Config{Username: "admin", Password: "secret", SigningKey: "key"}
-	}
-	c.StartLodge(t, options)
+	c := withLogin(t, begin(t))
 	tenant := c.Tenant(t)
 	c.DeployOn(t, "node", tenant, "fn", echoHeader("authorization"))
 	routeTo(t, c, tenant, "/auth/login")
 	await(t, c, framework.Request{Path: "/auth/login"}, lodgev1.ReasonUnauthenticated)
 	for path, want := range map[string]int{"/fn": 401, "/_version": 401, "/router-healthz": 200, "/none": 404} {
-		if got := c.Call(t, framework.Request{Path: path}); got.Status != want {
+		if got := c.Call(t, framework.Request{Tenant: tenant, Path: path}); got.Status != want {
 			t.Errorf("without a token, %s answers %s", path, got)
 		}
 	}
@@ -150,6 +167,6 @@ func TestLogin(t *testing.T) {
 	if err := json.Unmarshal([]byte(got.Body), &issued); err != nil || got.Status != http.StatusCreated || issued["tokentype"] != "Bearer" {
 		t.Fatalf("the login answers %s: %v", got, err)
 	}
-	await(t, c, framework.Request{Path: "/fn", Header: http.Header{"Authorization": {"Bearer " + issued["accesstoken"]}}}, "absent")
+	await(t, c, framework.Request{Tenant: tenant, Path: "/fn", Header: http.Header{"Authorization": {"Bearer " + issued["accesstoken"]}}}, "absent")
 	expect(t, c, framework.Request{Internal: true, Path: "/fission-function/" + tenant + "/fn"}, "absent")
 }

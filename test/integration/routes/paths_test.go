@@ -10,8 +10,7 @@ import (
 	"lodge.dev/lodge/test/framework"
 )
 
-// echoHeader answers with a header of the request. The sh runtime keeps the hyphens in
-// variable names, which some shells do not pass on, so these tests use node.
+// echoHeader answers with a header of the request. It is for node, because sh cannot name a variable that has hyphens.
 func echoHeader(name string) string {
 	return `module.exports = async ({request}) => ({status: 200, body: request.headers["` + name + `"] ?? "absent"})`
 }
