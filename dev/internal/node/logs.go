@@ -6,11 +6,11 @@ import (
 	"fmt"
 	"net"
 	"net/http"
+	"net/url"
 	"slices"
+	"strconv"
 	"time"
 
-	corev1 "k8s.io/api/core/v1"
-	"k8s.io/client-go/kubernetes/scheme"
 	"k8s.io/client-go/util/cert"
 
 	"lodge.dev/lodge/dev/internal/podlog"
@@ -48,29 +48,37 @@ func (n *Node) serveLogs(ctx context.Context) (*net.TCPAddr, error) {
 }
 
 func (n *Node) containerLogs(w http.ResponseWriter, r *http.Request) {
-	var query corev1.PodLogOptions
-	if err := scheme.ParameterCodec.DecodeParameters(r.URL.Query(), corev1.SchemeGroupVersion, &query); err != nil {
-		http.Error(w, err.Error(), http.StatusBadRequest)
-		return
-	}
 	p := n.find(r.PathValue("namespace"), r.PathValue("pod"))
 	if p == nil {
 		http.Error(w, fmt.Sprintf("pod %q does not exist", r.PathValue("pod")), http.StatusNotFound)
 		return
 	}
-	log, err := p.log(r.PathValue("container"), query.Previous)
+	log, err := p.log(r.PathValue("container"), r.FormValue("previous") == "true")
 	if err != nil {
 		http.Error(w, err.Error(), http.StatusBadRequest)
 		return
 	}
-	options := podlog.Options{Follow: query.Follow, Timestamps: query.Timestamps, TailLines: query.TailLines, LimitBytes: query.LimitBytes}
-	if query.SinceTime != nil {
-		options.Since = query.SinceTime.Time
-	} else if query.SinceSeconds != nil {
-		options.Since = time.Now().Add(-seconds(query.SinceSeconds))
-	}
 	w.Header().Set("Content-Type", "text/plain")
-	_ = log.Copy(r.Context(), flusher{w}, options) // fails only when the reader has left
+	_ = log.Copy(r.Context(), flusher{w}, logOptions(r.URL.Query())) // fails only when the reader has left
+}
+
+// logOptions reads a query that the API server has validated.
+func logOptions(query url.Values) podlog.Options {
+	number := func(name string) *int64 {
+		if n, err := strconv.ParseInt(query.Get(name), 10, 64); err == nil {
+			return &n
+		}
+		return nil
+	}
+	options := podlog.Options{
+		Follow: query.Get("follow") == "true", Timestamps: query.Get("timestamps") == "true",
+		TailLines: number("tailLines"), LimitBytes: number("limitBytes"),
+	}
+	options.Since, _ = time.Parse(time.RFC3339, query.Get("sinceTime"))
+	if ago := number("sinceSeconds"); ago != nil {
+		options.Since = time.Now().Add(-seconds(ago))
+	}
+	return options
 }
 
 func (p *pod) log(name string, previous bool) (*podlog.Log, error) {
