@@ -15,6 +15,7 @@ import (
 	"lodge.dev/lodge/internal/local/port"
 	"lodge.dev/lodge/internal/local/stack"
 	"lodge.dev/lodge/internal/membership"
+	"lodge.dev/lodge/internal/storage"
 )
 
 const (
@@ -48,6 +49,8 @@ func (s *session) startLodge(ctx context.Context) error {
 	lodge, err := stack.New(stack.Config{
 		Admin: s.admin, Log: s.log, ArchiveDir: s.dir.State("archives"), Port: s.Port,
 		Rules: membership.Rules{Installed: []string{corev1.NamespaceDefault}, DefaultPlan: "default", Domain: stack.Domain},
+		// Packages then name storage by its Service, which stays true after a restart on another port.
+		Tuning: stack.Tuning{Storage: func(config *storage.Config) { config.URL = "" }},
 	})
 	if err != nil {
 		return err
