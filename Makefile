@@ -46,7 +46,7 @@ dist: ## Pack the programs for PLATFORMS, the chart and the manifests into dist/
 images: ## Build the images into dist/images/, and push them if REGISTRY is set (ARCHS)
 	go run ./hack/images -tag '$(VERSION)' -ldflags '$(ldflags)' -archs '$(ARCHS)' -registry '$(REGISTRY)'
 
-test: lodge-dev ## Run the unit and integration tests (RACE=1 for the race detector)
+test: build ## Run the unit and integration tests (RACE=1 for the race detector)
 	LODGE_DEV='$(CURDIR)/bin/lodge-dev' $(gotest) -timeout 20m $(TESTFLAGS) ./...
 	LODGE_DEV='$(CURDIR)/bin/lodge-dev' go -C dev test -timeout 20m $(TESTFLAGS) ./...
 

@@ -53,6 +53,8 @@ type Options struct {
 	// Key signs the tickets for StorageURL.
 	Key        mesh.Key
 	StorageURL string
+	// Namespace is Lodge's own.
+	Namespace string
 
 	// Timeout bounds a build, from the creation of its pod.
 	Timeout time.Duration

@@ -175,7 +175,8 @@ func (p *pass) follow(ctx context.Context, build *recipe, effort *effort, pod *c
 	switch {
 	case v.fault == nil:
 		p.pkg.Status.Artifact = &fissionv1.Artifact{
-			URL: ticket.ArchiveURL(p.StorageURL, v.result.ArchiveID), SHA256: v.result.SHA256,
+			// By the Service's name, which is still known as storage's if its address changes.
+			URL: ticket.ArchiveURL("http://storagesvc."+p.Namespace, v.result.ArchiveID), SHA256: v.result.SHA256,
 			Supersedes: code.Digest(p.pkg.Spec.Deployment), Inputs: build.inputs,
 		}
 		succeed(p.pkg)

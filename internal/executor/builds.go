@@ -16,7 +16,7 @@ import (
 func (f *functions) addBuilds(ctx context.Context) error {
 	return build.Setup(ctx, f.manager, build.Options{
 		Directory: f.directory, Status: f.status, Metrics: f.metrics, Log: f.Log,
-		Pods: f.deployments.Pods, CreatePod: f.createBuildPod, Key: f.key, StorageURL: f.StorageURL,
+		Pods: f.deployments.Pods, CreatePod: f.createBuildPod, Key: f.key, StorageURL: f.StorageURL, Namespace: f.Namespace,
 		Timeout: f.BuildTimeout, Max: f.MaxBuilds,
 	})
 }
