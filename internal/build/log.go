@@ -3,6 +3,7 @@ package build
 import (
 	"context"
 	"io"
+	"regexp"
 	"strings"
 	"time"
 
@@ -19,6 +20,9 @@ const (
 	maxReadBytes = 4 << 20
 	logTimeout   = 10 * time.Second
 )
+
+// controls matches colour codes, and every control character but tab and newline.
+var controls = regexp.MustCompile(`\x1b\[[0-9;?]*[A-Za-z]|[\x00-\x08\x0b-\x1f\x7f-\x9f]`)
 
 // buildLog is the end of the builder's output, and then what Lodge has to add.
 // Fission's CLI shows no conditions, so a fault is repeated here.
@@ -69,10 +73,5 @@ func tail(output string, size int) string {
 			output = rest
 		}
 	}
-	return strings.Map(func(r rune) rune {
-		if r != '\n' && r != '\t' && (r < ' ' || (r >= 0x7f && r < 0xa0)) {
-			return -1
-		}
-		return r
-	}, strings.ToValidUTF8(output, ""))
+	return controls.ReplaceAllString(strings.ToValidUTF8(output, ""), "")
 }
