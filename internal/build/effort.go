@@ -27,6 +27,8 @@ type effort struct {
 	created time.Time
 	// judged is the last pod whose end has been counted.
 	judged types.UID
+	// environment is the generation of the Environment that the rest is about.
+	environment int64
 
 	fault   *problem.Problem
 	pause   time.Duration

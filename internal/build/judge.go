@@ -145,6 +145,11 @@ func stateOf(pod *corev1.Pod, step string) corev1.ContainerState {
 	return corev1.ContainerState{}
 }
 
+func builderStarted(pod *corev1.Pod) bool {
+	state := stateOf(pod, podspec.StepBuild)
+	return state.Running != nil || state.Terminated != nil
+}
+
 // outcomeOf is zero for a step that has not ended, or that crashed.
 func outcomeOf(pod *corev1.Pod, step string) sidecar.Outcome {
 	var outcome sidecar.Outcome

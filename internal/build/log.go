@@ -28,7 +28,7 @@ var controls = regexp.MustCompile(`\x1b\[[0-9;?]*[A-Za-z]|[\x00-\x08\x0b-\x1f\x7
 // Fission's CLI shows no conditions, so a fault is repeated here.
 func (p *pass) buildLog(ctx context.Context, pod *corev1.Pod, v verdict) string {
 	var output string
-	if state := stateOf(pod, podspec.StepBuild); state.Running != nil || state.Terminated != nil {
+	if builderStarted(pod) {
 		var err error
 		if output, err = p.readLog(ctx, pod); err != nil {
 			p.Log.WarnContext(ctx, "cannot read a build's log", "tenant", pod.Namespace, "pod", pod.Name, "error", err)

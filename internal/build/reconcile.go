@@ -92,6 +92,10 @@ func (p *pass) rest(ctx context.Context) error {
 // advance takes a build one step further.
 func (p *pass) advance(ctx context.Context, build *recipe) error {
 	effort := p.efforts.of(p.key, p.podName(build))
+	// A new pull secret, say, is no new build, but is worth a try at once.
+	if effort.environment != build.env.Generation {
+		effort.environment, effort.fault, effort.pause, effort.nextTry = build.env.Generation, nil, 0, time.Time{}
+	}
 	clean, err := p.removePods(ctx, effort.pod)
 	for _, pod := range p.owned {
 		effort.created = time.Time{}
@@ -160,6 +164,9 @@ func (p *pass) start(ctx context.Context, build *recipe, effort *effort) error {
 func (p *pass) follow(ctx context.Context, build *recipe, effort *effort, pod *corev1.Pod) error {
 	v := judge(pod, !p.before(pod.CreationTimestamp.Add(p.Timeout)), p.Timeout)
 	if !v.ended {
+		if builderStarted(pod) {
+			effort.fault = nil
+		}
 		p.building(effort)
 		if v.fault != nil {
 			hinder(p.pkg, v.fault)
@@ -207,12 +214,14 @@ func (p *pass) queued(effort *effort, why string) {
 	underWay(p.pkg, fissionv1.BuildPending, lodgev1.ReasonBuildQueued, why)
 }
 
+// building does the same for a fault that the user has to mend, so that the
+// status does not flicker with each try.
 func (p *pass) building(effort *effort) {
-	message := fmt.Sprintf("pod %q is building the source", effort.pod)
-	if effort.fault != nil {
-		message += "; the last try met " + effort.fault.Error()
+	if effort.fault != nil && effort.fault.RetryAfter == 0 {
+		hinder(p.pkg, effort.fault)
+		return
 	}
-	underWay(p.pkg, fissionv1.BuildRunning, lodgev1.ReasonBuilding, message)
+	underWay(p.pkg, fissionv1.BuildRunning, lodgev1.ReasonBuilding, fmt.Sprintf("pod %q is building the source", effort.pod))
 }
 
 // before reports whether deadline is still ahead, and then asks for a pass at that time.

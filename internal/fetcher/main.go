@@ -20,8 +20,12 @@ import (
 	"lodge.dev/lodge/internal/sidecar"
 )
 
-// memoryLimit has the collector work harder before the container's limit is met.
-const memoryLimit = 64 << 20
+const (
+	// gcPercent keeps the heap of an idle fetcher near 1 MiB, where the default lets it reach 4.
+	gcPercent = 25
+	// memoryLimit has the collector work harder before the container's limit is met.
+	memoryLimit = 64 << 20
+)
 
 const usage = `usage: lodge-fetcher serve|fetch|upload
 
@@ -29,6 +33,7 @@ Lodge runs this program in function and build pods, and configures it through th
 
 // Main runs the command that args name, without the program's own name, and returns the exit code.
 func Main(args []string) int {
+	debug.SetGCPercent(gcPercent)
 	debug.SetMemoryLimit(memoryLimit)
 	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGTERM, os.Interrupt)
 	defer stop()

@@ -13,6 +13,9 @@ const (
 	// watchInterval only matters when nobody asks: each status request and probe looks, too.
 	watchInterval = 2 * time.Second
 
+	// freeDelay keeps the collector from competing with the first call.
+	freeDelay = time.Second
+
 	firstDrainPause = 5 * time.Millisecond
 	lastDrainPause  = 250 * time.Millisecond
 )
@@ -71,10 +74,8 @@ func (p *pod) live(ctx context.Context) {
 	listener, err := p.load(ctx, order)
 	p.settle(listener, err, started)
 	close(p.settled)
-	// Unpacking may have taken many times what the rest of the pod's life does.
-	if order.Code.URL != "" {
-		debug.FreeOSMemory()
-	}
+	// Loading takes many times the memory that the rest of the pod's life does.
+	time.AfterFunc(freeDelay, debug.FreeOSMemory)
 	if err != nil || !p.runtime.restartable {
 		return
 	}
