@@ -71,7 +71,7 @@ func TestAnnouncement(t *testing.T) {
 
 func needSocketTables(t *testing.T) {
 	if runtime.GOOS != "linux" {
-		t.Skip("needs /proc/net/tcp")
+		t.Skip("needs Linux to list sockets")
 	}
 }
 
