@@ -20,7 +20,7 @@ const (
 )
 
 // inventory knows Lodge's own archives, and how much each owner has stored or
-// is storing. The bucket is the truth; this is read from it at start.
+// is storing. The bucket is the truth; this is read from it now and then.
 type inventory struct {
 	mu       sync.Mutex
 	archives map[string]entry
@@ -29,7 +29,7 @@ type inventory struct {
 
 type entry struct {
 	size int64
-	// touched is the last upload or download, or the start of this process.
+	// touched is the last upload or download, or when this process first saw the archive.
 	touched time.Time
 	// orphaned is when pruning first found it unused since then, or zero.
 	orphaned time.Time
@@ -42,18 +42,38 @@ type account struct {
 	turns   chan struct{}
 }
 
-func loadInventory(ctx context.Context, b *bucket.Bucket) (*inventory, error) {
-	inv := &inventory{archives: map[string]entry{}, accounts: map[string]*account{}}
+func newInventory() *inventory {
+	return &inventory{archives: map[string]entry{}, accounts: map[string]*account{}}
+}
+
+// takeStock brings the inventory in line with the bucket, to which the last
+// process may still have written after this one had started.
+func (inv *inventory) takeStock(ctx context.Context, b *bucket.Bucket) error {
+	asOf, sizes := time.Now(), map[string]int64{}
 	for object, err := range b.Below(ctx, archiveFolder) {
 		if err != nil {
-			return nil, fmt.Errorf("list archives: %w", err)
+			return fmt.Errorf("list archives: %w", err)
 		}
 		if id := strings.TrimPrefix(object.Key, archiveFolder); ownID.MatchString(id) {
-			inv.archives[id] = entry{size: object.Size, touched: time.Now()}
-			inv.account(ownerOf(id)).bytes += object.Size
+			sizes[id] = object.Size
 		}
 	}
-	return inv, nil
+
+	inv.mu.Lock()
+	defer inv.mu.Unlock()
+	for id, e := range inv.archives {
+		if _, exists := sizes[id]; !exists && e.touched.Before(asOf) {
+			inv.credit(ownerOf(id), e.size)
+			delete(inv.archives, id)
+		}
+	}
+	for id, size := range sizes {
+		if _, known := inv.archives[id]; !known {
+			inv.archives[id] = entry{size: size, touched: asOf}
+			inv.account(ownerOf(id)).bytes += size
+		}
+	}
+	return nil
 }
 
 // account needs mu held.

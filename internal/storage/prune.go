@@ -18,21 +18,28 @@ const (
 	packagesPerPage = 50
 	// passTimeout bounds how old the list is on which an archive is deleted.
 	passTimeout = 5 * time.Minute
+
+	shortestInterval = 100 * time.Millisecond
+	longestInterval  = 15 * time.Minute
 )
 
-// keepPruning prunes a few times in each grace period, until ctx ends.
-func (s *server) keepPruning(ctx context.Context) {
-	if s.PruneGrace <= 0 {
-		return
+// maintain takes stock and prunes a few times in each grace period, until ctx ends.
+func (s *server) maintain(ctx context.Context) {
+	interval := longestInterval
+	if s.PruneGrace > 0 {
+		interval = min(max(s.PruneGrace/4, shortestInterval), longestInterval)
 	}
-	interval := min(max(s.PruneGrace/4, 100*time.Millisecond), 15*time.Minute)
 	for {
 		select {
 		case <-ctx.Done():
 			return
 		case <-time.After(interval):
 		}
-		if err := s.prune(ctx, s.usedArchives); err != nil && ctx.Err() == nil {
+		err := s.inventory.takeStock(ctx, s.bucket)
+		if err == nil && s.PruneGrace > 0 {
+			err = s.prune(ctx, s.usedArchives)
+		}
+		if err != nil && ctx.Err() == nil {
 			s.Log.WarnContext(ctx, "pruning is put off", "error", err)
 		}
 	}

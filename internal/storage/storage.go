@@ -2,7 +2,8 @@
 // records, on a volume or in S3.
 //
 // It serves Fission's archive API. An upload that it has acknowledged is
-// durable, and any other leaves nothing behind. One process serves a bucket.
+// durable, and any other leaves nothing behind. One process serves a bucket,
+// but for the moment in which its successor starts.
 package storage
 
 import (
@@ -124,7 +125,7 @@ func start(ctx context.Context, tasks *errgroup.Group, config Config, b *bucket.
 	})
 	ready.Set(nil)
 	config.Log.InfoContext(ctx, "serving", "address", config.Archives.Addr().String())
-	s.keepPruning(ctx)
+	s.maintain(ctx)
 	return nil
 }
 
@@ -135,8 +136,8 @@ func newServer(ctx context.Context, config Config, b *bucket.Bucket) (*server, e
 	if err := b.Sweep(ownFolder); err != nil {
 		return nil, fmt.Errorf("prepare the volume: %w", err)
 	}
-	inv, err := loadInventory(ctx, b)
-	if err != nil {
+	inv := newInventory()
+	if err := inv.takeStock(ctx, b); err != nil {
 		return nil, err
 	}
 	return &server{

@@ -1,5 +1,4 @@
-// Package storage tests archives and usage records with the API server, the routers and pods.
-package storage
+package storage_test
 
 import (
 	"archive/zip"

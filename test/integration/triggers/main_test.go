@@ -1,5 +1,4 @@
-// Package triggers tests timers, watches, canaries and createingress.
-package triggers
+package triggers_test
 
 import (
 	"fmt"

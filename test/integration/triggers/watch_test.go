@@ -1,4 +1,4 @@
-package triggers
+package triggers_test
 
 import (
 	"net/http"
