@@ -123,7 +123,12 @@ func (r *reconciler) Reconcile(ctx context.Context, req reconcile.Request) (reco
 
 // turn ends the round, if there is one, and starts the next.
 func (r *reconciler) turn(ctx context.Context, canary *fissionv1.CanaryConfig, route *fissionv1.HTTPTrigger, length time.Duration) (reconcile.Result, error) {
-	counts, err := r.counts(ctx, canary)
+	routers := r.Routers()
+	if len(routers) == 0 {
+		// They have yet to find a new leader.
+		return reconcile.Result{RequeueAfter: minRound}, nil
+	}
+	counts, err := r.counts(ctx, routers, canary)
 	if err != nil {
 		return reconcile.Result{}, err
 	}

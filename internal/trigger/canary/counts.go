@@ -3,7 +3,6 @@ package canary
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"net/http"
 	"time"
@@ -16,14 +15,8 @@ import (
 
 const countTimeout = 5 * time.Second
 
-var errNoRouter = errors.New("no router is connected")
-
 // counts asks every router how the new function's calls through the trigger have gone.
-func (r *reconciler) counts(ctx context.Context, canary *fissionv1.CanaryConfig) ([]fissionv1.RouterCount, error) {
-	routers := r.Routers()
-	if len(routers) == 0 {
-		return nil, errNoRouter
-	}
+func (r *reconciler) counts(ctx context.Context, routers []string, canary *fissionv1.CanaryConfig) ([]fissionv1.RouterCount, error) {
 	ctx, cancel := context.WithTimeout(ctx, countTimeout)
 	defer cancel()
 	counts := make([]fissionv1.RouterCount, len(routers))

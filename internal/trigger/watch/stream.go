@@ -84,12 +84,8 @@ func isUnusable(err error) bool {
 
 // follow delivers changes until the watch ends.
 func (s *stream) follow(ctx context.Context) error {
-	if s.position == "" {
-		list, err := s.objects.List(ctx, metav1.ListOptions{Limit: 1})
-		if err != nil {
-			return err
-		}
-		s.update(s.notifier.Progressed, func() { s.position = list.GetResourceVersion() })
+	if err := s.locate(ctx); err != nil {
+		return err
 	}
 	changes, err := s.objects.Watch(ctx, metav1.ListOptions{
 		LabelSelector: s.selector, ResourceVersion: s.position, AllowWatchBookmarks: true, TimeoutSeconds: new(int64(watchSeconds)),
@@ -114,6 +110,23 @@ func (s *stream) follow(ctx context.Context) error {
 		s.update(s.notifier.Progressed, func() { s.position, s.lastResult = obj.GetResourceVersion(), cmp.Or(result, s.lastResult) })
 	}
 	return nil
+}
+
+// locate starts a new stream at the present. It also checks a position from status,
+// which after a restore may lie in the future, where a watch would wait in silence.
+func (s *stream) locate(ctx context.Context) error {
+	if s.position != "" && s.opened {
+		return nil
+	}
+	options := metav1.ListOptions{Limit: 1}
+	if s.position != "" {
+		options.ResourceVersion, options.ResourceVersionMatch = s.position, metav1.ResourceVersionMatchNotOlderThan
+	}
+	list, err := s.objects.List(ctx, options)
+	if err == nil && s.position == "" {
+		s.update(s.notifier.Progressed, func() { s.position = list.GetResourceVersion() })
+	}
+	return err
 }
 
 func (s *stream) deliver(ctx context.Context, change apiwatch.EventType, obj *unstructured.Unstructured) (*fissionv1.Delivery, error) {

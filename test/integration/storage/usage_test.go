@@ -1,6 +1,8 @@
 package storage_test
 
 import (
+	"bytes"
+	"encoding/json"
 	"fmt"
 	"net/http"
 	"slices"
@@ -13,7 +15,7 @@ import (
 
 	fissionv1 "lodge.dev/lodge/api/fission/v1"
 	lodgev1 "lodge.dev/lodge/api/lodge/v1"
-	"lodge.dev/lodge/internal/usage"
+	"lodge.dev/lodge/internal/cli"
 	"lodge.dev/lodge/test/framework"
 )
 
@@ -26,6 +28,15 @@ func TestUsageIsExactAcrossARollingRestart(t *testing.T) {
 	fn := c.DeployOn(t, "node", tenant, "hello", `module.exports = async ({request}) => ({status: request.query.fail ? 500 : 200, body: "hello"})`,
 		func(fn *fissionv1.Function) { fn.Spec.Concurrency, fn.Spec.RequestsPerPod = 1, 1 })
 	c.AwaitReady(t, fn, framework.HTTPTrigger(tenant, "hello", ""))
+	// A wrong method shows that a router knows the route, and is not counted.
+	for router := range lodge.Routers {
+		c.AwaitResponse(t, framework.Request{Tenant: tenant, Router: router, Method: http.MethodDelete, Path: "/hello"}, func(answer framework.Response) error {
+			if answer.Reason() != lodgev1.ReasonMethodNotAllowed {
+				return fmt.Errorf("got %v", answer)
+			}
+			return nil
+		})
+	}
 
 	// Like a Service, the callers leave a router alone from just before it stops until it is ready.
 	var inService [2]sync.RWMutex
@@ -42,8 +53,6 @@ func TestUsageIsExactAcrossARollingRestart(t *testing.T) {
 		}
 		answer, err := c.Do(t.Context(), request)
 		switch {
-		case err == nil && answer.Reason() == lodgev1.ReasonRouteNotFound && calls.Load() < 10:
-			// The router has yet to hear of the trigger.
 		case err != nil || answer.Status != want || answer.Reason() != "":
 			t.Errorf("call through router %d: %v, %v", router, answer, err)
 			done.Store(true)
@@ -97,18 +106,34 @@ func TestUsageIsExactAcrossARollingRestart(t *testing.T) {
 	}
 	lodge.Restart(t, lodge.Storage)
 
-	report, err := usage.Client{URL: c.StorageURL}.Report(t.Context(), usage.Query{Tenant: tenant})
-	framework.Must(t, err)
-	i := slices.IndexFunc(report.Rows, func(row usage.Row) bool { return row.Name == "hello" })
-	if i < 0 {
-		t.Fatalf("the report is %+v", report)
-	}
-	got, n := report.Rows[i], calls.Load()
+	got, n := reported(t, c, tenant, "hello"), calls.Load()
 	t.Logf("%d calls; reported %+v", n, got)
-	if got.Calls != n || got.Errors != failures.Load() || got.BytesIn != 3*n || got.BytesOut != 5*n || got.TenantUID != namespace.UID {
+	if got.Calls != n || got.Errors != failures.Load() || got.BytesIn != 3*n || got.BytesOut != 5*n || got.TenantUID != string(namespace.UID) {
 		t.Errorf("want %d calls with %d errors, %d bytes in and %d out, for UID %s", n, failures.Load(), 3*n, 5*n, namespace.UID)
 	}
-	if got.ColdStarts != 1 || got.BusySeconds() <= 0 || got.PodSeconds() <= 0 {
+	if got.ColdStarts != 1 || got.BusySeconds <= 0 || got.PodSeconds <= 0 {
 		t.Error("want one cold start, and busy and pod time")
 	}
+}
+
+type usageRow struct {
+	TenantUID, Function                          string
+	Calls, Errors, ColdStarts, BytesIn, BytesOut int64
+	BusySeconds, PodSeconds                      float64
+}
+
+// reported returns what "lodge usage" says of a function.
+func reported(t *testing.T, c *framework.Cluster, tenant, function string) usageRow {
+	var out bytes.Buffer
+	lodge := cli.New(func(string) string { return "" })
+	lodge.SetArgs([]string{"usage", tenant, "--storage", c.StorageURL, "-o", "json"})
+	lodge.SetOut(&out)
+	framework.Must(t, lodge.ExecuteContext(t.Context()))
+	var report struct{ Rows []usageRow }
+	framework.Must(t, json.Unmarshal(out.Bytes(), &report))
+	i := slices.IndexFunc(report.Rows, func(row usageRow) bool { return row.Function == function })
+	if i < 0 {
+		t.Fatalf("the report is %s", &out)
+	}
+	return report.Rows[i]
 }

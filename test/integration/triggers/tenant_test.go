@@ -97,10 +97,10 @@ func TestLeaderChange(t *testing.T) {
 	c := framework.Shared(t)
 	tenant := c.Tenant(t)
 	ticks, changes := deployJournal(t, c, tenant, "tick", slotOnly), deployJournal(t, c, tenant, "note", changeLine)
-	watch, lagging := watchOf(tenant, "services", "service", "note"), watchOf(tenant, "lagging", "job", "note")
+	watch, restored := watchOf(tenant, "services", "service", "note"), watchOf(tenant, "restored", "job", "note")
 	canary := rollout(t, c, tenant, "echo two")
-	c.Create(t, timer(tenant, "tick", everySecond, "tick"), watch, lagging, canary)
-	c.AwaitReady(t, watch, lagging)
+	c.Create(t, timer(tenant, "tick", everySecond, "tick"), watch, restored, canary)
+	c.AwaitReady(t, watch, restored)
 	c.Create(t, service(tenant, "delivered", "shop"))
 	framework.Await(t, c, watch, func(got *fissionv1.KubernetesWatchTrigger) error {
 		return wantResult(got.Status.LastResult, lodgev1.ReasonSucceeded, http.StatusOK)
@@ -116,15 +116,16 @@ func TestLeaderChange(t *testing.T) {
 		server.Stop()
 	}
 	c.Create(t, service(tenant, "meanwhile", "shop"))
-	framework.Must(t, c.Client.Status().Patch(t.Context(), lagging, client.RawPatch(types.MergePatchType, []byte(`{"status":{"resourceVersion":"1"}}`))))
+	// As if the trigger had come from a backup of another cluster.
+	framework.Must(t, c.Client.Status().Patch(t.Context(), restored, client.RawPatch(types.MergePatchType, []byte(`{"status":{"resourceVersion":"999999999"}}`))))
 	wantWeights(t, c, tenant, 60, 40)
 	for _, server := range c.Lodge.Executors {
 		c.Lodge.Restart(t, server)
 	}
 
 	changes.want(t, "ADDED Service delivered", "ADDED Service meanwhile")
-	framework.Await(t, c, lagging, func(got *fissionv1.KubernetesWatchTrigger) error {
-		if got.Status.LastGap == nil || got.Status.ResourceVersion == "1" {
+	framework.Await(t, c, restored, func(got *fissionv1.KubernetesWatchTrigger) error {
+		if got.Status.LastGap == nil || got.Status.ResourceVersion == "999999999" {
 			return fmt.Errorf("status is %+v, want a gap and a new position", got.Status)
 		}
 		return nil
