@@ -44,14 +44,15 @@ func TestCopy(t *testing.T) {
 }
 
 func TestBound(t *testing.T) {
-	for name, piece := range map[string]string{"no line ends": "x", "only line ends": "\n"} {
+	for name, piece := range map[string]string{"no line ends": strings.Repeat("x", 1<<10), "only line ends": strings.Repeat("\n", 1<<10/lineOverhead)} {
 		log := New()
-		for range 3 * maxBytes >> 10 {
-			fmt.Fprint(log, strings.Repeat(piece, 1<<10))
+		fmt.Fprint(log, "first\n")
+		for range 2 * maxBytes >> 10 {
+			fmt.Fprint(log, piece)
 		}
 		fmt.Fprint(log, "last\n")
-		if got := read(t, log, Options{}); len(got) > maxBytes || !strings.HasSuffix(got, "last\n") {
-			t.Errorf("%s: kept %d bytes, want the last %d at most", name, len(got), maxBytes)
+		if got := read(t, log, Options{}); len(got) > maxBytes || strings.Contains(got, "first") || !strings.HasSuffix(got, "last\n") {
+			t.Errorf("%s: kept %d bytes, from %.10q", name, len(got), got)
 		}
 	}
 }

@@ -20,7 +20,7 @@ type Dir struct {
 	lock *os.File
 }
 
-// Open creates or reopens a folder, and locks it until Close or the end of the process.
+// Open creates or reopens a folder, and locks it for as long as the process keeps the Dir.
 func Open(path string) (*Dir, error) {
 	path, err := filepath.Abs(path)
 	if err != nil {
@@ -93,6 +93,3 @@ func (d *Dir) Write(name string, content []byte) error {
 	}
 	return os.Rename(draft, d.File(name))
 }
-
-// Close releases the lock.
-func (d *Dir) Close() error { return d.lock.Close() }
