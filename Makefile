@@ -34,7 +34,7 @@ lodge-dev:
 	go -C dev build -ldflags '$(ldflags)' -o ../bin/ ./cmd/lodge-dev
 
 dev: build ## Run Lodge on this machine, with a tenant to try (DEV_DIR, DEV_PORT)
-	@hack/dev '$(DEV_DIR)' '$(DEV_PORT)'
+	bin/lodge-dev --demo --dir '$(DEV_DIR)' --port '$(DEV_PORT)'
 
 install: build ## Copy lodge and lodge-dev to PREFIX/bin
 	install -d '$(DESTDIR)$(PREFIX)/bin'
