@@ -160,6 +160,28 @@ func TestHeldUntilTheLastCallEnds(t *testing.T) {
 	w.checkEmpty()
 }
 
+func TestReportThatCrossesAGrantFreesNothing(t *testing.T) {
+	w, fn := newWorld(t, 1, 1), function("f")
+	router := w.routers[0]
+	session := router.link.session
+	p := w.offer(fn, Offer{Slots: 1})
+	onItsWay := session.Grants()
+	w.withdraw(p)
+	recall := session.Grants()
+
+	session.Receive([]Report{{Function: fn}})
+	if !w.usage(p).Held {
+		t.Fatal("Held is false while the router has yet to receive the pod")
+	}
+	for _, grant := range slices.Concat(onItsWay, recall) {
+		router.Apply(grant)
+	}
+	session.Receive(router.Reports())
+	if w.usage(p).Held {
+		t.Error("Held is true after the recall was acknowledged")
+	}
+}
+
 func TestDroppedStateDoesNotHauntItsSuccessor(t *testing.T) {
 	w, a, _, old := warm(t, Offer{Slots: 1})
 	w.delete(old)
