@@ -56,18 +56,30 @@ func (s *session) startLodge(ctx context.Context) error {
 		return err
 	}
 	s.undo = append(s.undo, lodge.Close)
-	if err := lodge.Start(); err != nil {
-		return err
-	}
-	starting, cancel := context.WithTimeout(ctx, readyTimeout)
-	defer cancel()
-	if err := lodge.AwaitReady(starting); err != nil {
+	if err := startServers(ctx, lodge); err != nil {
 		return err
 	}
 	if err := s.announce(lodge); err != nil || !s.Demo {
 		return err
 	}
 	return s.demo(ctx, lodge)
+}
+
+// startServers lets the executor go first, since the others wait for the key that it makes.
+func startServers(ctx context.Context, lodge *stack.Stack) error {
+	ctx, cancel := context.WithTimeout(ctx, readyTimeout)
+	defer cancel()
+	executor := lodge.Executors[0]
+	if err := executor.Start(); err != nil {
+		return err
+	}
+	if err := executor.AwaitReady(ctx); err != nil {
+		return err
+	}
+	if err := lodge.Start(); err != nil {
+		return err
+	}
+	return lodge.AwaitReady(ctx)
 }
 
 func (s *session) demo(ctx context.Context, lodge *stack.Stack) error {
