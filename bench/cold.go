@@ -1,0 +1,116 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	fissionv1 "lodge.dev/lodge/api/fission/v1"
+)
+
+// onboarding times a new namespace to its first 200, against a bare pod's creation to its first answer.
+func (b *bench) onboarding(ctx context.Context) error {
+	result := &comparison{}
+	plain, err := b.yardstickNamespace(ctx)
+	if err != nil {
+		return err
+	}
+	made := []string{plain}
+	for range b.repeats {
+		settle()
+		if err := timed(&result.Yardstick, func() error {
+			_, url, err := b.barePod(ctx, plain, "hello")
+			if err != nil {
+				return err
+			}
+			return b.awaitStatus(ctx, http.MethodGet, url, http.StatusOK)
+		}); err != nil {
+			return err
+		}
+		settle()
+		tenant := b.unique()
+		made = append(made, tenant)
+		if err := timed(&result.Measured, func() error {
+			if err := b.createTenant(ctx, tenant, 1); err != nil {
+				return err
+			}
+			return b.awaitStatus(ctx, http.MethodGet, b.router+pathOf(tenant, "hello"), http.StatusOK)
+		}); err != nil {
+			return err
+		}
+		if err := b.awaitSpare(ctx, tenant); err != nil {
+			return err
+		}
+	}
+	b.results.Onboarding = result
+	result.log("new namespace to first 200")
+	return each(ctx, len(made), func(i int) error { return b.remove(ctx, made[i]) })
+}
+
+// firstCall times a call that takes a spare, against specializing and calling a bare pod directly.
+func (b *bench) firstCall(ctx context.Context) error {
+	result, tenant := &comparison{}, b.unique()
+	plain, err := b.yardstickNamespace(ctx)
+	if err != nil {
+		return err
+	}
+	if err := b.createTenant(ctx, tenant, 1); err != nil {
+		return err
+	}
+	for i := range b.repeats {
+		name := fmt.Sprint("f", i)
+		if err := b.create(ctx, function(tenant, name, 1, 1, 600)...); err != nil {
+			return err
+		}
+		_, url, err := b.barePod(ctx, plain, "")
+		if err != nil {
+			return err
+		}
+		if err := b.awaitSpare(ctx, tenant); err != nil {
+			return err
+		}
+		settle()
+		if err := timed(&result.Yardstick, func() error {
+			// Any file in the container will do as code.
+			if err := b.mustAnswer(ctx, http.MethodPost, url+"/v2/specialize", `{"filepath":"/etc/hostname"}`); err != nil {
+				return err
+			}
+			return b.mustAnswer(ctx, http.MethodGet, url, "")
+		}); err != nil {
+			return err
+		}
+		if err := b.awaitRouted(ctx, pathOf(tenant, name)); err != nil {
+			return err
+		}
+		if err := timed(&result.Measured, func() error { return b.mustAnswer(ctx, http.MethodGet, b.router+pathOf(tenant, name), "") }); err != nil {
+			return err
+		}
+		settle()
+	}
+	b.results.FirstCall = result
+	result.log("first call with a spare")
+	return each(ctx, 2, func(i int) error { return b.remove(ctx, []string{tenant, plain}[i]) })
+}
+
+// awaitSpare waits until the tenant has a ready pod without a function.
+func (b *bench) awaitSpare(ctx context.Context, tenant string) error {
+	time.Sleep(200 * time.Millisecond) // for the last one to be labelled as taken
+	return poll(ctx, 100*time.Millisecond, func() (bool, error) {
+		var pods corev1.PodList
+		err := b.api.List(ctx, &pods, client.InNamespace(tenant), client.MatchingLabels{fissionv1.LabelManaged: "true"})
+		return len(pods.Items) > 0 && ready(&pods.Items[0]), err
+	})
+}
+
+func ready(pod *corev1.Pod) bool {
+	for _, condition := range pod.Status.Conditions {
+		if condition.Type == corev1.PodReady {
+			return condition.Status == corev1.ConditionTrue && pod.DeletionTimestamp == nil
+		}
+	}
+	return false
+}
