@@ -18,7 +18,7 @@ ldflags := -s -w -X $(stamp).version=v$(VERSION) \
 commands := ./cmd/lodge ./cmd/lodge-fetcher ./runtimes/cmd/binary-env
 gotest := $(if $(RACE),CGO_ENABLED=1 go test -race,go test)
 
-.PHONY: help build programs lodge-dev dev install dist images test e2e \
+.PHONY: help build programs lodge-dev dev install dist images test e2e chaos bench \
 	cluster-up cluster-roll cluster-down generate lint lint-go lint-dev lint-other clean
 
 help: ## List the targets
@@ -52,6 +52,12 @@ test: build ## Run the unit and integration tests (RACE=1 for the race detector)
 
 e2e: ## Test on hack/cluster, or on the cluster that E2E_KUBECONFIG names
 	hack/e2e $(TESTFLAGS)
+
+chaos: cluster-up ## Disrupt Lodge on hack/cluster under load, and print the counts (SHORT=1)
+	hack/chaos $(if $(SHORT),-short) $(TESTFLAGS)
+
+bench: ## Measure Lodge on a hack/cluster of its own, into dist/bench/ (BENCHFLAGS)
+	hack/bench $(BENCHFLAGS)
 
 cluster-up: ## Start hack/cluster unless it runs, and install Lodge and the runtimes on it (needs root)
 	hack/cluster-install all '$(ldflags)'
