@@ -126,37 +126,55 @@ func FuzzMatch(f *testing.F) {
 	f.Add("/a/{id:[0-9]+}/{rest:.*}", false, "/a/1/b%2Fc")
 	f.Add("/a/{b}", true, "/a/%2e/v2%2Fspecialize")
 	f.Add("/{a:^$}{b:(?P<n>x)|y}.z/", true, "/y.z/|%7c%0d")
-	f.Fuzz(func(t *testing.T, template string, prefix bool, target string) {
-		w := newWorld(t, "a")
-		w.apply("a/t", "/", func(tr *fissionv1.HTTPTrigger) {
-			if tr.Spec.RelativeURL = template; prefix {
-				tr.Spec.Prefix = template
-			}
-		})
-		w.verdict("a/t")
-		u, err := url.ParseRequestURI(target)
-		if err != nil {
-			return
+	f.Fuzz(checkAnyInput)
+}
+
+func TestRandomInput(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 0))
+	join := func(parts ...string) string {
+		text := "/"
+		for range random.IntN(6) {
+			text += pick(random, parts...)
 		}
-		path, p := ParsePath(u)
-		if p != nil {
-			return
-		}
-		path, _ = path.Clean()
-		if _, changed := pathOf(t, path.Escaped()).Clean(); changed {
-			t.Fatalf("the redirect to %q redirects again", path.Escaped())
-		}
-		found, p := w.Match(Request{Method: http.MethodGet, Host: "a.fn.test", Path: path})
-		if p != nil {
-			return
-		}
-		if sent := pathOf(t, found.Path.Escaped()); sent.IsControl() || found.Path.decoded != "" && sent.decoded != found.Path.decoded {
-			t.Fatalf("the function gets %q for %q", sent.decoded, found.Path.decoded)
-		}
-		for _, param := range found.Params {
-			if strings.ContainsAny(param.Header+param.Value, "\r\n\x00") {
-				t.Fatalf("%q is not fit for a header", param)
-			}
+		return text
+	}
+	for range 20_000 {
+		template := join("/", "/", "a", ".", "{", "}", "{a}", "{b:.*}", "{c:^$}", "{d:^}", "{e:(a)|}", "{f:[^/]*}", "{g:a/}", "é")
+		target := join("/", "/", "a", ".", "%2F", "%2e", "%25", "%0d", "|", "\\", "#", "é", "%ff", "v2", "specialize")
+		checkAnyInput(t, template, random.IntN(2) == 0, target)
+	}
+}
+
+func checkAnyInput(t *testing.T, template string, prefix bool, target string) {
+	w := newWorld(t, "a")
+	w.apply("a/t", "/", func(tr *fissionv1.HTTPTrigger) {
+		if tr.Spec.RelativeURL = template; prefix {
+			tr.Spec.Prefix = template
 		}
 	})
+	w.verdict("a/t")
+	u, err := url.ParseRequestURI(target)
+	if err != nil {
+		return
+	}
+	path, p := ParsePath(u)
+	if p != nil {
+		return
+	}
+	path, _ = path.Clean()
+	if _, changed := pathOf(t, path.Escaped()).Clean(); changed {
+		t.Fatalf("the redirect to %q redirects again", path.Escaped())
+	}
+	found, p := w.Match(Request{Method: http.MethodGet, Host: "a.fn.test", Path: path})
+	if p != nil {
+		return
+	}
+	if sent := pathOf(t, found.Path.Escaped()); sent.IsControl() || found.Path.decoded != "" && sent.decoded != found.Path.decoded {
+		t.Fatalf("the function gets %q for %q", sent.decoded, found.Path.decoded)
+	}
+	for _, param := range found.Params {
+		if strings.ContainsAny(param.Header+param.Value, "\r\n\x00") {
+			t.Fatalf("%q is not fit for a header", param)
+		}
+	}
 }
