@@ -1,0 +1,232 @@
+package cli_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	corev1 "k8s.io/api/core/v1"
+	rbacv1 "k8s.io/api/rbac/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
+	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	fissionv1 "lodge.dev/lodge/api/fission/v1"
+	lodgev1 "lodge.dev/lodge/api/lodge/v1"
+	"lodge.dev/lodge/internal/doctor"
+	"lodge.dev/lodge/test/framework"
+)
+
+// fault is what a test expects of a check. Its detail and remedy are parts of the real ones.
+type fault struct{ link, reason, detail, remedy string }
+
+func (f fault) is(check doctor.Check) bool {
+	return check.Verdict == doctor.Fault && check.Link == f.link && check.Reason == f.reason &&
+		strings.Contains(check.Detail, f.detail) && check.Remedy != "" && strings.Contains(check.Remedy, f.remedy)
+}
+
+func (u user) doctor(args ...string) (doctor.Report, *command) {
+	u.t.Helper()
+	run := u.run(append([]string{"doctor", "-o", "json"}, args...)...)
+	var report doctor.Report
+	if err := json.Unmarshal([]byte(run.stdout.String()), &report); err != nil || report.Healthy != (run.status == 0) {
+		u.t.Fatalf("exit status %d, %v: %s", run.status, err, run)
+	}
+	return report, run
+}
+
+// finds waits until the doctor reports each of some faults, and returns the first.
+func (u user) finds(namespace string, faults ...fault) (first doctor.Check) {
+	u.t.Helper()
+	framework.Eventually(u.t, func() error {
+		report, run := u.doctor(namespace)
+		for _, want := range slices.Backward(faults) {
+			i := slices.IndexFunc(report.Checks, want.is)
+			if i < 0 || report.Healthy {
+				return fmt.Errorf("want %+v: %s", want, run)
+			}
+			first = report.Checks[i]
+		}
+		return nil
+	})
+	return first
+}
+
+func (u user) findsNothing(namespace string) {
+	u.t.Helper()
+	framework.Eventually(u.t, func() error {
+		if report, run := u.doctor(namespace); !report.Healthy || report.Count(doctor.Warning) > 0 {
+			return fmt.Errorf("want nothing amiss: %s", run)
+		}
+		return nil
+	})
+}
+
+func preload(fn *fissionv1.Function) {
+	fn.Annotations = map[string]string{lodgev1.AnnotationPreload: "true"}
+}
+
+func namespaceOf(name string) *corev1.Namespace {
+	return &corev1.Namespace{ObjectMeta: framework.Meta("", name)}
+}
+
+func TestDoctorFindsTheLabel(t *testing.T) {
+	t.Parallel()
+	const key = fissionv1.LabelNamespaceManaged
+	for detail, plant := range map[string]func(*corev1.Namespace){
+		"lacks the label":                      func(*corev1.Namespace) {},
+		`label fission.io/managed="True"`:      func(ns *corev1.Namespace) { ns.Labels[key] = "True" },
+		`label fission.io/managed="yes"`:       func(ns *corev1.Namespace) { ns.Labels[key] = "yes" },
+		`annotation fission.io/managed="true"`: func(ns *corev1.Namespace) { ns.Annotations[key] = "true" },
+		`label fission.io.managed="true"`:      func(ns *corev1.Namespace) { ns.Labels["fission.io.managed"] = "true" },
+	} {
+		t.Run(strings.ReplaceAll(detail, "/", " "), func(t *testing.T) {
+			t.Parallel()
+			c := framework.Shared(t)
+			op, namespace := operator(t, c), c.Namespace(t, plant)
+			c.Deploy(t, namespace, namespace, "echo")
+			op.finds(namespace, fault{"label", lodgev1.ReasonNotATenant, detail, "lodge tenant add " + namespace})
+			op.run("doctor").says("label " + namespace + ": NotATenant")
+			op.ok("tenant", "add", namespace)
+			op.findsNothing(namespace)
+		})
+	}
+}
+
+func TestDoctorFindsPlantedFaults(t *testing.T) {
+	t.Parallel()
+	c := framework.Shared(t)
+	tests := map[string]struct {
+		plant func(t *testing.T, tenant string)
+		want  fault
+	}{
+		"wrong image": {func(t *testing.T, tenant string) {
+			c.Create(t, c.Environment(tenant, "binary", func(env *fissionv1.Environment) { env.Spec.Runtime.Image = "local/missing:1" }))
+			c.Deploy(t, tenant, "hello", "echo", preload)
+		}, fault{"Function", lodgev1.ReasonImagePullFailed, "local/missing:1", "kubectl edit environments"}},
+		"full quota": {func(t *testing.T, tenant string) {
+			quota := &corev1.ResourceQuota{ObjectMeta: framework.Meta(tenant, "tight")}
+			quota.Spec.Hard = corev1.ResourceList{corev1.ResourcePods: resource.MustParse("0")}
+			c.Create(t, quota)
+			operator(t, c).finds(tenant, fault{"quota", lodgev1.ReasonQuotaExceeded, "pods 0 of 0", ""})
+			c.Deploy(t, tenant, "hello", "echo", preload)
+		}, fault{"Function", lodgev1.ReasonQuotaExceeded, "tight", "kubectl describe resourcequota"}},
+		"Pod Security": {func(t *testing.T, tenant string) {
+			framework.Update(t, c, namespaceOf(tenant), func(ns *corev1.Namespace) { ns.Labels["pod-security.kubernetes.io/enforce"] = "restricted" })
+			c.Create(t, c.Environment(tenant, "binary"))
+			operator(t, c).finds(tenant, fault{"Environment", lodgev1.ReasonPodRefused, "would violate PodSecurity", ""})
+			c.Deploy(t, tenant, "hello", "echo", preload)
+		}, fault{"Function", lodgev1.ReasonPodRefused, "PodSecurity", "podSecurity: restricted"}},
+		"missing Secret": {func(t *testing.T, tenant string) {
+			c.Deploy(t, tenant, "hello", "echo", func(fn *fissionv1.Function) { fn.Spec.Secrets = []fissionv1.Reference{{Name: "db"}} })
+		}, fault{"Function", lodgev1.ReasonSecretNotFound, `"db"`, "kubectl create secret"}},
+		"syntax error": {func(t *testing.T, tenant string) {
+			c.Deploy(t, tenant, "hello", "if", preload)
+		}, fault{"Function", lodgev1.ReasonLoadFailed, "sh cannot run", "lodge logs hello"}},
+		"failed build": {func(t *testing.T, tenant string) {
+			c.Create(t, c.Environment(tenant, "binary"), framework.Package(tenant, "hello", "binary", "", func(pkg *fissionv1.Package) {
+				pkg.Spec.Source, pkg.Spec.Deployment, pkg.Spec.BuildCommand = framework.Literal("echo"), fissionv1.Archive{}, "false"
+			}))
+		}, fault{"Package", lodgev1.ReasonBuildFailed, "", "kubectl get package hello"}},
+		"missing Function": {func(t *testing.T, tenant string) {
+			c.Create(t, framework.HTTPTrigger(tenant, "ghost", "/"+tenant))
+		}, fault{"HTTPTrigger", lodgev1.ReasonFunctionNotFound, "ghost", "lodge deploy"}},
+		"route lost to another tenant": {func(t *testing.T, tenant string) {
+			rival, name := c.Tenant(t), framework.Unique("contested")
+			c.Deploy(t, rival, name, "echo")
+			c.AwaitReady(t, framework.HTTPTrigger(rival, name, ""))
+			// Age is counted in seconds.
+			older := framework.Await(t, c, framework.HTTPTrigger(rival, name, ""), nil).CreationTimestamp
+			framework.Eventually(t, func() error {
+				probe := &corev1.ConfigMap{ObjectMeta: framework.Meta(tenant, "clock")}
+				framework.Must(t, c.Client.Create(t.Context(), probe, client.DryRunAll))
+				if probe.CreationTimestamp.Sub(older.Time).Seconds() < 2 {
+					return fmt.Errorf("the server's clock reads %s", probe.CreationTimestamp)
+				}
+				return nil
+			})
+			c.Deploy(t, tenant, name, "echo")
+			operator(t, c).finds(tenant, fault{"HTTPTrigger", lodgev1.ReasonRouteConflict, "", ""})
+			customer(t, c, tenant, "edit").fails("doctor").omits(rival)
+		}, fault{"HTTPTrigger", lodgev1.ReasonRouteConflict, "", "kubectl edit httptrigger"}},
+		"suspension": {func(t *testing.T, tenant string) {
+			operator(t, c).ok("tenant", "suspend", tenant)
+		}, fault{"suspension", lodgev1.ReasonSuspended, "", "lodge tenant resume"}},
+		"unknown plan": {func(t *testing.T, tenant string) {
+			framework.Update(t, c, namespaceOf(tenant), func(ns *corev1.Namespace) { ns.Annotations = map[string]string{lodgev1.AnnotationPlan: "gold"} })
+		}, fault{"plan", lodgev1.ReasonPlanNotFound, "gold", "--plan"}},
+	}
+	for name, tt := range tests {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			tenant := c.Tenant(t)
+			operator(t, c).findsNothing(tenant)
+			tt.plant(t, tenant)
+			operator(t, c).finds(tenant, tt.want)
+			customer(t, c, tenant, "edit").finds(tenant, tt.want)
+		})
+	}
+}
+
+// The tests below disturb the whole install, so they do not run in parallel.
+
+func TestDoctorFindsAndMendsMissingRights(t *testing.T) {
+	c := framework.Shared(t)
+	for _, tt := range []struct {
+		role, verb, resource, link string
+		stopsOnboarding            bool
+	}{
+		{"lodge-executor", "bind", "clusterroles", "rights", true},
+		{"lodge-tenant-executor", "create", "localsubjectaccessreviews", "grants", true},
+		{"lodge-router", "list", "namespaces", "rights", false},
+	} {
+		t.Run(tt.verb+" "+tt.resource, func(t *testing.T) {
+			op, role := operator(t, c), &rbacv1.ClusterRole{ObjectMeta: framework.Meta("", tt.role)}
+			framework.Update(t, c, role, func(role *rbacv1.ClusterRole) {
+				for i := range role.Rules {
+					if rule := &role.Rules[i]; slices.Contains(rule.Resources, tt.resource) {
+						rule.Verbs[slices.Index(rule.Verbs, tt.verb)] = "nothing"
+					}
+				}
+			})
+			missing := fault{tt.link, lodgev1.ReasonMissingRight, tt.verb + " " + tt.resource, "kubectl patch clusterrole " + tt.role}
+			op.finds("default", missing)
+
+			tenant := c.Namespace(t, framework.Managed)
+			if tt.stopsOnboarding {
+				customer(t, c, tenant, "edit").finds(tenant, fault{"Tenant", lodgev1.ReasonMissingRight, missing.detail, ""})
+				op.fails("tenant", "add", tenant, "--timeout", "3s").says("timed out")
+			}
+			patch := regexp.MustCompile(`-p '(.*)'`).FindStringSubmatch(op.finds(tenant, missing).Remedy)[1]
+			framework.Must(t, c.Client.Patch(t.Context(), role, client.RawPatch(types.JSONPatchType, []byte(patch))))
+			op.findsNothing(tenant)
+		})
+	}
+}
+
+func TestWhileTheExecutorIsDown(t *testing.T) {
+	c := framework.Shared(t)
+	op, tenant := operator(t, c), c.Tenant(t)
+	c.Lodge.Executors[0].Stop()
+	defer c.Lodge.Restart(t, c.Lodge.Executors[0])
+
+	fresh := c.Namespace(t, framework.Managed)
+	c.Deploy(t, tenant, "secretive", "echo", func(fn *fissionv1.Function) { fn.Spec.Secrets = []fissionv1.Reference{{Name: "db"}} })
+	c.Create(t, framework.Function(tenant, "homeless", "nope"), framework.HTTPTrigger(tenant, "ghost", "/ghost"))
+	before := written(t, c, tenant)
+	verify := op.start("verify", "--timeout", "5s")
+	op.finds(tenant,
+		fault{"component", doctor.ReasonComponentDown, "no executor", "kubectl logs"},
+		fault{"Function", lodgev1.ReasonSecretNotFound, "db", ""},
+		fault{"Function", lodgev1.ReasonEnvironmentNotFound, "nope", ""},
+		fault{"HTTPTrigger", lodgev1.ReasonFunctionNotFound, "ghost", ""})
+	if !slices.Equal(before, written(t, c, tenant)) {
+		t.Error("the doctor changed something")
+	}
+	op.finds(fresh, fault{"Tenant", doctor.ReasonNotReported, "", ""})
+	op.ok("tenant", "list").says(fresh + " Unknown")
+	verify.exits(1).says("FAIL 3. Lodge picks it up", "the executor has not picked up", "PASS=2 FAIL=1")
+}
