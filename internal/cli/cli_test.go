@@ -74,7 +74,7 @@ func TestCellsStayText(t *testing.T) {
 			t.Errorf("textCell(%q) = %q", text, got)
 		}
 	}
-	for _, text := range []string{"", "acme", "3d-print", "market-1", "may", "truely", "0b7e5c1a-1111-2222-3333-444455556666"} {
+	for _, text := range []string{"", "acme", "3d-print", "market-1", "may", "true-north", "0b7e5c1a-1111-2222-3333-444455556666"} {
 		if got := textCell(text); got != text {
 			t.Errorf("textCell(%q) = %q", text, got)
 		}

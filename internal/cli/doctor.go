@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -69,7 +70,6 @@ On a cluster that still runs Fission, it lists what Lodge would refuse.`,
 }
 
 func printReport(w io.Writer, report doctor.Report) {
-	const indent = "         "
 	marks := map[doctor.Verdict]string{
 		doctor.OK:      display.Green.On(w, "ok     "),
 		doctor.Warning: display.Yellow.On(w, "WARNING"),
@@ -83,7 +83,14 @@ func printReport(w io.Writer, report doctor.Report) {
 			continue
 		}
 		fmt.Fprintf(w, "%s  %s: %s\n%s\n%s\n", marks[check.Verdict], title, display.Line(check.Reason),
-			display.Indent(indent, "Cause: "+check.Detail), display.Indent(indent, "Fix:   "+check.Remedy))
+			paragraph("Cause: ", check.Detail), paragraph("Fix:   ", check.Remedy))
 	}
 	fmt.Fprintf(w, "\nFAULTS=%d WARNINGS=%d SKIPPED=%d\n", report.Count(doctor.Fault), report.Count(doctor.Warning), report.Count(doctor.Skipped))
+}
+
+// paragraph sets text under a check's title, without its blank lines.
+func paragraph(label, text string) string {
+	const indent = "         "
+	lines := slices.DeleteFunc(strings.Split(display.Block(text), "\n"), func(line string) bool { return strings.TrimSpace(line) == "" })
+	return indent + label + strings.Join(lines, "\n"+indent+strings.Repeat(" ", len(label)))
 }

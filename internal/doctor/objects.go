@@ -66,7 +66,7 @@ func (s *site) judge(obj status.Object, found *problem.Problem) {
 	}
 }
 
-// underway reports whether an object only waits for a build, or has ended as it should.
+// underway reports whether an object only waits, for a build for example.
 func (s *site) underway(obj status.Object, reason string) bool {
 	if fn, ok := obj.(*fissionv1.Function); ok && reason == lodgev1.ReasonPackageNotReady {
 		if pkg, ok := s.packages.get(s.name, fn.Spec.Package.PackageRef.Name); ok {

@@ -72,7 +72,7 @@ func (e *exam) role(ctx context.Context, s subject, role rights.Role, namespace 
 	}
 	switch {
 	case len(missing) == 0:
-		e.ok(s, "has all %d rights %s", len(all), role.Scope)
+		e.ok(s, "has each of its rights %s (%d)", role.Scope, len(all))
 	case len(missing) > maxNamedRights || len(missing) == len(all):
 		e.add(s, Fault, lodgev1.ReasonMissingRight, "lacks %d of %d rights %s, such as %s; role %s or its binding may be gone",
 			len(missing), len(all), role.Scope, names[0], role.Name)

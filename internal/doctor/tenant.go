@@ -57,7 +57,8 @@ func (e *exam) tenants(ctx context.Context) {
 	for i := range namespaces.Items {
 		ns := &namespaces.Items[i]
 		_, member := membership.Rules{Installed: e.installed}.Of(ns)
-		if ns.DeletionTimestamp != nil || !(member || len(inv.tenants[ns.Name]) > 0 || inv.holdsObjects(ns.Name) || nearMiss(ns) != "") {
+		meant := member || len(inv.tenants[ns.Name]) > 0 || inv.holdsObjects(ns.Name) || nearMiss(ns) != ""
+		if ns.DeletionTimestamp != nil || !meant {
 			continue
 		}
 		before := len(e.checks)

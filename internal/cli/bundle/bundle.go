@@ -43,7 +43,9 @@ type Source struct {
 	file []byte
 	tree fs.FS
 	// main is the tree's file that the entry point is in, if that is known.
-	main   string
+	main string
+	// alias is a second name for main, if its own will not do.
+	alias  string
 	ignore rules
 	close  func() error
 }

@@ -10,7 +10,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 )
 
-// IgnoreFile, at the top of a folder, lists what to leave out, in the notation of .gitignore.
+// IgnoreFile lists what to leave out of the folder that it is in, in the notation of .gitignore.
 const IgnoreFile = ".lodgeignore"
 
 // alwaysIgnored comes before the user's own lines, so that "!" can bring any of it back.

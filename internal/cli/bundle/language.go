@@ -193,20 +193,23 @@ func (s *Source) findEntrypoint(l language, declared string, files []string) err
 	}
 
 	main := norm.NFC.String(s.main)
-	// Both runtimes read what follows a dot as the name of a function.
-	dotted := strings.Contains(stem(main), ".")
-	switch {
-	case l.name == python && dotted:
-		return fmt.Errorf("%q cannot be imported, because Python allows no dot in a module's name; rename it", main)
-	case l.name == python:
-		s.Entrypoint = stem(main) + ".main"
-	case l.name == node && dotted:
-		s.Entrypoint = stem(main) + extension(main)
-	case l.name == node:
-		s.Entrypoint = stem(main)
-	default:
+	if l.name == binary {
 		s.Entrypoint = main
+		return nil
 	}
+	// Runtimes read what follows a dot as the name of a function, so a file with one gets a second name.
+	folder, file := path.Split(stem(main))
+	module := folder + strings.ReplaceAll(file, ".", "_")
+	if module != stem(main) {
+		s.alias = module + extension(main)
+	}
+	switch {
+	case l.name == python:
+		s.Entrypoint = module + ".main"
+	case !strings.Contains(folder, "."):
+		s.Entrypoint = module
+	}
+	// In a folder with a dot it can only be package.json's main, which Node's runtimes find by themselves.
 	return nil
 }
 

@@ -91,6 +91,12 @@ func (s *Source) members(forBuild bool) (map[string]member, error) {
 		members[packed] = member{name, info.Mode()&0o100 != 0 || extension(name) == ".sh"}
 		return nil
 	})
+	if main, ok := members[norm.NFC.String(s.main)]; ok && s.alias != "" {
+		if _, taken := members[s.alias]; taken {
+			return nil, fmt.Errorf("the entry point %s has a dot in its name, which runtimes cannot take; rename it", s.main)
+		}
+		members[s.alias] = main
+	}
 	// Runtimes look for lower-case extensions, while the code may spell out the name as it is: so both are there.
 	for _, name := range slices.Sorted(maps.Keys(members)) {
 		lower := stem(name) + extension(name)

@@ -110,7 +110,8 @@ func (d *deployment) awaitLive(ctx context.Context, digest string) error {
 		case current && loaded.Status == metav1.ConditionTrue && loaded.Reason == lodgev1.ReasonLive:
 			return nil
 		case faulty && (time.Since(doubted) > settle || (newRevision && loaded.Status == metav1.ConditionFalse)):
-			return fmt.Errorf("%s cannot run: %s", d.Name, cluster.Cause(ready))
+			return fmt.Errorf("%s cannot run: %s\nFor its output, run: lodge logs %[1]s -n %[3]s; for a remedy: lodge doctor %[3]s",
+				d.Name, cluster.Cause(ready), d.Namespace)
 		case !current && !unresolved:
 			return d.unseen("this code of function")
 		case ready.Reason == lodgev1.ReasonUnschedulable:

@@ -3,6 +3,7 @@
 package gateway
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
@@ -141,12 +142,29 @@ func (g *Client) send(req *http.Request, token string) (*http.Response, error) {
 		resp.Body.Close()
 		return nil, p
 	}
-	// The router gives every answer a request id, so a failure without one never reached it.
-	if resp.StatusCode < http.StatusBadRequest || !g.proxied || resp.Header.Get(problem.HeaderRequestID) != "" {
-		return resp, nil
+	if g.proxied && resp.StatusCode >= http.StatusBadRequest {
+		if refusal := apiRefusal(resp); refusal != "" {
+			resp.Body.Close()
+			return nil, fmt.Errorf("reach the gateway through the API server: %s; give its URL with --gateway", refusal)
+		}
 	}
-	defer resp.Body.Close()
+	return resp, nil
+}
+
+// apiRefusal returns the message of an answer that is the API server's own, and leaves any other to be read.
+func apiRefusal(resp *http.Response) string {
+	if resp.Header.Get("Content-Type") != "application/json" {
+		return ""
+	}
+	var seen bytes.Buffer
 	var refusal metav1.Status
-	_ = json.NewDecoder(io.LimitReader(resp.Body, maxReplyBytes)).Decode(&refusal) // the status line will do without it
-	return nil, fmt.Errorf("reach the gateway through the API server: %s; give its URL with --gateway", cmp.Or(refusal.Message, resp.Status))
+	err := json.NewDecoder(io.TeeReader(io.LimitReader(resp.Body, maxReplyBytes), &seen)).Decode(&refusal)
+	resp.Body = struct {
+		io.Reader
+		io.Closer
+	}{io.MultiReader(&seen, resp.Body), resp.Body}
+	if err != nil || refusal.Kind != "Status" || refusal.APIVersion != "v1" {
+		return ""
+	}
+	return refusal.Message
 }

@@ -78,15 +78,25 @@ func (r *reader) follow(ctx context.Context, s stream, from corev1.PodLogOptions
 	for {
 		from.Follow = true
 		err := r.copy(ctx, s, from)
-		if err == nil || ctx.Err() != nil {
-			return
+		if err != nil && ctx.Err() == nil {
+			r.note("%v", err)
 		}
-		r.note("%v", err)
 		from = corev1.PodLogOptions{SinceTime: new(metav1.Now())}
-		if apierrors.IsForbidden(err) || apierrors.IsBadRequest(err) || !pause(ctx, retryAfter) {
+		if apierrors.IsForbidden(err) || apierrors.IsBadRequest(err) || !pause(ctx, retryAfter) || !r.mayRun(ctx, s) {
 			return
 		}
 	}
+}
+
+// mayRun tells a stream that a proxy has closed from one whose container has ended.
+func (r *reader) mayRun(ctx context.Context, s stream) bool {
+	pod, err := r.cluster.Core.Pods(r.Function.Namespace).Get(ctx, s.pod, metav1.GetOptions{})
+	if err != nil {
+		return !apierrors.IsNotFound(err) && !apierrors.IsForbidden(err)
+	}
+	return pod.DeletionTimestamp == nil && slices.ContainsFunc(pod.Status.ContainerStatuses, func(c corev1.ContainerStatus) bool {
+		return c.Name == s.container && c.RestartCount == s.restarts && c.State.Running != nil
+	})
 }
 
 func pause(ctx context.Context, d time.Duration) bool {

@@ -77,7 +77,7 @@ func TestInvokeTellsWhoseErrorItIs(t *testing.T) {
 		return me.run("invoke", "broken").has("LoadFailed: ", "sh cannot run the function", "request ")
 	})
 	framework.Eventually(t, func() error { return me.run("invoke", "failing").has("the function answered 500") })
-	me.fails("invoke", "failing", "-i").says("X-Request-Id: ", "lodge logs failing")
+	me.fails("invoke", "failing", "-i").says("500 Internal Server Error Content-", "lodge logs failing")
 }
 
 func TestOperatorsDay(t *testing.T) {

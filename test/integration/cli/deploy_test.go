@@ -69,7 +69,8 @@ func TestDeployInEachLanguage(t *testing.T) {
 		"sh folder":     {nil, map[string]string{"Café Menu/Mon Café.SH": "\ufeffecho café\r\n"}, "Café Menu"},
 		"node file":     {[]string{"node", "-v"}, map[string]string{"Café Menu.JS": fmt.Sprintf(handler, `"café"`)}, "Café Menu.JS"},
 		"node folder":   {[]string{"node", "-v"}, map[string]string{"Café Menu/Index.JS": fmt.Sprintf(handler, `require("./word")`), "Café Menu/word.JS": `module.exports = "café"`}, "Café Menu"},
-		"python folder": {[]string{"python3", "-c", "import flask"}, map[string]string{"Café Menu/Mon Café.PY": "\ufeffimport word\r\ndef main():\r\n    return word.it\r\n", "Café Menu/word.PY": `it = "café"`}, "Café Menu"},
+		"dot in a name": {[]string{"node", "-v"}, map[string]string{"Café Menu/my.fn.js": fmt.Sprintf(handler, `"café"`)}, "Café Menu"},
+		"python folder": {[]string{"python3", "-c", "import flask"}, map[string]string{"Café Menu/Mon Café.PY": "\ufefffrom lib import word\r\ndef main():\r\n    return word.it\r\n", "Café Menu/lib/word.PY": `it = "café"`}, "Café Menu"},
 	}
 	for name, tt := range tests {
 		t.Run(name, func(t *testing.T) {

@@ -198,7 +198,6 @@ func TestDoctorFindsAndMendsMissingRights(t *testing.T) {
 			tenant := c.Namespace(t, framework.Managed)
 			if tt.stopsOnboarding {
 				customer(t, c, tenant, "edit").finds(tenant, fault{"Tenant", lodgev1.ReasonMissingRight, missing.detail, ""})
-				op.fails("tenant", "add", tenant, "--timeout", "3s").says("timed out")
 			}
 			patch := regexp.MustCompile(`-p '(.*)'`).FindStringSubmatch(op.finds(tenant, missing).Remedy)[1]
 			framework.Must(t, c.Client.Patch(t.Context(), role, client.RawPatch(types.JSONPatchType, []byte(patch))))
@@ -217,7 +216,7 @@ func TestWhileTheExecutorIsDown(t *testing.T) {
 	c.Deploy(t, tenant, "secretive", "echo", func(fn *fissionv1.Function) { fn.Spec.Secrets = []fissionv1.Reference{{Name: "db"}} })
 	c.Create(t, framework.Function(tenant, "homeless", "nope"), framework.HTTPTrigger(tenant, "ghost", "/ghost"))
 	before := written(t, c, tenant)
-	verify := op.start("verify", "--timeout", "5s")
+	verify, add := op.start("verify", "--timeout", "15s"), op.start("tenant", "add", fresh, "--timeout", "15s")
 	op.finds(tenant,
 		fault{"component", doctor.ReasonComponentDown, "no executor", "kubectl logs"},
 		fault{"Function", lodgev1.ReasonSecretNotFound, "db", ""},
@@ -228,5 +227,6 @@ func TestWhileTheExecutorIsDown(t *testing.T) {
 	}
 	op.finds(fresh, fault{"Tenant", doctor.ReasonNotReported, "", ""})
 	op.ok("tenant", "list").says(fresh + " Unknown")
+	add.exits(1).says("timed out", "lodge doctor "+fresh)
 	verify.exits(1).says("FAIL 3. Lodge picks it up", "the executor has not picked up", "PASS=2 FAIL=1")
 }

@@ -1,7 +1,10 @@
 package cli_test
 
 import (
+	"net/http"
 	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
 	"testing"
 
 	appsv1 "k8s.io/api/apps/v1"
@@ -36,6 +39,20 @@ func TestDoctorBeforeAMigration(t *testing.T) {
 		env.Spec.Runtime.PodSpec = &corev1.PodSpec{HostNetwork: true, Containers: []corev1.Container{{Name: "unsafe"}}}
 	}))
 
+	// Until Lodge's CRDs are applied, the API server does not know its group.
+	api, err := url.Parse(c.REST.Host)
+	framework.Must(t, err)
+	proxy := httputil.NewSingleHostReverseProxy(api)
+	proxy.Transport, err = rest.TransportFor(c.REST)
+	framework.Must(t, err)
+	before := http.NewServeMux()
+	before.Handle("/", proxy)
+	before.Handle("/apis/lodge.dev/", http.NotFoundHandler())
+	fission := httptest.NewServer(before)
+	defer fission.Close()
+	operator(t, c).fails("doctor", shop, "--kubeconfig", framework.WriteKubeconfig(t, &rest.Config{Host: fission.URL}, "")).
+		says("has no Deployment executor", "FAULTS=3")
+
 	operator(t, c).fails("doctor", shop, "--lodge-namespace", home).says(
 		"--set 'namespaces={", "FAULT migration FISSION_FUNCTION_NAMESPACE: NotServed",
 		"FAULT Environment "+shop+"/unsafe: InvalidPodSpec", "hostNetwork",
@@ -60,7 +77,14 @@ func TestDoctorFindsComponentsThatAreDown(t *testing.T) {
 
 func TestClusterWithoutLodge(t *testing.T) {
 	t.Parallel()
-	empty := httptest.NewServer(nil)
+	empty := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.Path != "/api" && r.URL.Path != "/apis" {
+			http.NotFound(w, r)
+			return
+		}
+		w.Header().Set("Content-Type", "application/json")
+		_, _ = w.Write([]byte("{}"))
+	}))
 	defer empty.Close()
 	me := user{t, map[string]string{"KUBECONFIG": framework.WriteKubeconfig(t, &rest.Config{Host: empty.URL}, "default")}}
 	me.fails("doctor").says("FAULT CRDs: NotInstalled", "helm upgrade --install")
