@@ -106,7 +106,8 @@ func Refusal(createErr error) *problem.Problem {
 		return nil
 	case strings.Contains(message, "exceeded quota"):
 		// Without the pod's name, so that a condition does not change with each try.
-		refusal := problem.New(http.StatusTooManyRequests, lodgev1.ReasonQuotaExceeded, "%s", message[strings.Index(message, "exceeded quota"):])
+		_, quota, _ := strings.Cut(message, "exceeded quota")
+		refusal := problem.New(http.StatusTooManyRequests, lodgev1.ReasonQuotaExceeded, "exceeded quota%s", quota)
 		refusal.Limit, refusal.RetryAfter = "ResourceQuota", 1
 		return refusal
 	case containsAny(message, "cannot create resource", "error looking up service account", "status unknown for quota", "is being terminated", "not yet ready to handle request"):
