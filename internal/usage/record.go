@@ -22,7 +22,7 @@ type Function struct {
 	Tenant string `json:"tenant"`
 	// TenantUID tells a tenant from an earlier one of the same name.
 	TenantUID types.UID `json:"tenantUID"`
-	// Name is empty for what no one function used, such as spare pods.
+	// Name is empty for what no one function used, such as spare and build pods.
 	Name string `json:"function"`
 }
 
