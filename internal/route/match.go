@@ -45,15 +45,16 @@ func (t *Table) Match(req Request) (Target, *problem.Problem) {
 	defer t.mu.RUnlock()
 
 	tn, reserved := t.ownerOf(host)
-	if !reserved {
+	switch {
+	case !reserved:
 		oldest, ok := t.shared.find(req.Method, host, req.Path.decoded, byAge)
 		if oldest == nil {
 			return miss(&t.shared, host, req.Path, ok)
 		}
 		tn = t.tenants[oldest.route.Namespace]
-	} else if tn == nil {
+	case tn == nil:
 		return Target{}, NotFound()
-	} else if tn.Suspended {
+	case tn.Suspended:
 		return Target{Tenant: tn.Tenant}, membership.Suspension(tn.Name)
 	}
 	c, ok := tn.index.find(req.Method, host, req.Path.decoded, bySpecificity)

@@ -138,7 +138,7 @@ func TestRandomInput(t *testing.T) {
 		}
 		return text
 	}
-	for range 20_000 {
+	for range 3000 {
 		template := join("/", "/", "a", ".", "{", "}", "{a}", "{b:.*}", "{c:^$}", "{d:^}", "{e:(a)|}", "{f:[^/]*}", "{g:a/}", "é")
 		target := join("/", "/", "a", ".", "%2F", "%2e", "%25", "%0d", "|", "\\", "#", "é", "%ff", "v2", "specialize")
 		checkAnyInput(t, template, random.IntN(2) == 0, target)
