@@ -21,34 +21,40 @@ func (b *bench) onboarding(ctx context.Context) error {
 	}
 	made := []string{plain}
 	for range b.repeats {
-		settle()
-		if err := timed(&result.Yardstick, func() error {
-			_, url, err := b.barePod(ctx, plain, "hello")
-			if err != nil {
-				return err
-			}
-			return b.awaitStatus(ctx, http.MethodGet, url, http.StatusOK)
-		}); err != nil {
+		tenant, err := b.sampleOnboarding(ctx, plain, result)
+		if err != nil {
 			return err
 		}
-		settle()
-		tenant := b.unique()
 		made = append(made, tenant)
-		if err := timed(&result.Measured, func() error {
-			if err := b.createTenant(ctx, tenant, 1); err != nil {
-				return err
-			}
-			return b.awaitStatus(ctx, http.MethodGet, b.router+pathOf(tenant, "hello"), http.StatusOK)
-		}); err != nil {
-			return err
-		}
-		if err := b.awaitSpare(ctx, tenant); err != nil {
-			return err
-		}
 	}
 	b.results.Onboarding = result
 	result.log("new namespace to first 200")
-	return each(ctx, len(made), func(i int) error { return b.remove(ctx, made[i]) })
+	return b.remove(ctx, made...)
+}
+
+// sampleOnboarding adds one sample of each kind, and returns the tenant that it made.
+func (b *bench) sampleOnboarding(ctx context.Context, plain string, result *comparison) (string, error) {
+	settle()
+	if err := timed(&result.Yardstick, func() error {
+		_, url, err := b.barePod(ctx, plain, "hello")
+		if err != nil {
+			return err
+		}
+		return b.awaitStatus(ctx, http.MethodGet, url, http.StatusOK)
+	}); err != nil {
+		return "", err
+	}
+	settle()
+	tenant := b.unique()
+	if err := timed(&result.Measured, func() error {
+		if err := b.createTenant(ctx, tenant, 1); err != nil {
+			return err
+		}
+		return b.awaitStatus(ctx, http.MethodGet, b.router+pathOf(tenant, "hello"), http.StatusOK)
+	}); err != nil {
+		return "", err
+	}
+	return tenant, b.awaitSpare(ctx, tenant)
 }
 
 // firstCall times a call that takes a spare, against specializing and calling a bare pod directly.
@@ -93,7 +99,7 @@ func (b *bench) firstCall(ctx context.Context) error {
 	}
 	b.results.FirstCall = result
 	result.log("first call with a spare")
-	return each(ctx, 2, func(i int) error { return b.remove(ctx, []string{tenant, plain}[i]) })
+	return b.remove(ctx, tenant, plain)
 }
 
 // awaitSpare waits until the tenant has a ready pod without a function.

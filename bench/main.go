@@ -65,7 +65,7 @@ func run(ctx context.Context) (err error) {
 	flag.DurationVar(&b.duration, "duration", 5*time.Second, "length of each run of wrk")
 	flag.IntVar(&b.routes, "routes", 50_000, "routes in the second half of the stage routes")
 	sweep := flag.String("sweep", "10,100,1000,5000", "numbers of idle tenants")
-	only := flag.String("only", "onboarding,first-call,warm,sweep,routes", "stages to run")
+	only := flag.String("only", "onboarding,first-call,warm,fairness,sweep,routes", "stages to run")
 	keep := flag.Bool("keep", false, "leave the namespaces behind")
 	flag.Parse()
 	if *kubeconfig == "" || b.router == "" {
@@ -89,7 +89,8 @@ func run(ctx context.Context) (err error) {
 		name string
 		run  func(context.Context) error
 	}{
-		{"onboarding", b.onboarding}, {"first-call", b.firstCall}, {"warm", b.warm}, {"sweep", b.sweepTenants}, {"routes", b.manyRoutes},
+		{"onboarding", b.onboarding}, {"first-call", b.firstCall}, {"warm", b.warm},
+		{"fairness", b.fairness}, {"sweep", b.sweepTenants}, {"routes", b.manyRoutes},
 	} {
 		if slices.Contains(strings.Split(*only, ","), stage.name) {
 			log.Printf("stage %s", stage.name)

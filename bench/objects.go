@@ -85,18 +85,18 @@ func (b *bench) create(ctx context.Context, objects ...client.Object) error {
 	return nil
 }
 
-// remove deletes a namespace and waits until it has gone, so that its end does not fall into the next sample.
-func (b *bench) remove(ctx context.Context, namespace string) error {
-	ns := b.newNamespace(namespace, false)
-	if err := b.api.DeleteAllOf(ctx, &fissionv1.Environment{}, client.InNamespace(namespace)); err != nil {
-		return err
+// remove deletes namespaces and waits until they have gone, so that their end does not fall into the next stage.
+func (b *bench) remove(ctx context.Context, namespaces ...string) error {
+	for _, name := range namespaces {
+		if err := b.api.Delete(ctx, b.newNamespace(name, false)); err != nil {
+			return err
+		}
 	}
-	if err := b.api.Delete(ctx, ns); err != nil {
-		return err
-	}
-	return poll(ctx, 100*time.Millisecond, func() (bool, error) {
-		err := b.api.Get(ctx, client.ObjectKeyFromObject(ns), ns)
-		return err != nil, client.IgnoreNotFound(err)
+	return each(ctx, len(namespaces), func(i int) error {
+		return poll(ctx, 200*time.Millisecond, func() (bool, error) {
+			err := b.api.Get(ctx, client.ObjectKey{Name: namespaces[i]}, &corev1.Namespace{})
+			return err != nil, client.IgnoreNotFound(err)
+		})
 	})
 }
 

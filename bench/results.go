@@ -21,10 +21,12 @@ type results struct {
 	Onboarding *comparison `json:"onboarding,omitempty"`
 	FirstCall  *comparison `json:"firstCall,omitempty"`
 	// Warm has the runs of wrk, by target.
-	Warm    map[string][]throughput `json:"warm,omitempty"`
-	Sweep   []step                  `json:"sweep,omitempty"`
-	Mixed   *mixed                  `json:"mixed,omitempty"`
-	Restart *restart                `json:"restart,omitempty"`
+	Warm map[string][]throughput `json:"warm,omitempty"`
+	// Fairness is by what the neighbour does.
+	Fairness map[string]*bystander `json:"fairness,omitempty"`
+	Sweep    []step                `json:"sweep,omitempty"`
+	Mixed    *mixed                `json:"mixed,omitempty"`
+	Restart  *restart              `json:"restart,omitempty"`
 	// RouteChange is by the number of routes that the run had made.
 	RouteChange map[int]samples `json:"routeChange,omitempty"`
 }

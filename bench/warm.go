@@ -86,7 +86,7 @@ func (b *bench) warm(ctx context.Context) error {
 		log.Printf("%s: %.0f calls/s, %.2f of nginx; p99 %.1f ms, %.2f times nginx's",
 			target, run.CallsPerSecond, run.CallsPerSecond/yardstick.CallsPerSecond, run.P99, run.P99/yardstick.P99)
 	}
-	return each(ctx, 2, func(i int) error { return b.remove(ctx, []string{tenant, plain}[i]) })
+	return b.remove(ctx, tenant, plain)
 }
 
 func (b *bench) wrk(ctx context.Context, url string) (throughput, error) {
