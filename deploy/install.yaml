@@ -21311,6 +21311,46 @@ spec:
       reason: Forbidden
       message: pods with the label lodge.dev/role are Lodge's own; remove it from the pod template
 ---
+# Kubernetes fills such a Secret with a token that never expires, and any function could name it.
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: lodge-token-secrets
+  labels:
+    app.kubernetes.io/part-of: lodge
+spec:
+  failurePolicy: Fail
+  matchConstraints:
+    resourceRules:
+      - apiGroups: [""]
+        apiVersions: ["*"]
+        operations: [CREATE, UPDATE]
+        resources: [secrets]
+  matchConditions:
+    - name: token
+      expression: object.?type.orValue("") == "kubernetes.io/service-account-token"
+    - name: not-the-executor
+      expression: request.userInfo.username != "system:serviceaccount:fission:fission-executor"
+    - name: not-kubernetes
+      expression: >-
+        request.userInfo.username != "system:kube-controller-manager" &&
+        !request.userInfo.username.startsWith("system:serviceaccount:kube-system:")
+  variables:
+    - name: installed
+      expression: '["default"]'
+    - name: tenant
+      expression: >-
+        request.namespace in variables.installed ||
+        namespaceObject.metadata.?labels[?"fission.io/managed"].orValue("") == "true" ||
+        namespaceObject.metadata.?labels[?"fission.io/enabled"].orValue("") == "true"
+  validations:
+    - expression: >-
+        !variables.tenant ||
+        (request.operation == "UPDATE" ? ["patch", "update"] : [request.operation.lowerAscii()]).exists(verb,
+        authorizer.group(request.resource.group).resource(request.resource.resource).check(verb).allowed())
+      reason: Forbidden
+      message: a tenant may not have Secrets of type kubernetes.io/service-account-token, since its functions could read them; use "kubectl create token"
+---
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicyBinding
 metadata:
@@ -21339,4 +21379,14 @@ metadata:
     app.kubernetes.io/part-of: lodge
 spec:
   policyName: lodge-pod-templates
+  validationActions: [Deny]
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: lodge-token-secrets
+  labels:
+    app.kubernetes.io/part-of: lodge
+spec:
+  policyName: lodge-token-secrets
   validationActions: [Deny]

@@ -85,6 +85,10 @@ func TestFailuresNameTheirCause(t *testing.T) {
 	}{
 		"missing Secret":    {prepare: func(_ *pod, o *sidecar.Order) { o.Secrets = []string{"db"} }, want: []string{`SecretNotFound: Secret "db"`}},
 		"missing ConfigMap": {prepare: func(_ *pod, o *sidecar.Order) { o.ConfigMaps = []string{"app"} }, want: []string{`ConfigMapNotFound: ConfigMap "app"`}},
+		"token Secret": {prepare: func(p *pod, o *sidecar.Order) {
+			o.Secrets = []string{"db"}
+			p.objects["/api/v1/namespaces/acme/secrets/db"] = `{"type":"kubernetes.io/service-account-token","data":{"token":"eA=="}}`
+		}, want: []string{`LoadFailed: Secret "db"`, "service-account token"}},
 		"void token": {prepare: func(p *pod, o *sidecar.Order) {
 			o.Secrets = []string{"db"}
 			p.write(sidecar.DirAccount+"/token", "old")

@@ -11,6 +11,8 @@ import (
 	"lodge.dev/lodge/internal/sidecar"
 )
 
+const typeAccountToken = "kubernetes.io/service-account-token"
+
 // placeObjects writes each key of the order's Secrets and ConfigMaps as a file.
 func (c Config) placeObjects(ctx context.Context, order sidecar.Order) error {
 	if len(order.Secrets)+len(order.ConfigMaps) == 0 {
@@ -35,12 +37,17 @@ func (c Config) placeObjects(ctx context.Context, order sidecar.Order) error {
 }
 
 func (c Config) placeSecret(ctx context.Context, api *apiClient, name string) error {
-	var secret struct{ Data map[string][]byte }
+	var secret struct {
+		Type string
+		Data map[string][]byte
+	}
 	switch err := api.get(ctx, "/api/v1", "secrets", name, &secret); {
 	case errors.Is(err, errNotFound):
 		return lasting(reasonSecretNotFound, "Secret %q does not exist in namespace %q", name, c.Namespace)
 	case err != nil:
 		return err
+	case secret.Type == typeAccountToken:
+		return lasting(reasonLoadFailed, "Secret %q has the type %s, and function code may not hold a service-account token", name, secret.Type)
 	}
 	return c.writeKeys(sidecar.DirSecrets, name, secret.Data)
 }

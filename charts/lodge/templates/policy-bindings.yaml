@@ -17,13 +17,7 @@ spec:
     - name: executor
       expression: request.userInfo.username == "system:serviceaccount:{{ .Release.Namespace }}:fission-executor"
   variables:
-    - name: installed
-      expression: {{ .Values.namespaces | default list | toJson | squote }}
-    - name: tenant
-      expression: >-
-        request.namespace in variables.installed ||
-        namespaceObject.metadata.?labels[?"fission.io/managed"].orValue("") == "true" ||
-        namespaceObject.metadata.?labels[?"fission.io/enabled"].orValue("") == "true"
+    {{- include "lodge.policy.tenant" . | nindent 4 }}
     - name: grant
       expression: >-
         [object.metadata.name, object.roleRef.kind, object.roleRef.name] +

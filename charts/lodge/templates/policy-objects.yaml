@@ -10,6 +10,15 @@ namespace is no tenant and passes too: cluster admins, Kubernetes' controllers, 
     request.userInfo.username != "system:kube-controller-manager" &&
     !request.userInfo.username.startsWith("system:serviceaccount:kube-system:")
 {{- end -}}
+{{- define "lodge.policy.tenant" -}}
+- name: installed
+  expression: {{ .Values.namespaces | default list | toJson | squote }}
+- name: tenant
+  expression: >-
+    request.namespace in variables.installed ||
+    namespaceObject.metadata.?labels[?"fission.io/managed"].orValue("") == "true" ||
+    namespaceObject.metadata.?labels[?"fission.io/enabled"].orValue("") == "true"
+{{- end -}}
 {{- define "lodge.policy.clusterWide" -}}
 (request.operation == "UPDATE" ? ["patch", "update"] : [request.operation.lowerAscii()]).exists(verb,
 authorizer.group(request.resource.group).resource(request.resource.resource).check(verb).allowed())
@@ -90,4 +99,42 @@ metadata:
     app.kubernetes.io/part-of: lodge
 spec:
   policyName: lodge-pod-templates
+  validationActions: [Deny]
+---
+# Kubernetes fills such a Secret with a token that never expires, and any function could name it.
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: lodge-token-secrets
+  labels:
+    app.kubernetes.io/part-of: lodge
+spec:
+  failurePolicy: Fail
+  matchConstraints:
+    resourceRules:
+      - apiGroups: [""]
+        apiVersions: ["*"]
+        operations: [CREATE, UPDATE]
+        resources: [secrets]
+  matchConditions:
+    - name: token
+      expression: object.?type.orValue("") == "kubernetes.io/service-account-token"
+    {{- include "lodge.policy.stranger" . | nindent 4 }}
+  variables:
+    {{- include "lodge.policy.tenant" . | nindent 4 }}
+  validations:
+    - expression: >-
+        !variables.tenant ||
+        {{- include "lodge.policy.clusterWide" . | nindent 8 }}
+      reason: Forbidden
+      message: a tenant may not have Secrets of type kubernetes.io/service-account-token, since its functions could read them; use "kubectl create token"
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: lodge-token-secrets
+  labels:
+    app.kubernetes.io/part-of: lodge
+spec:
+  policyName: lodge-token-secrets
   validationActions: [Deny]

@@ -170,6 +170,27 @@ func TestTenantCannotChangeLodgesObjects(t *testing.T) {
 	}
 }
 
+// Such a Secret would reach code through spec.secrets, a variable or an overlay's volume.
+func TestTenantCannotMakeATokenSecret(t *testing.T) {
+	t.Parallel()
+	c, ctx := framework.Shared(t), t.Context()
+	tenant, outside := c.Tenant(t), c.Namespace(t)
+	token := func(namespace string) *corev1.Secret {
+		secret := &corev1.Secret{ObjectMeta: framework.Meta(namespace, "token"), Type: corev1.SecretTypeServiceAccountToken}
+		secret.Annotations = map[string]string{corev1.ServiceAccountNameKey: "fission-fetcher"}
+		return secret
+	}
+	const pinned = "lodge-token-secrets"
+	developer := framework.NewClient(t, c.User(t, tenant, "lodge-developer"))
+	framework.Must(t, developer.Create(ctx, &corev1.Secret{ObjectMeta: framework.Meta(tenant, "plain")}))
+	wantRefusal(t, "create one", pinned, developer.Create(ctx, token(tenant)))
+
+	c.Create(t, token(tenant))
+	wantRefusal(t, "turn the operator's to another account", pinned,
+		developer.Patch(ctx, token(tenant), mergePatch(`{"metadata":{"annotations":{"kubernetes.io/service-account.name":"default"}}}`)))
+	framework.Must(t, framework.NewClient(t, c.Editor(t, outside)).Create(ctx, token(outside)))
+}
+
 func TestClusterWideWritersAreNotLockedOut(t *testing.T) {
 	t.Parallel()
 	c := framework.Shared(t)
