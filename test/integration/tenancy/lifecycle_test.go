@@ -196,26 +196,45 @@ func TestNamespaceDelete(t *testing.T) {
 
 func TestSuspension(t *testing.T) {
 	t.Parallel()
-	c := framework.Shared(t)
-	tenant := c.Tenant(t)
-	fn := c.Deploy(t, tenant, "pooled", "echo pooled")
-	c.Deploy(t, tenant, "deployed", "echo deployed", framework.Scaled(fissionv1.ExecutorDeployment, 1, 1))
-	c.AwaitBody(t, tenant, "/pooled", "pooled")
-	c.AwaitBody(t, tenant, "/deployed", "deployed")
+	for _, executor := range []fissionv1.ExecutorType{fissionv1.ExecutorPool, fissionv1.ExecutorDeployment, fissionv1.ExecutorContainer} {
+		t.Run(string(executor), func(t *testing.T) {
+			t.Parallel()
+			c := framework.Shared(t)
+			tenant := c.Tenant(t)
+			fn := deployHello(t, c, tenant, executor)
+			c.AwaitBody(t, tenant, "/hello", "hello")
 
-	framework.Update(t, c, namespace(tenant), func(ns *corev1.Namespace) { ns.Labels[lodgev1.Suspended] = "true" })
-	if answer := c.AwaitStatus(t, tenant, "/pooled", http.StatusForbidden); answer.Reason() != lodgev1.ReasonSuspended {
-		t.Errorf("a suspended tenant answers %s", answer)
-	}
-	c.AwaitNotReady(t, framework.TenantOf(tenant), lodgev1.ReasonSuspended)
-	c.AwaitNotReady(t, fn, lodgev1.ReasonSuspended)
-	awaitNoPods(t, c, tenant)
-	for _, obj := range provisioned(tenant) {
-		framework.Await(t, c, obj, nil)
-	}
+			framework.Update(t, c, namespace(tenant), func(ns *corev1.Namespace) { ns.Labels[lodgev1.Suspended] = "true" })
+			if answer := c.AwaitStatus(t, tenant, "/hello", http.StatusForbidden); answer.Reason() != lodgev1.ReasonSuspended {
+				t.Errorf("a suspended tenant answers %s", answer)
+			}
+			c.AwaitNotReady(t, framework.TenantOf(tenant), lodgev1.ReasonSuspended)
+			c.AwaitNotReady(t, fn, lodgev1.ReasonSuspended)
+			awaitNoPods(t, c, tenant)
+			for _, obj := range provisioned(tenant) {
+				framework.Await(t, c, obj, nil)
+			}
 
-	framework.Update(t, c, namespace(tenant), func(ns *corev1.Namespace) { delete(ns.Labels, lodgev1.Suspended) })
-	c.AwaitReady(t, framework.TenantOf(tenant))
-	c.AwaitBody(t, tenant, "/pooled", "pooled")
-	c.AwaitBody(t, tenant, "/deployed", "deployed")
+			framework.Update(t, c, namespace(tenant), func(ns *corev1.Namespace) { delete(ns.Labels, lodgev1.Suspended) })
+			c.AwaitReady(t, framework.TenantOf(tenant))
+			c.AwaitBody(t, tenant, "/hello", "hello")
+		})
+	}
+}
+
+// deployHello makes /hello answer "hello" from a function of this type.
+func deployHello(t *testing.T, c *framework.Cluster, tenant string, executor fissionv1.ExecutorType) *fissionv1.Function {
+	t.Helper()
+	if executor != fissionv1.ExecutorContainer {
+		return c.Deploy(t, tenant, "hello", "echo hello", framework.Scaled(executor, 1, 1))
+	}
+	framework.NeedsProgram(t, "node")
+	fn := framework.Function(tenant, "hello", "", framework.Scaled(executor, 1, 1))
+	fn.Spec.Package = fissionv1.FunctionPackage{}
+	fn.Spec.PodSpec = &corev1.PodSpec{Containers: []corev1.Container{{
+		Name: "hello", Image: c.Images["node"].Image, Ports: []corev1.ContainerPort{{ContainerPort: 8000}},
+		Command: []string{"node", "-e", `require("http").createServer((_, res) => res.end("hello")).listen(process.env.PORT, "127.0.0.1")`},
+	}}}
+	c.Create(t, fn, framework.HTTPTrigger(tenant, "hello", "/hello"))
+	return fn
 }

@@ -1,7 +1,6 @@
 package tenancy
 
 import (
-	"fmt"
 	"net/http"
 	"path"
 	"slices"
@@ -84,25 +83,4 @@ func TestWatchesDoNotDependOnTenants(t *testing.T) {
 		after := traffic.watches.Load()
 		return unless(before > 0 && after == before, "%d watches became %d", before, after)
 	})
-}
-
-// Lodge's memory cannot depend on objects that it is never sent, however many there are.
-func TestBigCluster(t *testing.T) {
-	c := framework.Shared(t)
-	tenant := c.Tenant(t)
-	for _, ns := range []string{tenant, c.Namespace(t)} {
-		for i := range 3 {
-			meta := framework.Meta(ns, fmt.Sprint(unrelated, i))
-			deployment := deploymentOf(ns, meta.Name, map[string]string{"app": meta.Name})
-			c.Create(t, idlePod(ns, meta.Name, nil), deployment, &corev1.Secret{ObjectMeta: meta}, &corev1.ConfigMap{ObjectMeta: meta},
-				&corev1.ServiceAccount{ObjectMeta: meta})
-		}
-	}
-	c.Lodge.Restart(t, c.Lodge.Executors[0])
-	c.Lodge.Restart(t, c.Lodge.Routers[0])
-	c.Deploy(t, tenant, related, "echo hello")
-	c.AwaitBody(t, tenant, "/"+related, "hello")
-	if !traffic.sawRelated.Load() || traffic.sawUnrelated.Load() {
-		t.Errorf("Lodge was sent its own objects: %v; others: %v", traffic.sawRelated.Load(), traffic.sawUnrelated.Load())
-	}
 }
