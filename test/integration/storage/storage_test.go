@@ -108,6 +108,8 @@ func TestArchives(t *testing.T) {
 	options.Storage = func(config *storage.Config) { bucket.Store(config.Bucket) }
 	c.StartLodge(t, options)
 
+	t.Run("the gateway streams a big archive", func(t *testing.T) { testBigUpload(t, c) })
+
 	t.Run("a tenant's upload runs for that tenant alone", func(t *testing.T) {
 		t.Parallel()
 		tenant, thief := c.Tenant(t), c.Tenant(t)
