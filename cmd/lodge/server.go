@@ -14,6 +14,7 @@ import (
 	ctrllog "sigs.k8s.io/controller-runtime/pkg/log"
 
 	"lodge.dev/lodge/internal/membership"
+	"lodge.dev/lodge/internal/ops"
 )
 
 // serverFlags are the flags that every server has.
@@ -21,6 +22,7 @@ type serverFlags struct {
 	kubeconfig     string
 	namespace      string
 	metricsAddress string
+	profileAddress string
 	logLevel       string
 	rules          membership.Rules
 }
@@ -30,13 +32,14 @@ func (f *serverFlags) bind(cmd *cobra.Command) {
 	flags.StringVar(&f.kubeconfig, "kubeconfig", "", "kubeconfig file; without one, the pod's own ServiceAccount")
 	flags.StringVar(&f.namespace, "namespace", "fission", "namespace that Lodge is installed in")
 	flags.StringVar(&f.metricsAddress, "metrics-address", ":8080", "address of /healthz, /readyz and /metrics")
+	flags.StringVar(&f.profileAddress, "profile-address", "", "serve /debug/pprof/ to anyone who reaches this address, such as 127.0.0.1:6060")
 	flags.StringVar(&f.logLevel, "log-level", "info", "debug, info, warn or error")
 	flags.StringVar(&f.rules.DefaultPlan, "default-plan", "default", "TenantPlan of tenants that name none")
 	flags.StringVar(&f.rules.Domain, "domain", "", "serve each tenant on <tenant>.<domain>")
 	f.rules.Installed = membership.InstalledFromEnv(os.Getenv)
 }
 
-// connect sets up logging and loads the server's credentials.
+// connect sets up logging and profiling, and loads the server's credentials.
 func (f *serverFlags) connect(component string) (*rest.Config, *slog.Logger, error) {
 	var level slog.Level
 	if err := level.UnmarshalText([]byte(f.logLevel)); err != nil {
@@ -46,6 +49,9 @@ func (f *serverFlags) connect(component string) (*rest.Config, *slog.Logger, err
 	slog.SetDefault(log)
 	klog.SetSlogLogger(log)
 	ctrllog.SetLogger(logr.FromSlogHandler(log.Handler()))
+	if err := f.profile(log); err != nil {
+		return nil, nil, err
+	}
 
 	config, err := f.restConfig()
 	if err != nil {
@@ -53,6 +59,20 @@ func (f *serverFlags) connect(component string) (*rest.Config, *slog.Logger, err
 	}
 	config.UserAgent = "lodge-" + component
 	return config, log, nil
+}
+
+// profile serves profiles until the process exits, so that a slow shutdown can be looked into too.
+func (f *serverFlags) profile(log *slog.Logger) error {
+	if f.profileAddress == "" {
+		return nil
+	}
+	listener, err := net.Listen("tcp", f.profileAddress)
+	if err != nil {
+		return fmt.Errorf("--profile-address: %w", err)
+	}
+	log.Info("serving profiles", "address", listener.Addr().String())
+	go func() { log.Error("stopped serving profiles", "error", ops.NewServer(ops.Profiler()).Serve(listener)) }()
+	return nil
 }
 
 // restConfig never falls back on the ambient kubeconfig: a server that starts by

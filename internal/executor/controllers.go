@@ -13,6 +13,7 @@ func (e *executor) addControllers(ctx context.Context) error {
 		e.addUnserved,
 		e.addHTTPTriggers,
 		e.addTriggers,
+		e.addMetrics,
 	} {
 		if err := add(ctx); err != nil {
 			return err

@@ -69,6 +69,7 @@ func Run(ctx context.Context, config Config) error {
 		meshMux:     http.NewServeMux(),
 	}
 	e.REST = kube.Unthrottled(config.REST)
+	e.metrics.MustRegister(ops.Identity("executor", e.readiness.Check))
 
 	group, running := errgroup.WithContext(ctx)
 	group.Go(func() error {

@@ -9,7 +9,6 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 	"go.opentelemetry.io/otel/trace"
-	"golang.org/x/time/rate"
 
 	"lodge.dev/lodge/internal/lease"
 	"lodge.dev/lodge/internal/proxy"
@@ -34,11 +33,11 @@ type handler struct {
 	trustedProxies []netip.Prefix
 	storageMesh    string
 
-	book    *stats.Book
-	metrics metrics
-	tracer  trace.Tracer
-	log     *slog.Logger
-	logRate *rate.Limiter
+	book     *stats.Book
+	metrics  metrics
+	tracer   trace.Tracer
+	log      *slog.Logger
+	logLimit *logLimit
 
 	calls sync.Pool
 }
@@ -56,7 +55,7 @@ func newHandler(config *Config, table *route.Table, holder *lease.Holder, upstre
 		metrics:        newMetrics(registry, holder),
 		tracer:         config.Tracer,
 		log:            config.Log,
-		logRate:        rate.NewLimiter(logRate, logBurst),
+		logLimit:       newLogLimit(),
 	}
 	h.calls.New = newCall
 	registry.MustRegister(h.book)
@@ -67,4 +66,5 @@ func newHandler(config *Config, table *route.Table, holder *lease.Holder, upstre
 func (h *handler) sweep() {
 	h.limiter.Sweep()
 	h.book.Sweep(time.Now())
+	h.logLimit.sweep(time.Now())
 }

@@ -97,7 +97,7 @@ func (h *handler) splitName(path route.Path, home string) (namespace, name strin
 func (h *handler) invokeByName(w http.ResponseWriter, r *http.Request, who standing, namespace, name string, path route.Path) {
 	target, p := h.table.Resolve(namespace, name, path)
 	if p != nil {
-		h.refuse(w, r, who, p, about(&target)...)
+		h.refuseAbout(w, r, who, p, about(&target))
 		return
 	}
 	h.invoke(w, r, who, &target)

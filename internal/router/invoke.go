@@ -7,6 +7,7 @@ import (
 
 	lodgev1 "lodge.dev/lodge/api/lodge/v1"
 	"lodge.dev/lodge/internal/lease"
+	"lodge.dev/lodge/internal/ops"
 	"lodge.dev/lodge/internal/problem"
 	"lodge.dev/lodge/internal/proxy"
 	"lodge.dev/lodge/internal/route"
@@ -68,7 +69,7 @@ func (h *handler) deliver(w http.ResponseWriter, r *http.Request, c *call, mayPa
 	}
 	p := problem.As(err)
 	if p == nil {
-		c.abandon(w, unavailable("the call ended while it waited for a pod"))
+		c.abandon(w, r, unavailable("the call ended while it waited for a pod"))
 		return
 	}
 	c.entry.Usage.Call(0, true, 0, 0)
@@ -107,9 +108,9 @@ func (h *handler) forward(w http.ResponseWriter, r *http.Request, c *call) (sent
 	switch {
 	case err == nil:
 	case errors.Is(err, proxy.ErrCallerGone):
-		c.abandon(w, c.problemOf(err)) // with no Retry-After, since the call may have run
+		c.abandon(w, r, c.problemOf(err)) // with no Retry-After, since the call may have run
 	case result.Status != 0:
-		h.report(r, c.problemOf(err), requestID(r), append(c.about(), "answered", result.Status, "error", err))
+		h.report(r, c.problemOf(err), ops.RequestID(r), c.about(), "answered", result.Status, "error", err)
 	default:
 		h.fail(w, r, c, c.problemOf(err), "error", err)
 	}
@@ -129,10 +130,11 @@ func (c *call) problemOf(err error) *problem.Problem {
 
 // abandon ends a call whose caller has gone. One who has only closed its sending side, or
 // whom the drain timeout cut off, is still there, and must not get net/http's default 200.
-func (c *call) abandon(w http.ResponseWriter, p *problem.Problem) {
+func (c *call) abandon(w http.ResponseWriter, r *http.Request, p *problem.Problem) {
 	if c.status == 0 {
 		c.status = statusCallerGone
 		w.Header().Set("Connection", "close")
+		w.Header().Set(problem.HeaderRequestID, ops.RequestID(r))
 		p.Public().Write(w)
 	}
 }

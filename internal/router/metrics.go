@@ -5,12 +5,13 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promauto"
 
 	"lodge.dev/lodge/internal/lease"
+	"lodge.dev/lodge/internal/ops"
 )
 
 // metrics are those of the router as a whole. None has a label that a tenant chooses.
 type metrics struct {
 	duration, waited prometheus.Histogram
-	passed           prometheus.Counter
+	passed, unlogged prometheus.Counter
 	problems         *prometheus.CounterVec
 }
 
@@ -29,6 +30,9 @@ func newMetrics(registry prometheus.Registerer, holder *lease.Holder) metrics {
 		passed: factory.NewCounter(prometheus.CounterOpts{
 			Name: "lodge_router_passed_calls_total", Help: "Calls passed to another router that held the function's slots.",
 		}),
+		unlogged: factory.NewCounter(prometheus.CounterOpts{
+			Name: "lodge_router_unlogged_failures_total", Help: "Failed calls that were left out of the log because there were too many.",
+		}),
 		problems: factory.NewCounterVec(prometheus.CounterOpts{
 			Name: "lodge_router_problems_total", Help: "Errors that the router itself answered with.",
 		}, []string{"reason"}),
@@ -36,12 +40,7 @@ func newMetrics(registry prometheus.Registerer, holder *lease.Holder) metrics {
 }
 
 func connectedGauge(connected func() bool) prometheus.Collector {
-	return prometheus.NewGaugeFunc(prometheus.GaugeOpts{
+	return ops.Flag(prometheus.GaugeOpts{
 		Name: "lodge_router_executor_connected", Help: "1 while the router is connected to the leading executor.",
-	}, func() float64 {
-		if connected() {
-			return 1
-		}
-		return 0
-	})
+	}, connected)
 }

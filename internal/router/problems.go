@@ -1,33 +1,48 @@
 package router
 
 import (
-	"crypto/rand"
 	"log/slog"
 	"net/http"
-	"strings"
+	"time"
 
+	"lodge.dev/lodge/internal/ops"
 	"lodge.dev/lodge/internal/problem"
 	"lodge.dev/lodge/internal/route"
 )
 
-const (
-	// Failures beyond logRate a second are counted but not logged, so that callers cannot fill a disk.
-	logRate  = 20
-	logBurst = 200
+const maxLoggedBytes = 256
 
-	maxRequestID   = 128
-	maxLoggedBytes = 256
-)
+// subject is as much as is known of where a failed request was going.
+type subject struct{ tenant, function, trigger string }
+
+func (c *call) about() subject {
+	return subject{tenant: c.function.Namespace, function: c.function.Name}
+}
+
+func about(target *route.Target) (s subject) {
+	if target.Tenant != nil {
+		s.tenant = target.Tenant.Name
+	}
+	if target.Trigger != nil {
+		s.trigger = target.Trigger.Name
+	}
+	return s
+}
 
 // fail answers a call with one of Lodge's own errors.
 func (h *handler) fail(w http.ResponseWriter, r *http.Request, c *call, p *problem.Problem, attrs ...any) {
 	c.release()
 	c.status, c.reason = p.Status, p.Reason
-	h.refuse(w, r, c.who, p, append(c.about(), attrs...)...)
+	h.refuseAbout(w, r, c.who, p, c.about(), attrs...)
 }
 
-// refuse answers a request with one of Lodge's own errors, and logs the detail that a stranger is not told.
+// refuse answers a request that has reached no tenant.
 func (h *handler) refuse(w http.ResponseWriter, r *http.Request, who standing, p *problem.Problem, attrs ...any) {
+	h.refuseAbout(w, r, who, p, subject{}, attrs...)
+}
+
+// refuseAbout answers a request with one of Lodge's own errors, and logs the detail that a stranger is not told.
+func (h *handler) refuseAbout(w http.ResponseWriter, r *http.Request, who standing, p *problem.Problem, s subject, attrs ...any) {
 	shown := p
 	if who == stranger {
 		shown = p.Public()
@@ -36,11 +51,11 @@ func (h *handler) refuse(w http.ResponseWriter, r *http.Request, who standing, p
 		w.Header().Set("WWW-Authenticate", "Bearer")
 	}
 	h.metrics.problems.WithLabelValues(p.Reason).Inc()
-	h.report(r, p, writeProblem(w, r, shown), attrs)
+	h.report(r, p, writeProblem(w, r, shown), s, attrs...)
 }
 
 func writeProblem(w http.ResponseWriter, r *http.Request, p *problem.Problem) (id string) {
-	id = requestID(r)
+	id = ops.RequestID(r)
 	limitUnreadBody(w, r)
 	w.Header().Set(problem.HeaderRequestID, id)
 	p.Write(w)
@@ -48,41 +63,23 @@ func writeProblem(w http.ResponseWriter, r *http.Request, p *problem.Problem) (i
 }
 
 // report logs a failure. Those that any caller can cause at will are for debugging only.
-func (h *handler) report(r *http.Request, p *problem.Problem, id string, attrs []any) {
+func (h *handler) report(r *http.Request, p *problem.Problem, id string, s subject, attrs ...any) {
 	level := slog.LevelDebug
 	if p.Status >= http.StatusInternalServerError {
 		level = slog.LevelWarn
 	}
-	if !h.log.Enabled(r.Context(), level) || !h.logRate.Allow() {
+	if !h.log.Enabled(r.Context(), level) {
+		return
+	}
+	if !h.logLimit.allow(s.tenant, time.Now()) {
+		h.metrics.unlogged.Inc()
 		return
 	}
 	h.log.Log(r.Context(), level, "call failed", append([]any{
 		"requestId", id, "status", p.Status, "reason", p.Reason, "detail", p.Detail,
+		"tenant", s.tenant, "function", s.function, "trigger", s.trigger,
 		"method", clip(r.Method), "host", clip(r.Host), "path", clip(r.URL.Path),
 	}, attrs...)...)
 }
 
-// requestID is the caller's, if it is plain, so that one id runs through an ingress's log and ours.
-func requestID(r *http.Request) string {
-	id := r.Header.Get(problem.HeaderRequestID)
-	if id == "" || len(id) > maxRequestID || strings.ContainsFunc(id, func(c rune) bool { return c <= ' ' || c > '~' }) {
-		return rand.Text()
-	}
-	return id
-}
-
 func clip(text string) string { return text[:min(len(text), maxLoggedBytes)] }
-
-func (c *call) about() []any {
-	return []any{"tenant", c.function.Namespace, "function", c.function.Name}
-}
-
-func about(target *route.Target) (attrs []any) {
-	if target.Tenant != nil {
-		attrs = append(attrs, "tenant", target.Tenant.Name)
-	}
-	if target.Trigger != nil {
-		attrs = append(attrs, "trigger", target.Trigger.Name)
-	}
-	return attrs
-}

@@ -61,7 +61,7 @@ func (h *handler) serveTrigger(w http.ResponseWriter, r *http.Request, path rout
 	if target.Allow != nil {
 		w.Header().Set("Allow", strings.Join(target.Allow, ", "))
 	}
-	h.refuse(w, r, stranger, p, about(&target)...)
+	h.refuseAbout(w, r, stranger, p, about(&target))
 }
 
 // serveOwn serves Fission's built-in routes, and reports whether the request was for one.

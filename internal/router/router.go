@@ -79,6 +79,7 @@ func Run(ctx context.Context, config Config) error {
 	defer p.tasks.Wait()
 	defer stop()
 
+	p.registry.MustRegister(ops.Identity("router", p.readiness.Check))
 	p.spawn(func(ctx context.Context) error {
 		return ops.Serve(ctx, ops.NewServer(ops.Handler(p.registry, p.readiness.Check)), p.Metrics, time.Second)
 	})

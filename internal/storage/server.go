@@ -10,6 +10,7 @@ import (
 	lodgev1 "lodge.dev/lodge/api/lodge/v1"
 	"lodge.dev/lodge/internal/membership"
 	"lodge.dev/lodge/internal/mesh"
+	"lodge.dev/lodge/internal/ops"
 	"lodge.dev/lodge/internal/problem"
 	"lodge.dev/lodge/internal/storage/bucket"
 	"lodge.dev/lodge/internal/storage/ticket"
@@ -63,13 +64,13 @@ func (s *server) handle(handler func(http.ResponseWriter, *http.Request) error) 
 		if err == nil {
 			return
 		}
-		p := problem.As(err)
+		p, id := problem.As(err), ops.RequestID(r)
 		if p == nil {
 			level := slog.LevelError
 			if r.Context().Err() != nil {
 				level = slog.LevelDebug
 			}
-			s.Log.Log(r.Context(), level, "request failed", "route", r.Pattern, "error", err)
+			s.Log.Log(r.Context(), level, "request failed", "requestId", id, "route", r.Pattern, "error", err)
 			p = problem.New(http.StatusServiceUnavailable, lodgev1.ReasonStorageFailed, "storage failed; its log has the cause")
 			p.RetryAfter = 1
 			if bucket.IsFull(err) {
@@ -77,6 +78,7 @@ func (s *server) handle(handler func(http.ResponseWriter, *http.Request) error) 
 			}
 		}
 		s.metrics.errors.WithLabelValues(p.Reason).Inc()
+		w.Header().Set(problem.HeaderRequestID, id)
 		p.Write(w)
 	})
 }
