@@ -1,5 +1,5 @@
 // Package status writes the status of any of Lodge's kinds: on change only, with
-// the observed generation, and with an Event when readiness changes.
+// the observed generation, and with an Event when a fault comes or goes.
 package status
 
 import (
@@ -49,6 +49,7 @@ func Update[T Object](ctx context.Context, w Writer, obj T, change func(T)) erro
 		return fmt.Errorf("write status of %q: %w", obj.GetName(), err)
 	}
 	w.announce(next, Ready(obj), Ready(next))
+	w.announceHindrances(obj, next)
 	return nil
 }
 
@@ -60,6 +61,21 @@ func (w Writer) announce(obj Object, before, after metav1.Condition) {
 		w.Events.Event(obj, corev1.EventTypeWarning, after.Reason, after.Message)
 	case after.Status == metav1.ConditionTrue && before.Status != "" && after.Reason != before.Reason:
 		w.Events.Event(obj, corev1.EventTypeNormal, after.Reason, after.Message)
+	}
+}
+
+// announceHindrances records each new fault that Ready does not show, because the object still works.
+func (w Writer) announceHindrances(before, after Object) {
+	for _, conditionType := range []string{lodgev1.ConditionScalable, lodgev1.ConditionSharedHost, lodgev1.ConditionIngress} {
+		was := meta.FindStatusCondition(before.Observation().Conditions, conditionType)
+		is := meta.FindStatusCondition(after.Observation().Conditions, conditionType)
+		if is == nil || is.Status != metav1.ConditionFalse || is.Reason == Ready(after).Reason ||
+			is.Reason == lodgev1.ReasonRouteNotShared { // which is by choice
+			continue
+		}
+		if was == nil || was.Reason != is.Reason {
+			w.Events.Event(after, corev1.EventTypeWarning, is.Reason, is.Message)
+		}
 	}
 }
 
