@@ -71,8 +71,14 @@ httpRoute:
 monitoring:
   # Have the Prometheus Operator scrape Lodge.
   serviceMonitor: false
-  # Labels by which your Prometheus selects it.
+  # Give it Lodge's alert rules, as a PrometheusRule.
+  alerts: false
+  # Labels by which your Prometheus selects those two.
   labels: {}
+  # Put the Grafana dashboard in a ConfigMap,
+  dashboard: false
+  # with the labels that Grafana's sidecar looks for.
+  dashboardLabels: {grafana_dashboard: "1"}
 
 executor:
   replicas: 2

@@ -66,6 +66,8 @@ func TestValues(t *testing.T) {
 		"ingress":    {"{domain: fn.test, ingress: {enabled: true, tlsSecret: cert}}", []string{`host: "*.fn.test"`, `secretName: "cert"`, "--domain=fn.test"}, nil},
 		"HTTPRoute":  {"{domain: fn.test, httpRoute: {enabled: true, parentRefs: [{name: g}]}}", []string{`hostnames: ["fn.test","*.fn.test"]`}, nil},
 		"monitoring": {"monitoring: {serviceMonitor: true, labels: {release: p}}", []string{"kind: ServiceMonitor", "release: p"}, nil},
+		"alerts":     {"monitoring: {alerts: true, labels: {release: p}}", []string{"kind: PrometheusRule", "release: p", "\n  groups:", "{{ $labels.reason }}"}, nil},
+		"dashboard":  {"monitoring: {dashboard: true}", []string{`grafana_dashboard: "1"`, `"uid": "lodge"`}, []string{"monitoring.coreos.com"}},
 		"placement": {
 			"{image: {pullSecrets: [pull]}, router: {env: [{name: A, value: b}], extraArgs: [--x]}, " +
 				"pod: {labels: {team: a}, annotations: {a: b}, priorityClassName: high, nodeSelector: {pool: system}, tolerations: [{operator: Exists}]}}",

@@ -1,0 +1,81 @@
+# A Prometheus rule file. It alerts on what is the operator's to mend, not on a tenant's broken code.
+groups:
+  - name: lodge
+    rules:
+      - alert: LodgeNoRouter
+        expr: absent(lodge_server_ready{server="router"} == 1)
+        for: 2m
+        labels: {severity: critical}
+        annotations:
+          summary: No router is ready.
+          description: No function can be called. Run `lodge doctor`.
+      - alert: LodgeNoLeader
+        expr: absent(lodge_executor_leader == 1)
+        for: 2m
+        labels: {severity: critical}
+        annotations:
+          summary: No executor leads.
+          description: Warm functions answer, but no pod, tenant, build or timer starts. Run `lodge doctor`.
+      - alert: LodgeNoStorage
+        expr: absent(lodge_server_ready{server="storage"} == 1)
+        for: 5m
+        labels: {severity: critical}
+        annotations:
+          summary: Storage is not ready.
+          description: Uploads, builds and cold starts from stored archives fail. Run `lodge doctor`.
+      - alert: LodgeServerNotReady
+        expr: lodge_server_ready == 0
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: A server stays unready.
+          description: The {{ $labels.server }} at {{ $labels.instance }} gives the cause in its log and at /readyz.
+      - alert: LodgeRouterDisconnected
+        expr: lodge_router_executor_connected == 0 and on () lodge_executor_leader == 1
+        for: 2m
+        labels: {severity: warning}
+        annotations:
+          summary: A router cannot reach the leading executor.
+          description: The router at {{ $labels.instance }} gets no new pods. Check that it may reach port 8891 of the executors.
+      - alert: LodgeCallsUnserved
+        expr: sum by (reason) (rate(lodge_router_problems_total{reason=~"ExecutorUnavailable|RouterUnavailable"}[5m])) > 0.1
+        for: 10m
+        labels: {severity: critical}
+        annotations:
+          summary: Calls fail through a fault of the platform.
+          description: Routers answer with {{ $labels.reason }}. Their logs have the detail.
+      - alert: LodgeTenantsNotOnboarded
+        expr: max by (state) (lodge_tenants{state=~"failed|onboarding"}) > 0
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: Tenants cannot serve.
+          description: "{{ $value }} are in the state {{ $labels.state }}. `lodge tenant list` gives the reasons."
+      - alert: LodgeColdStartsSlow
+        expr: histogram_quantile(0.5, sum by (le) (rate(lodge_cold_start_seconds_bucket[15m]))) > 10
+        for: 30m
+        labels: {severity: warning}
+        annotations:
+          summary: Most cold starts take over 10 seconds.
+          description: Look for Pending pods and slow image pulls, and compare the spare pods with executor.spareBudget.
+      - alert: LodgeExecutorBacklog
+        expr: sum by (name) (workqueue_depth and on (instance) lodge_executor_leader == 1) > 100
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: The executor does not keep up.
+          description: "{{ $value }} objects wait in the queue {{ $labels.name }}. Check its CPU and the API server's latency."
+      - alert: LodgeBuildsQueued
+        expr: max(lodge_builds_queued) > 0
+        for: 1h
+        labels: {severity: info}
+        annotations:
+          summary: Builds have been queueing for an hour.
+          description: Raise executor.maxBuilds if the cluster has room.
+      - alert: LodgeStorageFailing
+        expr: sum by (reason) (increase(lodge_storage_errors_total{reason=~"StorageFull|StorageFailed"}[15m])) > 0
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: Storage has failed requests.
+          description: It answered with {{ $labels.reason }}. Check the volume's free space and storage's log.
