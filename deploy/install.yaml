@@ -19530,6 +19530,7 @@ spec:
             - environment
             type: object
           status:
+            default: {}
             description: PackageStatus reports on a Package's build.
             properties:
               artifact:

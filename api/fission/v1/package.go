@@ -19,7 +19,10 @@ type Package struct {
 	metav1.ObjectMeta `json:"metadata,omitempty"`
 
 	Spec PackageSpec `json:"spec"`
+	// The default makes a new Package read as pending at once. Fission's CLI stops waiting at an empty buildstatus.
+
 	// +optional
+	// +kubebuilder:default={}
 	Status PackageStatus `json:"status,omitzero"`
 }
 

@@ -166,6 +166,7 @@ spec:
             - environment
             type: object
           status:
+            default: {}
             description: PackageStatus reports on a Package's build.
             properties:
               artifact:
