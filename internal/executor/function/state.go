@@ -47,6 +47,8 @@ type state struct {
 // progress is how far the current revision has come.
 type progress struct {
 	revision string
+	// began is when it became the current one.
+	began time.Time
 	// loaded is when a pod first loaded it.
 	loaded time.Time
 	// cutOver is set once older revisions may never answer again.
@@ -64,7 +66,7 @@ func newState() *state {
 
 // progressOf starts on a revision from what status already says of it.
 func progressOf(fn *fissionv1.Function, id string, now time.Time) progress {
-	p := progress{revision: id}
+	p := progress{revision: id, began: now}
 	loaded := meta.FindStatusCondition(fn.Status.Conditions, lodgev1.ConditionLoaded)
 	switch {
 	case loaded == nil, fn.Status.Revision != id:

@@ -23,6 +23,9 @@ import (
 // reportDelay keeps the API server from competing with a first call, and folds quick changes into one write.
 const reportDelay = 25 * time.Millisecond
 
+// clientGrace is how long Fission's CLI has to write a Function after its Package.
+const clientGrace = 2 * time.Second
+
 // report queues the Function's status if it has changed, and returns true if it has not.
 func (p *pass) report() (settled bool) {
 	if p.fn == nil || p.rev == nil && p.fault == nil || p.count(p.adopting) > 0 {
@@ -35,8 +38,21 @@ func (p *pass) report() (settled bool) {
 		p.reports.set(p.key, nil)
 		return true
 	}
-	p.reports.set(p.key, &report{fn: p.fn, status: next.Status})
+	if p.awaitsClient(next.Status.Code) {
+		p.reports.set(p.key, nil)
+	} else {
+		p.reports.set(p.key, &report{fn: p.fn, status: next.Status})
+	}
 	return false
+}
+
+// awaitsClient reports whether news of a Package's code has to wait. Fission's CLI reads
+// a Function, writes its Package, and then writes the Function as it read it, with the
+// Package's new resourceVersion. A status written in between would make that fail.
+func (p *pass) awaitsClient(code string) bool {
+	reported := &p.fn.Status
+	return p.fn.Spec.Package.PackageRef.ResourceVersion != "" && reported.ObservedGeneration == p.fn.Generation &&
+		reported.Code != "" && reported.Code != code && !p.Passed(p.began.Add(clientGrace))
 }
 
 // describe sets fn's status. Ready is true only when no older revision can answer.
