@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"os"
 	"syscall"
 	"time"
 
@@ -15,6 +16,8 @@ import (
 	"lodge.dev/lodge/internal/local/port"
 	"lodge.dev/lodge/internal/local/stack"
 	"lodge.dev/lodge/internal/membership"
+	"lodge.dev/lodge/internal/router"
+	"lodge.dev/lodge/internal/router/login"
 	"lodge.dev/lodge/internal/storage"
 )
 
@@ -46,11 +49,18 @@ func (s *session) startLodge(ctx context.Context) error {
 	if err := install.Apply(ctx, s.admin); err != nil {
 		return fmt.Errorf("install Lodge: %w", err)
 	}
+	gate, err := login.FromEnv(os.Getenv)
+	if err != nil {
+		return err
+	}
 	lodge, err := stack.New(stack.Config{
 		Admin: s.admin, Log: s.log, ArchiveDir: s.dir.State("archives"), Port: s.Port,
 		Rules: membership.Rules{Installed: []string{corev1.NamespaceDefault}, DefaultPlan: "default", Domain: stack.Domain},
-		// Packages then name storage by its Service, which stays true after a restart on another port.
-		Tuning: stack.Tuning{Storage: func(config *storage.Config) { config.URL = "" }},
+		Tuning: stack.Tuning{
+			Router: func(config *router.Config) { config.Login = gate },
+			// Packages then name storage by its Service, which stays true after a restart on another port.
+			Storage: func(config *storage.Config) { config.URL = "" },
+		},
 	})
 	if err != nil {
 		return err
