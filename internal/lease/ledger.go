@@ -89,7 +89,7 @@ type PodUsage struct {
 }
 
 // Offer makes a pod available, or changes its Slots. It does not bring back one
-// that is spent or fenced, nor a withdrawn one unless that is Shared.
+// that is spent, nor a withdrawn or fenced one unless that is Shared.
 func (l *Ledger) Offer(fn Function, offer Offer) {
 	l.lock()
 	defer l.unlock()
@@ -106,6 +106,7 @@ func (l *Ledger) Offer(fn Function, offer Offer) {
 		return
 	}
 	p.Offer, p.offered, p.withdrawn = offer, true, false
+	p.fenced = p.fenced && !offer.Shared // it was fenced only to be rid of it
 	l.settle(a)
 }
 

@@ -12,6 +12,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/intstr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	lodgev1 "lodge.dev/lodge/api/lodge/v1"
@@ -60,7 +61,7 @@ func (w *Writer) Apply(ctx context.Context, current *appsv1.Deployment, rev *rev
 		return outcome("Deployment", lodgev1.ReasonPodRefused, w.API.Create(ctx, desired))
 	}
 	next := current.DeepCopy()
-	next.Spec.Template, next.Spec.Replicas = desired.Spec.Template, desired.Spec.Replicas
+	next.Spec.Template, next.Spec.Replicas, next.Spec.Strategy = desired.Spec.Template, desired.Spec.Replicas, desired.Spec.Strategy
 	return outcome("Deployment", lodgev1.ReasonPodRefused, w.patch(ctx, current, next))
 }
 
@@ -71,6 +72,16 @@ func (w *Writer) Resize(ctx context.Context, current *appsv1.Deployment, replica
 	}
 	next := current.DeepCopy()
 	next.Spec.Replicas = new(int32(replicas))
+	return outcome("Deployment", lodgev1.ReasonPodRefused, w.patch(ctx, current, next))
+}
+
+// Squeeze lets a rollout that has no room for another pod take that of an old one. The next revision undoes it.
+func (w *Writer) Squeeze(ctx context.Context, current *appsv1.Deployment) error {
+	if rolling := current.Spec.Strategy.RollingUpdate; rolling == nil || rolling.MaxUnavailable.IntValue() == 1 {
+		return nil
+	}
+	next := current.DeepCopy()
+	next.Spec.Strategy.RollingUpdate.MaxUnavailable = new(intstr.FromInt32(1))
 	return outcome("Deployment", lodgev1.ReasonPodRefused, w.patch(ctx, current, next))
 }
 

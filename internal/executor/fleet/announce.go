@@ -20,11 +20,16 @@ func (f *Fleet) ServeHTTP(w http.ResponseWriter, req *http.Request) {
 		return
 	}
 	host, _, _ := net.SplitHostPort(req.RemoteAddr)
+	if !net.ParseIP(host).IsLoopback() {
+		// Only lodge-dev's node moves ports.
+		a.RuntimePort, a.FetcherPort = sidecar.RuntimePort, sidecar.FetcherPort
+	}
 
 	f.mu.Lock()
 	r := f.pods[a.Namespace][a.Name]
 	known := r != nil && r.Target.Token != "" && hmac.Equal([]byte(a.Token), []byte(r.Target.Token))
-	if known && r.Phase == Starting {
+	// A pod that no node has cannot be the one that speaks.
+	if known && r.Phase == Starting && r.scheduled {
 		if r.Target.Fetcher == "" {
 			r.Target.Runtime = net.JoinHostPort(host, strconv.Itoa(a.RuntimePort))
 			r.Target.Fetcher = net.JoinHostPort(host, strconv.Itoa(a.FetcherPort))

@@ -21,6 +21,7 @@ import (
 	"lodge.dev/lodge/internal/kube"
 	"lodge.dev/lodge/internal/membership"
 	"lodge.dev/lodge/internal/mesh"
+	"lodge.dev/lodge/internal/problem"
 	"lodge.dev/lodge/internal/sidecar"
 	"lodge.dev/lodge/internal/usage"
 )
@@ -66,6 +67,8 @@ type Fleet struct {
 	mu sync.Mutex
 	// pods is by namespace, then by name.
 	pods map[string]map[string]*record
+	// reserved holds Deployments' replicas, by namespace and then by function UID.
+	reserved map[string]map[string]int
 	// synced is set once the pods that were already there have been seen.
 	synced bool
 }
@@ -79,8 +82,8 @@ type record struct {
 	// following is true while a goroutine probes the pod; stale asks it for one more probe.
 	following, stale bool
 	// containers sums up the kubelet's view, a change of which calls for a probe.
-	containers string
-	labelled   bool
+	containers          string
+	scheduled, labelled bool
 	// grace is set once the pod is to be deleted.
 	grace *int64
 	meter podMeter
@@ -94,6 +97,7 @@ func New(ctx context.Context, config Config) *Fleet {
 		fetchers: sidecar.NewClient(),
 		writes:   kube.NewLoop("pod", writers, func(key client.ObjectKey) string { return key.Namespace }),
 		life:     ctx,
+		reserved: map[string]map[string]int{},
 		pods:     map[string]map[string]*record{},
 	}
 }
@@ -156,6 +160,15 @@ func (f *Fleet) Check(pod Pod) {
 	}
 }
 
+// Fail gives up on a pod that has not loaded.
+func (f *Fleet) Fail(pod Pod, cause *problem.Problem) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if r := f.find(pod); r != nil && r.Phase == Loading {
+		r.enter(Failed, cause)
+	}
+}
+
 // Retire marks a pool pod to take no further call, and returns it as it then is.
 func (f *Fleet) Retire(pod Pod) Pod {
 	f.mu.Lock()
@@ -183,7 +196,8 @@ func (f *Fleet) Delete(pod Pod, grace time.Duration) {
 
 func (f *Fleet) delete(r *record, grace time.Duration) {
 	if r.grace == nil {
-		r.Leaving, r.grace = true, new(int64(grace/time.Second))
+		r.leave()
+		r.grace = new(int64(grace / time.Second))
 		f.writes.Add(r.Key)
 	}
 }

@@ -2,12 +2,14 @@ package fleet
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/types"
 
+	"lodge.dev/lodge/internal/podspec"
 	"lodge.dev/lodge/internal/sidecar"
 )
 
@@ -17,6 +19,7 @@ const meterInterval = 5 * time.Second
 type podMeter struct {
 	// tenant is remembered, because a pod drains after its tenant has left.
 	tenant types.UID
+	active bool
 	memory int64
 	until  time.Time
 }
@@ -47,17 +50,23 @@ func (f *Fleet) accrue(r *record, now time.Time) {
 		tenant, _ := f.config.Directory.Lookup(r.Key.Namespace)
 		r.meter.tenant = tenant.UID
 	}
-	if r.Running && r.meter.tenant != "" {
+	if r.meter.active && r.meter.tenant != "" {
 		f.config.Meter.For(r.Key.Namespace, r.meter.tenant, r.Assignment.Function).PodTime(now.Sub(r.meter.until), r.meter.memory)
 	}
 	r.meter.until = now
 }
 
+// active reports whether any container runs. A build runs in an init container.
+func active(pod *corev1.Pod) bool {
+	return slices.ContainsFunc(slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses),
+		func(container corev1.ContainerStatus) bool { return container.State.Running != nil })
+}
+
 // memory returns the bytes that a pod is charged for: the limit, or else the
 // request, of each container but Lodge's own.
 func memory(pod *corev1.Pod) (bytes int64) {
-	for _, container := range pod.Spec.Containers {
-		if container.Name != sidecar.ContainerName {
+	for _, container := range slices.Concat(pod.Spec.InitContainers, pod.Spec.Containers) {
+		if container.Name != sidecar.ContainerName && container.Name != podspec.StepFetch {
 			bytes += max(container.Resources.Limits.Memory().Value(), container.Resources.Requests.Memory().Value())
 		}
 	}

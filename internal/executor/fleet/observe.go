@@ -76,10 +76,16 @@ func (f *Fleet) recognise(key client.ObjectKey, pod *corev1.Pod) *record {
 
 // update copies what the API server says of a pod into its record.
 func (f *Fleet) update(r *record, pod *corev1.Pod) {
-	r.Target.UID = string(pod.UID)
-	r.Leaving = r.Leaving || pod.DeletionTimestamp != nil
+	r.Target.UID, r.scheduled = string(pod.UID), pod.Spec.NodeName != ""
+	ended := pod.Status.Phase == corev1.PodFailed || pod.Status.Phase == corev1.PodSucceeded
+	if pod.DeletionTimestamp != nil {
+		r.leave()
+	} else if r.Leaving && ended {
+		f.delete(r, ExitGrace) // a node that drains a pod by itself leaves the object behind
+	}
 	f.accrue(r, time.Now())
-	r.Running, r.meter.memory = running(pod), memory(pod)
+	r.Running = running(pod)
+	r.meter.active, r.meter.memory = active(pod), memory(pod)
 	if r.Target.Token == "" || r.Leaving || r.Phase == Failed {
 		return
 	}
@@ -97,7 +103,7 @@ func (f *Fleet) update(r *record, pod *corev1.Pod) {
 	}
 
 	switch fault := podspec.Fault(pod); {
-	case fault == nil && (pod.Status.Phase == corev1.PodFailed || pod.Status.Phase == corev1.PodSucceeded):
+	case fault == nil && ended:
 		r.enter(Failed, lost("the pod has ended: %s %s", pod.Status.Reason, pod.Status.Message))
 	case fault == nil, r.Fault == nil, r.Fault.Reason != fault.Reason:
 		// The first message of a fault is kept: the kubelet's alternate while it backs off.
@@ -118,6 +124,12 @@ func (r *record) enter(phase Phase, fault *problem.Problem) {
 		r.Phase, r.Fault, r.Since = phase, fault, time.Now()
 	}
 	r.Served = r.Served || phase == Loaded
+}
+
+func (r *record) leave() {
+	if !r.Leaving {
+		r.Leaving, r.Since = true, time.Now()
+	}
 }
 
 // lost is the fault of a pod that ended or fell silent. Another pod may well work.

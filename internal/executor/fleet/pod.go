@@ -51,8 +51,8 @@ type Pod struct {
 	Phase Phase
 	// Fault is why the pod failed, or cannot start so far.
 	Fault *problem.Problem
-	// Born is when the fleet first saw the pod, Since when its phase or fault
-	// last changed, and Checked when the last probe that it answered began.
+	// Born is when the fleet first saw the pod, Since when it last changed its phase or
+	// fault or began to leave, and Checked when the last probe that it answered began.
 	Born, Since, Checked time.Time
 	// Retired is when a pool pod was marked to take no further call.
 	Retired time.Time

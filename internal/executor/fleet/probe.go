@@ -54,6 +54,9 @@ func (f *Fleet) follow(r *record) {
 		pod = r.Pod
 		f.mu.Unlock()
 
+		if !was.Checked.IsZero() {
+			was.Checked = pod.Checked // only the first answer is news by itself
+		}
 		if pod != was && f.life.Err() == nil {
 			f.config.Changed(pod)
 		}
@@ -106,7 +109,7 @@ func (f *Fleet) learn(r *record, status sidecar.Status, err error, began, heard 
 	case sidecar.Failed:
 		r.enter(Failed, failure(status.Failure))
 	case sidecar.Draining:
-		r.Leaving = true
+		r.leave()
 	default:
 		r.enter(Loading, r.Fault)
 		return false

@@ -88,7 +88,7 @@ func (f *Fleet) roomFor(key client.ObjectKey, limit int) error {
 		return errors.New("the existing pods have not been counted yet")
 	case f.pods[key.Namespace][key.Name] != nil:
 		return fmt.Errorf("an earlier pod %q has not gone yet", key.Name)
-	case len(f.pods[key.Namespace]) >= limit:
+	case f.used(key.Namespace) >= limit:
 		return ErrFull
 	default:
 		return nil

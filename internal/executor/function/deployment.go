@@ -4,8 +4,11 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"net"
+	"net/http"
 	"time"
 
+	lodgev1 "lodge.dev/lodge/api/lodge/v1"
 	"lodge.dev/lodge/internal/executor/deployment"
 	"lodge.dev/lodge/internal/executor/fleet"
 	"lodge.dev/lodge/internal/membership"
@@ -17,6 +20,10 @@ import (
 func (p *pass) scaleDeployment(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
+	if p.rev == nil || p.rev.Pooled() {
+		replicas := deployment.Replicas(p.deployment)
+		p.Fleet.Reserve(p.key, replicas, replicas, 0)
+	}
 	switch {
 	case !p.stopping.IsZero():
 		return p.removeDeployment(ctx, p.stopping)
@@ -41,32 +48,46 @@ func (p *pass) applyDeployment(ctx context.Context) error {
 	scale := deployment.ScaleOf(p.fn, plan.Pods)
 	replicas := scale.Replicas(current, p.needsReplicas())
 	p.obstacle = deployment.Obstacle(p.deployment)
-	if room := max(plan.Pods-len(p.neighbours), 0); replicas-current > room || plan.Pods == 0 {
-		replicas, p.obstacle = min(current+room, replicas), membership.OverLimit("pods", int64(plan.Pods))
-	}
 	if excess := p.excess(); len(excess) > 0 && p.outdated == 0 {
 		own := p.count(func(pod *fleet.Pod) bool { return !pod.Pooled() && !pod.Leaving })
 		if over := p.count(func(pod *fleet.Pod) bool { return !pod.Pooled() && excess[pod.Key.Name] }); over > 0 {
 			replicas = min(replicas, own-over)
 		}
 	}
+	if granted := p.Fleet.Reserve(p.key, current, replicas, plan.Pods); granted < replicas || plan.Pods == 0 {
+		replicas, p.obstacle = granted, membership.OverLimit("pods", int64(plan.Pods))
+	}
 	if replicas > current {
 		p.woke = p.Now
 	}
 
 	err := p.Deployments.Apply(ctx, p.deployment, p.rev, plan, replicas)
-	if err == nil {
-		err = p.Deployments.Autoscale(ctx, p.rev, scale)
-	}
 	if refusal := problem.As(err); refusal != nil {
 		p.obstacle = refusal
+		p.Fleet.Reserve(p.key, current, current, plan.Pods)
 		return nil
 	}
+	if err == nil && p.deployment != nil && p.squeezed() {
+		err = p.Deployments.Squeeze(ctx, p.deployment)
+	}
+	err = errors.Join(err, p.autoscale(ctx, scale))
 	// The kubelet keeps trying such a pod by itself, so its fault stands for as long as it lasts.
 	for _, pod := range p.pods {
 		if p.current(&pod) && !pod.Leaving && pod.Fault != nil && pod.Phase != fleet.Failed && (!pod.Served || pod.Restarts > 1) {
 			p.obstacle = cmp.Or(p.obstacle, pod.Fault)
 		}
+	}
+	return err
+}
+
+// autoscale keeps the HPA. A function whose HPA is refused still serves, at its least scale.
+func (p *pass) autoscale(ctx context.Context, scale deployment.Scale) error {
+	if p.unscaled != nil && p.unscaledGeneration == p.fn.Generation {
+		return nil
+	}
+	err := p.Deployments.Autoscale(ctx, p.rev, scale)
+	if p.unscaled, p.unscaledGeneration = problem.As(err), p.fn.Generation; p.unscaled != nil {
+		return nil
 	}
 	return err
 }
@@ -105,6 +126,11 @@ func (p *pass) loadDeployed(ctx context.Context) error {
 			if pod.Served || (p.usage.Demand > 0 || pod.Fault.RetryAfter > 0) && p.Passed(p.retryAt) {
 				p.Fleet.Delete(pod, fleet.ExitGrace)
 			}
+		case pod.Phase == fleet.Loading && p.rev.Environment == nil && pod.Running && p.Passed(pod.Since.Add(p.fn.Spec.LoadTimeout())):
+			_, port, _ := net.SplitHostPort(pod.Target.Runtime)
+			p.Fleet.Fail(pod, problem.New(http.StatusInternalServerError, lodgev1.ReasonContainerFailed,
+				"the container runs, but has not listened on its port %s within %s", port, p.fn.Spec.LoadTimeout()))
+			p.queue.Add(p.key)
 		case pod.Phase == fleet.Spare && p.rev.Environment != nil:
 			order, err := p.Resolver.Order(ctx, p.rev)
 			if err != nil {

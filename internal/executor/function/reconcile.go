@@ -122,7 +122,7 @@ func (p *pass) resolve(ctx context.Context) error {
 	}
 
 	var err error
-	p.rev, err = p.Resolver.Resolve(ctx, p.fn, p.tenant.Plan, &p.config)
+	p.rev, err = p.Resolver.Resolve(ctx, p.fn, p.tenant.Plan)
 	p.fault = problem.As(err)
 	if p.fault != nil && p.fault.Reason == lodgev1.ReasonImageNotAllowed {
 		return p.stop(ctx)

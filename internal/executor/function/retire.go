@@ -30,7 +30,8 @@ func (p *pass) judgeLoads() {
 			continue
 		}
 		switch {
-		case pod.Usable() && !p.offered[pod.Target.UID] && !pod.Since.Before(p.failedAt):
+		// After a rollback, pods that have been serving all along are the proof.
+		case pod.Usable() && (p.loaded.IsZero() || !p.offered[pod.Target.UID] && !pod.Since.Before(p.failedAt)):
 			p.succeed(p.Now)
 		case pod.Broken() && !pod.Served && pod.Since.After(p.failedAt):
 			p.fail(pod.Fault, p.Now)

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"time"
 
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
 	lodgev1 "lodge.dev/lodge/api/lodge/v1"
 	"lodge.dev/lodge/internal/executor/fleet"
 	"lodge.dev/lodge/internal/lease"
@@ -14,6 +16,8 @@ const (
 	// Calls wait roomWait for room, or up to roomLimit while some is being made. Then they get 429.
 	roomWait  = 3 * time.Second
 	roomLimit = 15 * time.Second
+	// takeUp is how long room that has come free may take to be used.
+	takeUp = 1500 * time.Millisecond
 	// yieldAfter is how long a pod must have been idle to be given up for another.
 	yieldAfter = 1500 * time.Millisecond
 )
@@ -38,9 +42,18 @@ func (p *pass) makeRoom() {
 	if !full {
 		return
 	}
+	// A pod that fits in no room must not cost the tenant every idle one, over and over.
+	if p.usage.Demand == 0 && p.Passed(p.cramped.Add(roomLimit)) {
+		p.Within(roomLimit)
+		return
+	}
 	p.Pools.Crowded(p.key.Namespace)
 	p.Within(recheck)
-	if p.freeing() >= waiting {
+	freeing := p.freeing()
+	if freeing > 0 {
+		p.freed = p.Now
+	}
+	if freeing >= waiting || freeing == 0 && !p.Passed(p.freed.Add(takeUp)) {
 		return
 	}
 	switch pod, found := p.expendable(); {
@@ -87,13 +100,13 @@ func (p *pass) setCramped(cramped bool) int {
 
 // makingRoom reports whether waiting for room is still worthwhile.
 func (p *pass) makingRoom() bool {
-	return !p.Passed(p.cramped.Add(roomWait)) || p.freeing() > 0 && !p.Passed(p.cramped.Add(roomLimit))
+	return !p.Passed(p.cramped.Add(roomWait)) || !p.Passed(p.freed.Add(takeUp)) && !p.Passed(p.cramped.Add(roomLimit))
 }
 
-// freeing counts the tenant's pods that are on their way out.
+// freeing counts the tenant's pods that are on their way out, and not stuck there.
 func (p *pass) freeing() (n int) {
 	for _, pod := range p.neighbours {
-		if pod.Leaving || !pod.Retired.IsZero() && !pod.Broken() {
+		if pod.Leaving && p.Now.Sub(pod.Since) < roomLimit || !pod.Leaving && p.Now.Sub(pod.Retired) < roomLimit && !pod.Broken() {
 			n++
 		}
 	}
@@ -106,6 +119,8 @@ func (p *pass) expendable() (victim fleet.Pod, found bool) {
 	for _, pod := range p.neighbours {
 		switch {
 		case pod.Leaving:
+		case pod.Unassigned() && !pod.Broken() && p.Pools.Claimed(client.ObjectKey{Namespace: p.key.Namespace, Name: pod.Environment}):
+			// Another function's calls wait for it.
 		case pod.Pooled() && pod.Broken(), pod.Unassigned() && pod.Template != p.rev.Template && (pod.Phase == fleet.Spare || !pod.Adopted):
 			return pod, true
 		case pod.Usable() && ownerOf(pod) != p.key && p.mayYield(pod):
@@ -115,15 +130,19 @@ func (p *pass) expendable() (victim fleet.Pod, found bool) {
 			}
 		}
 	}
-	if found || p.failure != nil || !p.Passed(p.cramped.Add(roomWait)) {
+	if found || !p.squeezed() {
 		return victim, found
 	}
-	// With no other room, an update takes that of the revision which it replaces.
 	i := slices.IndexFunc(p.pods, func(pod fleet.Pod) bool { return !p.current(&pod) && alive(&pod) && pod.Pooled() })
 	if i < 0 || p.count(func(pod *fleet.Pod) bool { return p.current(pod) && alive(pod) }) > 0 {
 		return victim, false
 	}
 	return p.pods[i], true
+}
+
+// squeezed reports whether an update has found no other room, and so takes that of the revision which it replaces.
+func (p *pass) squeezed() bool {
+	return p.outdated > 0 && p.failure == nil && !p.cramped.IsZero() && p.Passed(p.cramped.Add(roomWait))
 }
 
 // excess returns the names of the tenant's working pods that a lowered limit has no

@@ -115,7 +115,11 @@ func (s *Scaler) watch() error {
 	return errors.Join(
 		s.Directory.OnChange(func(namespace string) { s.requeue(namespace, nil) }),
 		onChange(s.Functions, s.functionChanged),
-		onChange(s.Resolver.Tenants, func(before, after *lodgev1.Tenant) { s.requeue(cmp.Or(after, before).Namespace, nil) }),
+		onChange(s.Resolver.Tenants, func(before, after *lodgev1.Tenant) {
+			if before == nil || after == nil || status.Ready(before) != status.Ready(after) {
+				s.requeue(cmp.Or(after, before).Namespace, nil)
+			}
+		}),
 		onChange(s.Resolver.Environments, func(before, after *fissionv1.Environment) {
 			// Its count of spares changes at every cold start, and is of no interest here.
 			if before != nil && after != nil && before.UID == after.UID && status.Ready(before) == status.Ready(after) && sameSpec(before, after) {

@@ -10,7 +10,6 @@ import (
 
 	fissionv1 "lodge.dev/lodge/api/fission/v1"
 	lodgev1 "lodge.dev/lodge/api/lodge/v1"
-	"lodge.dev/lodge/internal/executor/revision"
 	"lodge.dev/lodge/internal/problem"
 )
 
@@ -27,7 +26,6 @@ const (
 type state struct {
 	progress
 
-	config revision.Config
 	// offered holds the pods that the ledger has been given.
 	offered map[string]bool
 	// missing holds since when a pod that routers declare has not been in the fleet.
@@ -40,6 +38,8 @@ type state struct {
 	stopping time.Time
 	// cramped is since when there has been no room for a pod that it needs.
 	cramped time.Time
+	// freed is when a pod of the tenant's was last seen on its way out, while cramped.
+	freed time.Time
 	// cold is since when calls have waited without any pod.
 	cold time.Time
 }
@@ -53,6 +53,9 @@ type progress struct {
 	loaded time.Time
 	// cutOver is set once older revisions may never answer again.
 	cutOver bool
+	// unscaled is why the HPA of that generation of the Function was refused.
+	unscaled           *problem.Problem
+	unscaledGeneration int64
 	// failure is why the last pod did not load it.
 	failure  *problem.Problem
 	failures int

@@ -93,7 +93,10 @@ func (p *pass) describe(fn *fissionv1.Function) {
 		status.SetReady(fn, loaded.Reason, loaded.Message)
 	}
 
-	if hindrance != nil && p.fault == nil && usable {
+	if !usable {
+		hindrance = nil // Ready has said it
+	}
+	if hindrance = cmp.Or(hindrance, p.unscaled); hindrance != nil && p.fault == nil {
 		status.Set(fn, lodgev1.ConditionScalable, metav1.ConditionFalse, hindrance.Reason, hindrance.Detail)
 	} else {
 		meta.RemoveStatusCondition(&fn.Status.Conditions, lodgev1.ConditionScalable)

@@ -81,6 +81,9 @@ type pool struct {
 	// refusal is why the last pod could not be created, and refusedAt when.
 	refusal   *problem.Problem
 	refusedAt time.Time
+	// lost counts the pods that have lately ended before they answered, the last at lostAt.
+	lost   int
+	lostAt time.Time
 }
 
 // New returns Pools, which must be run.
@@ -198,6 +201,14 @@ func (p *Pools) Called(environment client.ObjectKey, at time.Time) {
 	}
 	pl := p.activate(environment, at)
 	pl.calledAt = later(pl.calledAt, at)
+}
+
+// Claimed reports whether a function waits for a pod of the Environment.
+func (p *Pools) Claimed(environment client.ObjectKey) bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	pl := p.active[environment.Namespace][environment.Name]
+	return pl != nil && len(pl.claims) > 0
 }
 
 // Crowded holds back a namespace's spares for a while, because a function needs their room.

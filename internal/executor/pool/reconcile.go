@@ -35,6 +35,8 @@ const (
 	// After a refusal, creation is tried again soon for a waiting call, and seldom for a spare.
 	retryForClaim = 250 * time.Millisecond
 	retryForSpare = 10 * time.Second
+	// maxLost is how many pods in a row a node may turn away before that counts as a fault.
+	maxLost = 3
 	// reallotEvery is how often a pool that is short of its poolsize asks the budget again.
 	reallotEvery = 15 * time.Second
 )
@@ -118,7 +120,7 @@ func (r *pass) plan() int {
 		r.Within(reallotEvery)
 	}
 
-	healthy, faulty := r.weed(all, claimed > 0, expired)
+	healthy, faulty := r.weed(pl, all, claimed > 0, expired)
 	kept := r.trim(pl, healthy, pl.share+claimed)
 	if expired && kept == 0 {
 		r.deactivate(r.key)
@@ -170,7 +172,7 @@ func (r *pass) wake(all []fleet.Pod) *pool {
 
 // weed deletes the pool's outdated and dead pods. It returns the healthy ones,
 // and the fault of a pod that is kept to show it.
-func (r *pass) weed(all []fleet.Pod, claimed, expired bool) (healthy []fleet.Pod, faulty *problem.Problem) {
+func (r *pass) weed(pl *pool, all []fleet.Pod, claimed, expired bool) (healthy []fleet.Pod, faulty *problem.Problem) {
 	for _, pod := range all {
 		if !pod.Unassigned() || pod.Environment != r.key.Name {
 			continue
@@ -181,11 +183,11 @@ func (r *pass) weed(all []fleet.Pod, claimed, expired bool) (healthy []fleet.Pod
 			if pod.Template == r.template {
 				healthy = append(healthy, pod)
 			}
-		case pod.Template != r.template, pod.Broken() && (expired || !failedToStart(pod)):
+		case pod.Template != r.template, pod.Broken() && (expired || pl.excuse(pod, r.Now)):
 			r.Fleet.Delete(pod, fleet.ExitGrace)
 		case pod.Broken():
 			r.fault = pod.Fault
-			if claimed && r.Passed(pod.Since.Add(faultFor)) {
+			if (claimed || pod.Fault.RetryAfter > 0) && r.Passed(pod.Since.Add(faultFor)) {
 				r.Fleet.Delete(pod, fleet.ExitGrace)
 			} else {
 				faulty = pod.Fault
@@ -292,9 +294,21 @@ func unknown(pod fleet.Pod) bool {
 	return pod.Adopted && pod.Phase == fleet.Starting && pod.Running && !pod.Broken()
 }
 
-// failedToStart tells a fault of the Environment from a spare that died later, which is simply replaced.
-func failedToStart(pod fleet.Pod) bool {
-	return pod.Fault.Reason != lodgev1.ReasonContainerFailed || !pod.Adopted && pod.Fault.RetryAfter == 0 && pod.Since.Sub(pod.Born) < time.Minute
+// excuse reports whether a broken pod is simply replaced, because its end says nothing of the next one's chances.
+func (pl *pool) excuse(pod fleet.Pod, now time.Time) bool {
+	switch {
+	case pod.Fault.Reason != lodgev1.ReasonContainerFailed:
+		return false
+	case pod.Adopted, pod.Since.Sub(pod.Born) >= time.Minute:
+		return true
+	case pod.Fault.RetryAfter == 0:
+		return false
+	}
+	if now.Sub(pl.lostAt) > time.Minute {
+		pl.lost = 0
+	}
+	pl.lost, pl.lostAt = pl.lost+1, now
+	return pl.lost <= maxLost
 }
 
 func count(pods []fleet.Pod, matches func(*fleet.Pod) bool) (n int) {

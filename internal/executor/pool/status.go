@@ -31,23 +31,24 @@ func (r *pass) report(ctx context.Context) error {
 
 // Fault returns what an Environment's status says is keeping its pods from starting.
 func Fault(env *fissionv1.Environment) *problem.Problem {
-	ready := status.Ready(env)
-	passing := []string{lodgev1.ReasonQuotaExceeded, lodgev1.ReasonPodRefused, lodgev1.ReasonUnschedulable}
-	if ready.Status != metav1.ConditionFalse || ready.ObservedGeneration != env.Generation ||
-		!lasting(ready.Reason) && !slices.Contains(passing, ready.Reason) {
+	if changed(env) || status.Ready(env).Status != metav1.ConditionFalse {
 		return nil
 	}
-	return &problem.Problem{Reason: ready.Reason, Detail: ready.Message}
+	return &problem.Problem{Reason: status.Ready(env).Reason, Detail: status.Ready(env).Message}
 }
 
 // lasting reports whether a fault stands until a pod has started.
 func lasting(reason string) bool {
-	return reason == lodgev1.ReasonImagePullFailed || reason == lodgev1.ReasonContainerFailed
+	return slices.Contains([]string{
+		lodgev1.ReasonImagePullFailed, lodgev1.ReasonContainerFailed, lodgev1.ReasonSecretNotFound, lodgev1.ReasonConfigMapNotFound,
+	}, reason)
 }
 
-// changed reports whether an Environment is new, or has just become able to run.
-// Status is the record of that, so a restart of the executor wakes no idle pool.
+// changed reports whether an Environment is new, or was last kept from running by its
+// tenant's standing. Status is the record of that, so a restart wakes no idle pool.
 func changed(env *fissionv1.Environment) bool {
 	ready := status.Ready(env)
-	return ready.ObservedGeneration != env.Generation || ready.Status != metav1.ConditionTrue && Fault(env) == nil
+	return ready.ObservedGeneration != env.Generation || slices.Contains([]string{
+		lodgev1.ReasonNotATenant, lodgev1.ReasonSuspended, lodgev1.ReasonTenantNotReady, lodgev1.ReasonImageNotAllowed,
+	}, ready.Reason)
 }

@@ -3,6 +3,8 @@ package revision
 import (
 	"context"
 	"fmt"
+	"maps"
+	"sync"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -12,79 +14,126 @@ import (
 
 	fissionv1 "lodge.dev/lodge/api/fission/v1"
 	lodgev1 "lodge.dev/lodge/api/lodge/v1"
-	"lodge.dev/lodge/internal/problem"
 )
 
 const (
-	// ConfigInterval is how old a reading of Secrets and ConfigMaps may be. They
-	// are polled because a watch would need a cluster-wide right, or one for each tenant.
+	// ConfigInterval is how often a function with pods looks at its Secrets and ConfigMaps.
+	// They are polled because a watch would need a cluster-wide right, or one for each tenant.
 	ConfigInterval = 2 * time.Second
+	// A reading is shared for freshFor, or for longer where that keeps a tenant to readsPerSecond.
+	freshFor       = time.Second
+	readsPerSecond = 50
+	forgetAfter    = time.Minute
 	readTimeout    = 3 * time.Second
 )
-
-// Config remembers the last reading of one Function's Secrets and ConfigMaps,
-// as a digest only. The zero value has read nothing.
-type Config struct {
-	generation int64
-	read       time.Time
-	digest     string
-}
 
 // HasConfig reports whether fn names a Secret or a ConfigMap.
 func HasConfig(fn *fissionv1.Function) bool {
 	return len(fn.Spec.Secrets)+len(fn.Spec.ConfigMaps) > 0
 }
 
-func (c *Config) refresh(ctx context.Context, api client.Reader, fn *fissionv1.Function) error {
-	known := c.generation == fn.Generation
-	if known && time.Since(c.read) < ConfigInterval {
-		return nil
-	}
-	ctx, cancel := context.WithTimeout(ctx, readTimeout)
-	defer cancel()
-	began := time.Now()
-	digest, err := readConfig(ctx, api, fn)
-	switch {
-	case err == nil:
-		*c = Config{generation: fn.Generation, read: began, digest: digest}
-	case problem.As(err) != nil:
-		*c = Config{}
-	case known:
-		// While the API server is away, the last reading stands.
-		c.read = time.Now()
-		return nil
-	}
-	return err
+// configs remembers recent readings, as digests only. The zero value is empty.
+type configs struct {
+	mu       sync.Mutex
+	readings map[string]map[configRef]reading // by namespace
+	swept    time.Time
 }
 
-func readConfig(ctx context.Context, api client.Reader, fn *fissionv1.Function) (string, error) {
-	read := func(kind, reason, name string, obj client.Object) error {
-		// client-go refuses some names without asking, which would look like a passing fault.
-		if len(validation.IsDNS1123Subdomain(name)) > 0 {
-			return broken(reason, "%q is not a valid name for a %s", name, kind)
-		}
-		err := api.Get(ctx, client.ObjectKey{Namespace: fn.Namespace, Name: name}, obj)
-		if apierrors.IsNotFound(err) {
-			return broken(reason, "%s %q does not exist", kind, name)
-		} else if err != nil {
-			return fmt.Errorf("read %s %q: %w", kind, name, err)
-		}
-		return nil
-	}
+type configRef struct{ kind, name string }
+
+// accountToken stands in for the digest of a Secret that no function may use.
+const accountToken = "token"
+
+type reading struct {
+	// digest is empty for an object that does not exist.
+	digest string
+	at     time.Time
+}
+
+// digestOf covers the data of all that fn names.
+func (c *configs) digestOf(ctx context.Context, api client.Reader, fn *fissionv1.Function) (string, error) {
+	ctx, cancel := context.WithTimeout(ctx, readTimeout)
+	defer cancel()
 	var parts []string
-	for _, ref := range fn.Spec.Secrets {
-		var secret corev1.Secret
-		if err := read("Secret", lodgev1.ReasonSecretNotFound, ref.Name, &secret); err != nil {
-			return "", err
+	for _, group := range []struct {
+		kind, reason string
+		refs         []fissionv1.Reference
+	}{
+		{"Secret", lodgev1.ReasonSecretNotFound, fn.Spec.Secrets},
+		{"ConfigMap", lodgev1.ReasonConfigMapNotFound, fn.Spec.ConfigMaps},
+	} {
+		for _, ref := range group.refs {
+			found, err := c.get(ctx, api, fn.Namespace, configRef{group.kind, ref.Name})
+			if err != nil {
+				return "", err
+			} else if found == "" {
+				return "", broken(group.reason, "%s %q does not exist", group.kind, ref.Name)
+			} else if found == accountToken {
+				return "", broken(group.reason, "Secret %q is a service-account token, which function code may not have", ref.Name)
+			}
+			parts = append(parts, group.kind, ref.Name, found)
 		}
-		parts = append(parts, "Secret", ref.Name, digest(secret.Data))
-	}
-	for _, ref := range fn.Spec.ConfigMaps {
-		var configMap corev1.ConfigMap
-		if err := read("ConfigMap", lodgev1.ReasonConfigMapNotFound, ref.Name, &configMap); err != nil {
-			return "", err
-		}
-		parts = append(parts, "ConfigMap", ref.Name, digest(configMap.Data), digest(configMap.BinaryData))
 	}
 	return digest(parts), nil
+}
+
+func (c *configs) get(ctx context.Context, api client.Reader, namespace string, ref configRef) (string, error) {
+	c.mu.Lock()
+	last, known := c.readings[namespace][ref]
+	fresh := max(freshFor, time.Duration(len(c.readings[namespace]))*time.Second/readsPerSecond)
+	c.mu.Unlock()
+	if known && time.Since(last.at) < fresh {
+		return last.digest, nil
+	}
+
+	found, err := read(ctx, api, namespace, ref)
+	if err != nil && !known {
+		return "", fmt.Errorf("read %s %q: %w", ref.kind, ref.name, err)
+	} else if err != nil {
+		found = last.digest // while the API server is away, the last reading stands
+	}
+	c.put(namespace, ref, reading{digest: found, at: time.Now()})
+	return found, nil
+}
+
+func (c *configs) put(namespace string, ref configRef, r reading) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if time.Since(c.swept) > forgetAfter {
+		c.swept = time.Now()
+		maps.DeleteFunc(c.readings, func(_ string, readings map[configRef]reading) bool {
+			maps.DeleteFunc(readings, func(_ configRef, r reading) bool { return time.Since(r.at) > forgetAfter })
+			return len(readings) == 0
+		})
+	}
+	if c.readings == nil {
+		c.readings = map[string]map[configRef]reading{}
+	}
+	if c.readings[namespace] == nil {
+		c.readings[namespace] = map[configRef]reading{}
+	}
+	c.readings[namespace][ref] = r
+}
+
+func read(ctx context.Context, api client.Reader, namespace string, ref configRef) (string, error) {
+	// client-go refuses some names without asking, which would look like a passing fault.
+	if len(validation.IsDNS1123Subdomain(ref.name)) > 0 {
+		return "", nil
+	}
+	var (
+		secret    corev1.Secret
+		configMap corev1.ConfigMap
+		obj       client.Object = &configMap
+	)
+	if ref.kind == "Secret" {
+		obj = &secret
+	}
+	err := api.Get(ctx, client.ObjectKey{Namespace: namespace, Name: ref.name}, obj)
+	if apierrors.IsNotFound(err) {
+		return "", nil
+	}
+	if secret.Type == corev1.SecretTypeServiceAccountToken {
+		return accountToken, nil
+	}
+	return digest([]any{secret.Data, configMap.Data, configMap.BinaryData}), err
 }

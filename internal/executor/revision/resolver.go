@@ -32,11 +32,13 @@ type Resolver struct {
 	// Key keys revision ids; StorageKey signs tickets for StorageURL.
 	Key, StorageKey mesh.Key
 	StorageURL      string
+
+	configs configs
 }
 
 // Resolve returns fn's revision. An error that is a [problem.Problem] is for the
 // tenant to mend; any other may pass.
-func (r *Resolver) Resolve(ctx context.Context, fn *fissionv1.Function, plan membership.Plan, config *Config) (*Revision, error) {
+func (r *Resolver) Resolve(ctx context.Context, fn *fissionv1.Function, plan membership.Plan) (*Revision, error) {
 	if err := r.Provisioned(fn.Namespace); err != nil {
 		return nil, err
 	}
@@ -58,10 +60,11 @@ func (r *Resolver) Resolve(ctx context.Context, fn *fissionv1.Function, plan mem
 	if p != nil {
 		return nil, p
 	}
-	if err := config.refresh(ctx, r.API, fn); err != nil {
+	config, err := r.configs.digestOf(ctx, r.API, fn)
+	if err != nil {
 		return nil, err
 	}
-	rev.identify(r.Key, config.digest)
+	rev.identify(r.Key, config)
 	return rev, nil
 }
 

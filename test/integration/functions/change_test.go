@@ -64,6 +64,8 @@ func TestBrokenUpdate(t *testing.T) {
 			t.Errorf("answers = %q, want the last working code's", answers)
 		}
 
+		setCode(t, c, fn, "echo working")
+		awaitLive(t, c, fn, "echo working") // a rollback to the pods that never stopped
 		setCode(t, c, fn, "echo mended")
 		awaitLive(t, c, fn, "echo mended")
 		c.AwaitBody(t, tenant, "/hello", "mended")

@@ -168,3 +168,32 @@ func TestFunctionsBeyondThePlanGetACondition(t *testing.T) {
 	c.AwaitReady(t, second)
 	c.AwaitBody(t, tenant, "/b", "b")
 }
+
+func TestADeploymentAtTheCapStillUpdates(t *testing.T) {
+	c, tenant := startOnPlan(t, lodgev1.Limits{Pods: new(int32(2))})
+	limitPods(t, c, tenant, 2)
+	fn := c.Deploy(t, tenant, "hello", "echo old", framework.Scaled(fissionv1.ExecutorDeployment, 2, 2))
+	awaitLive(t, c, fn, "echo old")
+	awaitPods(t, c, tenant, nil, 2)
+	setCode(t, c, fn, "echo new")
+	awaitLive(t, c, fn, "echo new")
+}
+
+func TestEnvironmentsAtTheCapTakeTurns(t *testing.T) {
+	c, tenant := startOnPlan(t, lodgev1.Limits{Pods: new(int32(1))})
+	limitPods(t, c, tenant, 1)
+	for _, name := range []string{"a", "b"} {
+		c.DeployOn(t, name, tenant, name, "echo hello")
+		c.AwaitReady(t, framework.HTTPTrigger(tenant, name, ""))
+	}
+	statuses := make(chan int)
+	for _, name := range []string{"a", "b"} {
+		go func() {
+			r, _ := c.Do(t.Context(), framework.Request{Tenant: tenant, Path: "/" + name})
+			statuses <- r.Status
+		}()
+	}
+	if first, second := <-statuses, <-statuses; first != http.StatusOK && second != http.StatusOK {
+		t.Errorf("the calls got %d and %d, although there is room for one", first, second)
+	}
+}
