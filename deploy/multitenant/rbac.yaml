@@ -41,7 +41,7 @@ rules:
     resources: [tenants]
     verbs: [get, list, watch, create, delete]
   - apiGroups: [lodge.dev]
-    resources: [tenants/status]
+    resources: [tenants/status, tenantplans/status]
     verbs: [patch]
   - apiGroups: [fission.io]
     resources: [environments, packages, functions, httptriggers, timetriggers, kuberneteswatchtriggers, messagequeuetriggers, canaryconfigs]

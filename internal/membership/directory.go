@@ -80,6 +80,9 @@ func (d *Directory) OnChange(changed func(namespace string)) error {
 		return err
 	}
 	_, err = d.plans.OnChange(func(before, after *lodgev1.TenantPlan) {
+		if before != nil && after != nil && before.UID == after.UID && before.Generation == after.Generation {
+			return
+		}
 		name := cmp.Or(after, before).Name
 		for _, ns := range d.namespaces.All() {
 			if member, ok := d.Rules.Of(ns); ok && (member.PlanName == name || name == d.Rules.DefaultPlan) {

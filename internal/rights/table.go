@@ -20,7 +20,7 @@ func Roles() []Role {
 			{"get list watch", "", "namespaces", "", "Learn which namespaces are tenants"},
 			{"list watch", lodge, "tenantplans", "", "Learn each tenant's limits"},
 			{"get list watch create delete", lodge, "tenants", "", "Keep a Tenant in each tenant, even one whose onboarding fails"},
-			{"patch", lodge, "tenants/status", "", "Report on onboarding"},
+			{"patch", lodge, "tenants/status tenantplans/status", "", "Report on onboarding and on plans"},
 			{"get list watch", fission, kinds, "", "Read all tenants' objects through one watch for each kind"},
 			{"patch", fission, statuses, "", "Report on each object, also in a namespace that is not a tenant"},
 			{"create patch", "", "events", "", "Record faults and recoveries"},

@@ -85,6 +85,9 @@ func Setup(ctx context.Context, mgr manager.Manager, options Options) (err error
 	if r.apiServer, err = watchAPIServer(ctx, mgr); err != nil {
 		return err
 	}
+	if err := setUpPlanStatus(ctx, mgr, r.children.tenant.view, options.Status); err != nil {
+		return err
+	}
 	r.metrics = newMetrics(options.Metrics, r.children.tenant.view)
 	return builder.ControllerManagedBy(mgr).
 		Named("tenant").

@@ -4,16 +4,20 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	fissionv1 "lodge.dev/lodge/api/fission/v1"
 )
 
 // TenantPlan limits the tenants whose Namespace names it in lodge.dev/plan.
 //
 // +kubebuilder:object:root=true
+// +kubebuilder:subresource:status
 // +kubebuilder:resource:scope=Cluster
 // +kubebuilder:printcolumn:name="Pods",type=integer,JSONPath=`.spec.limits.pods`
 // +kubebuilder:printcolumn:name="Calls/s",type=integer,JSONPath=`.spec.limits.callsPerSecond`
 // +kubebuilder:printcolumn:name="Functions",type=integer,JSONPath=`.spec.limits.functions`
 // +kubebuilder:printcolumn:name="Egress",type=string,JSONPath=`.spec.egress`
+// +kubebuilder:printcolumn:name="Ready",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].status`
 // +kubebuilder:printcolumn:name="Age",type=date,JSONPath=`.metadata.creationTimestamp`
 type TenantPlan struct {
 	metav1.TypeMeta   `json:",inline"`
@@ -21,7 +25,17 @@ type TenantPlan struct {
 
 	// +optional
 	Spec TenantPlanSpec `json:"spec,omitzero"`
+	// +optional
+	Status TenantPlanStatus `json:"status,omitzero"`
 }
+
+// TenantPlanStatus says whether Kubernetes accepts the plan's resources.
+type TenantPlanStatus struct {
+	fissionv1.Observed `json:",inline"`
+}
+
+// Observation returns the part of status that every kind has.
+func (o *TenantPlan) Observation() *fissionv1.Observed { return &o.Status.Observed }
 
 // TenantPlanList is a list of TenantPlan objects.
 //

@@ -62,10 +62,12 @@ func TestMistakeInAPlan(t *testing.T) {
 	c.AwaitReady(t, report)
 	newcomer := c.Namespace(t, framework.Managed, onPlan)
 	c.AwaitNotReady(t, framework.TenantOf(newcomer), lodgev1.ReasonPlanInvalid)
+	wantText(t, c.AwaitNotReady(t, plan, lodgev1.ReasonPlanInvalid), "2Gi")
 
 	framework.Update(t, c, plan, func(plan *lodgev1.TenantPlan) { plan.Spec.Resources.DefaultLimits = nil })
 	c.AwaitReady(t, framework.TenantOf(newcomer))
 	c.AwaitCondition(t, report, lodgev1.ConditionPlanApplied, metav1.ConditionTrue, "")
+	c.AwaitReady(t, plan)
 }
 
 func TestUnknownPlanGivesTheDefault(t *testing.T) {
