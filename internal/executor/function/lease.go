@@ -105,7 +105,7 @@ func (p *pass) offer(fit []*fleet.Pod, draining int) {
 		})
 	}
 	switch {
-	case p.serving > 0, p.usage.Demand == 0:
+	case p.serving > 0, p.usage.Demand == 0, p.fault != nil, p.failure != nil:
 		p.cold = time.Time{}
 	case p.cold.IsZero():
 		p.cold = p.Now

@@ -36,7 +36,7 @@ func (p *pass) judgeLoads() {
 		case pod.Broken() && !pod.Served && pod.Since.After(p.failedAt):
 			p.fail(pod.Fault, p.Now)
 			p.metrics.loadFailed(p.key)
-			p.Log.Warn("function did not load", "namespace", p.key.Namespace, "function", p.key.Name, "pod", pod.Key.Name, "error", pod.Fault)
+			p.Log.Warn("function did not load", "tenant", p.key.Namespace, "function", p.key.Name, "pod", pod.Key.Name, "error", pod.Fault)
 		}
 	}
 
