@@ -530,7 +530,7 @@ func TestPeer(t *testing.T) {
 			t.Fatalf("got %q, %v", w.Body, err)
 		}
 	}
-	if <-remotes != <-remotes {
+	if first, second := <-remotes, <-remotes; first != second {
 		t.Error("the connection was not reused")
 	}
 }

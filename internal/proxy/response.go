@@ -13,7 +13,7 @@ const maxHeaderBytes = 256 << 10
 
 // relay reads the response and writes it to the caller.
 func (x *exchange) relay() error {
-	resp, err := x.readHead() //nolint:bodyclose // closing would read it to its end; release closes the connection instead
+	resp, err := x.readHead() // the body is never closed, which would read it to its end; release closes the connection
 	if err != nil {
 		return x.blame(err)
 	}

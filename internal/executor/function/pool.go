@@ -42,7 +42,7 @@ func (p *pass) scalePool(ctx context.Context) error {
 		}
 	}
 	if p.claim.Name != "" && (p.claim != req.Environment || req.Pods == 0) {
-		p.Pools.Claim(pool.Request{Function: p.key, Environment: p.claim})
+		p.Pools.Release(p.key, p.claim)
 		p.claim = client.ObjectKey{}
 	}
 	if req.Pods > 0 {

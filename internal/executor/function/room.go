@@ -38,7 +38,8 @@ func newRoomBook() roomBook {
 func (p *pass) makeRoom() {
 	full := p.obstacle != nil && (p.obstacle.Reason == lodgev1.ReasonLimitExceeded || p.obstacle.Reason == lodgev1.ReasonQuotaExceeded)
 	full = full && p.pressed()
-	waiting := p.setCramped(full)
+	// Room that another function took is no reason to start the wait afresh.
+	waiting := p.setCramped(full || !p.cramped.IsZero() && p.claim.Name != "")
 	if !full {
 		return
 	}

@@ -137,7 +137,7 @@ type Request struct {
 	Function    lease.Function
 	Environment client.ObjectKey
 	Template    string
-	// Pods replaces the function's earlier claim; 0 withdraws it.
+	// Pods replaces the function's earlier claim.
 	Pods int
 	// Order is given to at most Load spares at once. The rest stay claimed.
 	Order sidecar.Order
@@ -149,14 +149,6 @@ type Request struct {
 func (p *Pools) Claim(req Request) (loaded int, obstacle *problem.Problem) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if req.Pods == 0 {
-		if pl := p.active[req.Environment.Namespace][req.Environment.Name]; pl != nil && pl.claims[req.Function] > 0 {
-			delete(pl.claims, req.Function)
-			p.loop.Add(pl.key)
-		}
-		return 0, nil
-	}
-
 	for _, pod := range p.Fleet.In(req.Environment.Namespace) {
 		if loaded < min(req.Load, req.Pods) && Fits(pod, req.Environment.Name, req.Template) && p.Fleet.Load(pod, req.Order) {
 			loaded++
@@ -182,6 +174,16 @@ func (p *Pools) Claim(req Request) (loaded int, obstacle *problem.Problem) {
 		return loaded, nil
 	}
 	return loaded, pl.obstacle
+}
+
+// Release withdraws a function's claim.
+func (p *Pools) Release(fn lease.Function, environment client.ObjectKey) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if pl := p.active[environment.Namespace][environment.Name]; pl != nil && pl.claims[fn] > 0 {
+		delete(pl.claims, fn)
+		p.loop.Add(pl.key)
+	}
 }
 
 // Fits reports whether a pod is a ready spare of an Environment's template.
