@@ -2,6 +2,9 @@ module lodge.dev/lodge
 
 go 1.26.0
 
+// The JavaScript linter brings Go files of its own.
+ignore node_modules
+
 require (
 	github.com/aws/aws-sdk-go-v2/feature/s3/transfermanager v0.2.3
 	github.com/aws/aws-sdk-go-v2/service/s3 v1.102.2

@@ -64,11 +64,12 @@ func (c *configs) digestOf(ctx context.Context, api client.Reader, fn *fissionv1
 	} {
 		for _, ref := range group.refs {
 			found, err := c.get(ctx, api, fn.Namespace, configRef{group.kind, ref.Name})
-			if err != nil {
+			switch {
+			case err != nil:
 				return "", err
-			} else if found == "" {
+			case found == "":
 				return "", broken(group.reason, "%s %q does not exist", group.kind, ref.Name)
-			} else if found == accountToken {
+			case found == accountToken:
 				return "", broken(group.reason, "Secret %q is a service-account token, which function code may not have", ref.Name)
 			}
 			parts = append(parts, group.kind, ref.Name, found)
