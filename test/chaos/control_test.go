@@ -151,18 +151,23 @@ func executorKilled(s *scene) {
 func executorsDown(s *scene) {
 	tenant := s.tenant(0)
 	s.deploy(tenant, "cold", func(fn *fissionv1.Function) { fn.Spec.FunctionTimeout = sized(60, 5) })
+	s.withoutExecutors(func() {
+		began := time.Now()
+		answer := s.call(tenant, "cold")
+		if answer.status != http.StatusServiceUnavailable || answer.header.Get("Retry-After") == "" {
+			s.Errorf("a waiting call got %v with %v, want 503 with Retry-After", answer.err, answer.header)
+		}
+		s.note("a waiting call got 503 after %s", answer.took.Round(time.Second))
+		outlast(began, sized(time.Minute, 15*time.Second))
+	})
+}
+
+func (s *scene) withoutExecutors(meanwhile func()) {
 	s.patch("executor", `{"spec":{"replicas":0}}`)
 	defer s.awaitControlPlane()
 	defer s.patch("executor", `{"spec":{"replicas":2}}`)
 	s.awaitControlPlane()
-
-	began := time.Now()
-	answer := s.call(tenant, "cold")
-	if answer.status != http.StatusServiceUnavailable || answer.header.Get("Retry-After") == "" {
-		s.Errorf("a waiting call got %v with %v, want 503 with Retry-After", answer.err, answer.header)
-	}
-	s.note("a waiting call got 503 after %s", answer.took.Round(time.Second))
-	outlast(began, sized(time.Minute, 15*time.Second))
+	meanwhile()
 }
 
 func apiServerPaused(s *scene) {

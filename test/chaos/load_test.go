@@ -60,6 +60,15 @@ func limits(requestsPerPod, concurrency int) func(*fissionv1.Function) {
 	}
 }
 
+// asContainer makes a function one pod of the probe's own image.
+func asContainer(fn *fissionv1.Function) {
+	framework.Scaled(fissionv1.ExecutorContainer, 1, 1)(fn)
+	fn.Spec.PodSpec = &corev1.PodSpec{Containers: []corev1.Container{{
+		Name: fn.Name, Image: probeImage, Ports: []corev1.ContainerPort{{ContainerPort: 8888}},
+		Env: []corev1.EnvVar{{Name: "PROBE_CODE", Value: codeOf(fn.Namespace, fn.Name, 0)}},
+	}}}
+}
+
 // warm waits until a function answers.
 func (s *scene) warm(tenant, name string) (answer call) {
 	framework.Eventually(s, func() error {

@@ -76,9 +76,12 @@ func TestChaos(t *testing.T) {
 		{"pod evicted", podEvicted},
 		{"pod deleted", podDeleted},
 		{"pod crashes", podCrashes},
+		{"address reused", addressReused},
 		{"code updates", codeUpdates},
 		{"broken update", brokenUpdate},
 		{"slow callers", slowCallers},
+		{"secret changes", secretChanges},
+		{"tenant suspended", tenantSuspended},
 	} {
 		t.Run(row.name, func(t *testing.T) {
 			s := &scene{T: t, c: c, bystander: whole.bystander}

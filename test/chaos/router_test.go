@@ -16,6 +16,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	fissionv1 "lodge.dev/lodge/api/fission/v1"
 	"lodge.dev/lodge/test/framework"
 )
 
@@ -40,7 +41,7 @@ func (s *scene) loseRouter(disrupt func(victim corev1.Pod, recovered func())) {
 	routers := s.podsOf("router")
 	victim, survivor := routers[0], urlOf(routers[1], 8888)
 	tenant := s.tenant(1)
-	s.deploy(tenant, "pair", limits(2, 2))
+	fn := s.deploy(tenant, "pair", limits(2, 2))
 	s.warm(tenant, "pair")
 
 	doomed := s.startLoad(urlOf(victim, 8888), tenant, "pair?sleep=50ms")
@@ -58,6 +59,13 @@ func (s *scene) loseRouter(disrupt func(victim corev1.Pod, recovered func())) {
 	})
 	doomed.await(50)
 	s.awaitControlPlane()
+
+	// No call that the router had keeps a pod from idling out.
+	doomed.stop()
+	own.stop()
+	framework.Update(s, s.c, fn, func(fn *fissionv1.Function) { fn.Spec.IdleTimeout = new(2) })
+	s.awaitPods(tenant, 1)
+	s.awaitSpares(tenant, 1)
 }
 
 // awaitCapacity waits until a router can have four long calls at once, which takes every slot.
