@@ -39,7 +39,7 @@ files, it changes nothing. A folder's .lodgeignore lists what to leave out.`,
 				return err
 			}
 			opts.Path, opts.Namespace, opts.Progress = args[0], namespace, cmd.ErrOrStderr()
-			opts.RouterURL = k.getenv("FISSION_ROUTER_URL")
+			opts.RouterURL = k.address("FISSION_ROUTER_URL")
 			switch {
 			case dryRun:
 				return printDryRun(cmd, c, opts, output)
@@ -68,7 +68,7 @@ files, it changes nothing. A folder's .lodgeignore lists what to leave out.`,
 	flags.StringVar(&opts.Entrypoint, "entrypoint", "", "handler in the runtime's notation, like file.function")
 	flags.StringSliceVar(&opts.Secrets, "secret", nil, "Secrets that the function reads under /secrets")
 	flags.StringSliceVar(&opts.ConfigMaps, "configmap", nil, "ConfigMaps that the function reads under /configs")
-	flags.BoolVar(&opts.Force, "force", false, "upload and build again, even if nothing changed")
+	flags.BoolVar(&opts.Force, "force", false, "upload, build and load again, even if nothing changed")
 	flags.BoolVar(&dryRun, "dry-run", false, "write nothing; say what would change, or with -o print the manifests")
 	flags.BoolVarP(&watch, "watch", "w", false, "deploy again on each save")
 	flags.DurationVar(&opts.Timeout, "timeout", 10*time.Minute, "longest wait for the upload, the build and the load")

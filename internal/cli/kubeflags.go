@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/spf13/cobra"
 	"k8s.io/client-go/rest"
@@ -45,9 +46,26 @@ func (k *kubeFlags) lodgeNamespace(cmd *cobra.Command, into *string) {
 
 // gateway adds the flags that say how to reach the gateway.
 func (k *kubeFlags) gateway(cmd *cobra.Command, into *gateway.Location) {
-	cmd.Flags().StringVar(&into.URL, "gateway", k.getenv("LODGE_GATEWAY_URL"),
-		"URL of Lodge's gateway ($LODGE_GATEWAY_URL); without one, the Tenant's, else through the API server")
+	cmd.Flags().StringVar(&into.URL, "gateway", "",
+		"URL of Lodge's gateway (default $LODGE_GATEWAY_URL, else the Tenant's, else through the API server)")
 	k.lodgeNamespace(cmd, &into.LodgeNamespace)
+	cmd.PreRun = func(*cobra.Command, []string) { into.URL = cmp.Or(into.URL, k.address("LODGE_GATEWAY_URL")) }
+}
+
+// address reads a variable that locates one of Lodge's servers. Such variables are
+// set together with KUBECONFIG, so they say nothing of a cluster in another file.
+func (k *kubeFlags) address(variable string) string {
+	usual := filepath.SplitList(k.getenv(clientcmd.RecommendedConfigPathEnvVar))
+	if k.kubeconfig != "" && len(usual) > 0 && !slices.ContainsFunc(usual, func(file string) bool { return sameFile(file, k.kubeconfig) }) {
+		return ""
+	}
+	return k.getenv(variable)
+}
+
+func sameFile(a, b string) bool {
+	first, firstErr := os.Stat(a)
+	second, secondErr := os.Stat(b)
+	return firstErr == nil && secondErr == nil && os.SameFile(first, second)
 }
 
 func (k *kubeFlags) loader() clientcmd.ClientConfig {

@@ -13,6 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/apimachinery/pkg/util/validation"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
@@ -89,20 +90,21 @@ func changeCommand(k *kubeFlags, verb, short string, change func(*tenantChange, 
 
 func tenantAddCommand(k *kubeFlags) *cobra.Command {
 	var (
-		plan  string
-		hosts []string
+		plan           string
+		hosts, dropped []string
 	)
 	cmd := changeCommand(k, "add", "Create or label a namespace, and wait until it serves", func(t *tenantChange, ctx context.Context) (string, error) {
-		return t.add(ctx, plan, hosts)
+		return t.add(ctx, plan, hosts, dropped)
 	})
 	cmd.Example += "\n  lodge tenant add acme --plan paid --host api.acme.example"
 	cmd.Flags().StringVar(&plan, "plan", "", "TenantPlan (default the one that it has, else the install's)")
-	cmd.Flags().StringSliceVar(&hosts, "host", nil, "custom domains, in place of those that it has")
+	cmd.Flags().StringSliceVar(&hosts, "host", nil, "custom domains to add to those that it has")
+	cmd.Flags().StringSliceVar(&dropped, "remove-host", nil, "custom domains to take away")
 	_ = cmd.RegisterFlagCompletionFunc("plan", k.completePlans)
 	return cmd
 }
 
-func (t *tenantChange) add(ctx context.Context, plan string, hosts []string) (string, error) {
+func (t *tenantChange) add(ctx context.Context, plan string, hosts, dropped []string) (string, error) {
 	if err := t.checkTerms(ctx, plan, hosts); err != nil {
 		return "", err
 	}
@@ -115,8 +117,10 @@ func (t *tenantChange) add(ctx context.Context, plan string, hosts []string) (st
 		if plan != "" {
 			metav1.SetMetaDataAnnotation(&ns.ObjectMeta, lodgev1.AnnotationPlan, plan)
 		}
-		if hosts != nil {
-			metav1.SetMetaDataAnnotation(&ns.ObjectMeta, lodgev1.AnnotationHosts, strings.Join(hosts, ","))
+		if len(hosts)+len(dropped) > 0 {
+			member, _ := (membership.Rules{}).Of(ns)
+			kept := sets.New(member.CustomHosts...).Insert(lowered(hosts)...).Delete(lowered(dropped)...)
+			metav1.SetMetaDataAnnotation(&ns.ObjectMeta, lodgev1.AnnotationHosts, strings.Join(sets.List(kept), ","))
 		}
 		return nil
 	}); err != nil {
@@ -139,8 +143,8 @@ func (t *tenantChange) add(ctx context.Context, plan string, hosts []string) (st
 
 // checkTerms catches a mistyped plan, which would quietly give the default one.
 func (t *tenantChange) checkTerms(ctx context.Context, plan string, hosts []string) error {
-	for _, host := range hosts {
-		if len(validation.IsDNS1123Subdomain(strings.ToLower(strings.TrimSpace(host)))) > 0 {
+	for _, host := range lowered(hosts) {
+		if len(validation.IsDNS1123Subdomain(host)) > 0 {
 			return fmt.Errorf("host %q must be a DNS name, without a scheme or a port", host)
 		}
 	}
@@ -161,6 +165,13 @@ func (t *tenantChange) checkTerms(ctx context.Context, plan string, hosts []stri
 		names = append(names, item.Name)
 	}
 	return fmt.Errorf("there is no TenantPlan %q; there are: [%s]", plan, strings.Join(names, ", "))
+}
+
+func lowered(hosts []string) (lower []string) {
+	for _, host := range hosts {
+		lower = append(lower, strings.ToLower(strings.TrimSpace(host)))
+	}
+	return lower
 }
 
 func (t *tenantChange) suspend(ctx context.Context) (string, error) {

@@ -45,7 +45,7 @@ periods that meet count nothing twice.`,
 			}
 			ctx, cancel := context.WithTimeout(cmd.Context(), usageTimeout)
 			defer cancel()
-			if storage = cmp.Or(storage, k.getenv("FISSION_STORAGESVC_URL")); storage == "" {
+			if storage = cmp.Or(storage, k.address("FISSION_STORAGESVC_URL")); storage == "" {
 				c, _, err := k.connect()
 				if err != nil {
 					return err

@@ -27,7 +27,8 @@ control plane restarted meanwhile, and deletes the namespace.`,
 				return err
 			}
 			opts.Out = cmd.OutOrStdout()
-			opts.RouterURL = cmp.Or(opts.RouterURL, k.getenv("FISSION_ROUTER_URL"))
+			opts.RouterURL = cmp.Or(opts.RouterURL, k.address("FISSION_ROUTER_URL"))
+			opts.Token = cmp.Or(opts.Token, k.address("FISSION_AUTH_TOKEN"))
 			opts.Curl = opts.Keep
 			if _, err = verify.Run(cmd.Context(), config, opts); errors.Is(err, verify.ErrFailed) {
 				return errors.Join(errReported, err)
@@ -37,6 +38,7 @@ control plane restarted meanwhile, and deletes the namespace.`,
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&opts.RouterURL, "router", "", "URL of the public router (default $FISSION_ROUTER_URL, else a port-forward)")
+	flags.StringVar(&opts.Token, "token", "", "access token, where the router's login is on (default $FISSION_AUTH_TOKEN)")
 	flags.StringVar(&opts.Image, "image", "", "runtime image (default one of the install's)")
 	flags.StringVar(&opts.Language, "language", "", "language of the runtime: binary, node or python (default told by the image's name)")
 	flags.StringVar(&opts.Tenant, "tenant", "", "name of the namespace to create (default a random one)")

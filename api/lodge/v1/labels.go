@@ -17,6 +17,8 @@ const (
 	// AnnotationPreload on a Function, set to "true", loads each new revision
 	// at once, so that the Loaded condition is settled without a call.
 	AnnotationPreload = "lodge.dev/preload"
+	// AnnotationReload on a Function makes a new revision whenever its value changes.
+	AnnotationReload = "lodge.dev/reload"
 )
 
 // LabelRole is on every object that Lodge makes for a tenant. Lodge watches

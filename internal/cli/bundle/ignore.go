@@ -14,7 +14,7 @@ import (
 const IgnoreFile = ".lodgeignore"
 
 // alwaysIgnored comes before the user's own lines, so that "!" can bring any of it back.
-const alwaysIgnored = IgnoreFile + ` .git .hg .svn .idea/ .vscode/ .DS_Store ._* __MACOSX/ Thumbs.db desktop.ini
+const alwaysIgnored = IgnoreFile + ` .lodge/ .git .hg .svn .idea/ .vscode/ .DS_Store ._* __MACOSX/ Thumbs.db desktop.ini
 	.env .env.* .venv/ venv/ __pycache__/ *.pyc .*.sw? *~ .#* \#*#`
 
 type rule struct {

@@ -124,13 +124,19 @@ func (s *Source) inspect() (err error) {
 	return s.findEntrypoint(l, declared, files)
 }
 
+// isForeign reports whether a file is code in one of the other languages that Fission has runtimes for.
+func isForeign(name string) bool {
+	return name == "pom.xml" || name == "Cargo.toml" ||
+		slices.Contains([]string{".go", ".java", ".jar", ".cs", ".csproj", ".rb", ".php", ".pl", ".pm", ".rs"}, extension(name))
+}
+
 func languageOfTree(files []string) (string, error) {
 	for _, suggests := range []func(language) bool{
 		func(l language) bool { return l.conventional(files) != "" },
 		func(l language) bool { return l.name != binary && slices.Contains(files, l.manifest) },
 		// Shell scripts are often only helpers.
 		func(l language) bool { return l.name != binary && len(l.scripts(files)) > 0 },
-		func(l language) bool { return len(l.scripts(files)) > 0 },
+		func(l language) bool { return len(l.scripts(files)) > 0 && !slices.ContainsFunc(files, isForeign) },
 	} {
 		var names []string
 		for _, l := range languages() {

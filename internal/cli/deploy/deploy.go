@@ -6,12 +6,14 @@ package deploy
 
 import (
 	"context"
+	"crypto/rand"
 	"fmt"
 	"io"
 	"time"
 
 	"k8s.io/apimachinery/pkg/api/equality"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/util/retry"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
@@ -20,6 +22,7 @@ import (
 	"lodge.dev/lodge/internal/cli/cluster"
 	"lodge.dev/lodge/internal/cli/display"
 	"lodge.dev/lodge/internal/cli/gateway"
+	"lodge.dev/lodge/internal/status"
 )
 
 // Options say what to deploy. One that is left out keeps what the cluster has, or takes its default.
@@ -34,7 +37,7 @@ type Options struct {
 	NoRoute             bool
 	Methods             []string
 	Secrets, ConfigMaps []string
-	// Force uploads and builds code that has not changed.
+	// Force uploads, builds and loads code that has not changed.
 	Force bool
 
 	Gateway gateway.Location
@@ -65,6 +68,10 @@ func (d *deployment) run(ctx context.Context) (string, error) {
 	if err := d.validate(ctx); err != nil {
 		return "", err
 	}
+	// What kept the function from running may have been mended outside its files.
+	if d.Force || status.Ready(&d.fn).Status == metav1.ConditionFalse {
+		d.reload = rand.Text()
+	}
 	if d.needsUpload() {
 		if err := d.upload(ctx); err != nil {
 			return "", fmt.Errorf("upload: %w", err)
@@ -87,6 +94,9 @@ func (d *deployment) run(ctx context.Context) (string, error) {
 		return "", err
 	}
 	d.say("%s is live after %s", d.Name, display.Elapsed(start))
+	if !d.routed && !d.NoRoute {
+		d.say("It has no route of its name; --route gives it one.")
+	}
 	return d.url(), nil
 }
 
@@ -104,6 +114,9 @@ func DryRun(ctx context.Context, c *cluster.Cluster, opts Options) ([]Change, er
 	defer cancel()
 	d, err := prepare(ctx, c, opts)
 	if err != nil {
+		return nil, err
+	}
+	if err := d.validate(ctx); err != nil && !apierrors.IsForbidden(err) {
 		return nil, err
 	}
 	if d.needsUpload() {

@@ -18,6 +18,8 @@ const (
 	// labelCreatedBy is not managed-by, which Helm and others overwrite when they apply a manifest.
 	labelCreatedBy = "app.kubernetes.io/created-by"
 	creator        = "lodge-deploy"
+	// annotationImages records what a deploy wrote, so that the next one leaves the user's own choice alone.
+	annotationImages = "lodge.dev/deployed-images"
 )
 
 // Made reports whether a deploy created obj.
@@ -86,6 +88,11 @@ func (d *deployment) fillEnvironment() {
 		spec.Version, spec.Poolsize = 3, 1
 	}
 	spec.Runtime.Image, spec.Builder.Image = d.images.Image, d.images.Builder
+	metav1.SetMetaDataAnnotation(&d.env.ObjectMeta, annotationImages, imagesOf(&d.env))
+}
+
+func imagesOf(env *fissionv1.Environment) string {
+	return strings.TrimSpace(env.Spec.Runtime.Image + " " + env.Spec.Builder.Image)
 }
 
 func (d *deployment) fillPackage() {
@@ -111,6 +118,9 @@ func (d *deployment) fillFunction() {
 		spec.InvokeStrategy.ExecutionStrategy.ExecutorType = fissionv1.ExecutorPool
 	}
 	metav1.SetMetaDataAnnotation(&d.fn.ObjectMeta, lodgev1.AnnotationPreload, "true")
+	if d.reload != "" {
+		metav1.SetMetaDataAnnotation(&d.fn.ObjectMeta, lodgev1.AnnotationReload, d.reload)
+	}
 	spec.Environment = d.reference(d.env.Name)
 	spec.Package.FunctionName = d.Entrypoint
 	spec.Package.PackageRef.Namespace, spec.Package.PackageRef.Name = d.Namespace, d.pkg.Name
@@ -170,6 +180,10 @@ func (d *deployment) url() string {
 		path = (&url.URL{Path: path}).EscapedPath()
 	}
 	base := cmp.Or(d.tenant.Status.URL, d.RouterURL)
+	if u, err := url.Parse(cmp.Or(base, "http:")); err == nil && d.route.Spec.Host != "" {
+		u.Host = d.route.Spec.Host + strings.TrimPrefix(u.Host, u.Hostname())
+		base = u.String()
+	}
 	if base == "" {
 		d.say("The install has no public URL; this is the path at the router:")
 	}

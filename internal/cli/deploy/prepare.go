@@ -33,12 +33,13 @@ type deployment struct {
 	route fissionv1.HTTPTrigger
 
 	// images are set when the Environment is the deploy's to write.
-	images  *lodgev1.RuntimeImages
-	routed  bool
-	build   bool
-	rebuild string
-	data    []byte
-	digest  string
+	images *lodgev1.RuntimeImages
+	routed bool
+	build  bool
+	// rebuild and reload are new values for those annotations, or empty.
+	rebuild, reload string
+	data            []byte
+	digest          string
 	// archive is empty while the code has yet to be uploaded.
 	archive fissionv1.Archive
 
@@ -112,7 +113,8 @@ func (d *deployment) checkNeighbours(ctx context.Context) error {
 			return fmt.Errorf("package %q holds the code of function %q; choose another --name", d.Name, users[0])
 		}
 	}
-	d.routed = !d.NoRoute
+	// A function that has no route stays private until one is asked for.
+	d.routed = !d.NoRoute && (d.fn.UID == "" || d.route.UID != "" || d.Route != "" || len(d.Methods) > 0)
 	if d.routed && d.route.UID != "" && !slices.Contains(Targets(&d.route), d.Name) {
 		return fmt.Errorf("route %q leads to another function; choose another --name, or give --no-route", d.Name)
 	}
@@ -143,7 +145,7 @@ func (d *deployment) chooseEnvironment(ctx context.Context, language string) err
 	}
 	images, offered := d.tenant.Status.Runtimes[language]
 	switch exists := d.env.UID != ""; {
-	case offered && (!exists || Made(&d.env)):
+	case offered && (!exists || Made(&d.env) && d.env.Annotations[annotationImages] == imagesOf(&d.env)):
 		d.images, d.newImage = &images, images.Image != d.env.Spec.Runtime.Image
 	case !exists:
 		return fmt.Errorf("this install offers no %s runtime (it has: %s); create an Environment and name it with --env",

@@ -94,9 +94,9 @@ func (d *deployment) awaitLive(ctx context.Context, digest string) error {
 		if ready == nil || loaded == nil {
 			return d.unseen("function")
 		}
-		// New code and a new image leave the Function's generation alone.
+		// New code, a new image and a reload leave the Function's generation alone.
 		newRevision := fn.Status.Revision != d.oldFunction.Revision
-		current := fn.Status.Code == digest && (newRevision || !d.newImage)
+		current := fn.Status.Code == digest && (newRevision || !d.newImage && d.reload == "")
 		// A reference that cannot be followed leaves no revision, and both conditions give its reason.
 		unresolved := loaded.Status == metav1.ConditionUnknown && loaded.Reason == ready.Reason
 		faulty := ready.Status == metav1.ConditionFalse && !cluster.Passing(ready.Reason) && (current || unresolved)

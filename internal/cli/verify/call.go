@@ -38,7 +38,7 @@ func (r *run) call(ctx context.Context) (string, error) {
 	err := cluster.Await(ctx, func(ctx context.Context) error {
 		r.result.Host = hosts[attempt%len(hosts)]
 		attempt++
-		return get(ctx, r.result.URL, r.result.Host)
+		return get(ctx, r.result.URL, r.result.Host, r.Token)
 	})
 	if err != nil {
 		return "", errors.Join(err, r.faults(ctx))
@@ -46,12 +46,15 @@ func (r *run) call(ctx context.Context) (string, error) {
 	return "200 " + Answer, nil
 }
 
-func get(ctx context.Context, url, host string) error {
+func get(ctx context.Context, url, host, token string) error {
 	req, err := http.NewRequestWithContext(ctx, http.MethodGet, url, nil)
 	if err != nil {
 		return err
 	}
 	req.Host, req.Close = host, true
+	if token != "" {
+		req.Header.Set("Authorization", "Bearer "+token)
+	}
 	resp, err := http.DefaultTransport.RoundTrip(req)
 	if err != nil {
 		return cluster.Pending("GET %s: %w", url, err)
@@ -62,6 +65,9 @@ func get(ctx context.Context, url, host string) error {
 		if p.Status == http.StatusNotFound || p.Status == http.StatusGatewayTimeout || cluster.Passing(p.Reason) ||
 			(p.Status == http.StatusServiceUnavailable && p.RetryAfter > 0) {
 			return cluster.Pending("GET %s: %d %w", url, p.Status, p)
+		}
+		if p.Status == http.StatusUnauthorized {
+			return fmt.Errorf("GET %s: %d %w; the router's login is on, so give a fresh access token with --token", url, p.Status, p)
 		}
 		return fmt.Errorf("GET %s: %d %w", url, p.Status, p)
 	}

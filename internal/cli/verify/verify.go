@@ -40,6 +40,8 @@ type Options struct {
 	Out io.Writer
 	// RouterURL is the public router. Without it, a port-forward is opened.
 	RouterURL string
+	// Token is from the router's login, if that is on.
+	Token string
 	// LodgeNamespace holds the control plane's pods.
 	LodgeNamespace string
 	// Image is the runtime. Without it, one of the Tenant's status.runtimes is used.

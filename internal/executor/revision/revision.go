@@ -53,7 +53,7 @@ func (r *Revision) Assignment() sidecar.Assignment {
 // identify sets the id. It is keyed, because it is visible and covers Secrets' values.
 func (r *Revision) identify(key mesh.Key, config string) {
 	spec := &r.Function.Spec
-	parts := []any{spec.Executor(), r.Template, config, r.Assignment()}
+	parts := []any{spec.Executor(), r.Template, config, r.Assignment(), r.Function.Annotations[lodgev1.AnnotationReload]}
 	if r.Environment != nil {
 		parts = append(parts, r.Code(), spec.Package.FunctionName, r.Environment.Spec.Version, r.Environment.Spec.KeepArchive)
 	}

@@ -8,6 +8,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	lodgev1 "lodge.dev/lodge/api/lodge/v1"
 	"lodge.dev/lodge/test/framework"
 )
 
@@ -89,6 +90,12 @@ func TestOperatorsDay(t *testing.T) {
 	op.fails("tenant", "suspend", tenant).says("not found")
 	op.ok("tenant", "add", tenant, "--plan", plan, "--host", tenant+".example").says("is ready at http://" + tenant)
 	op.ok("tenant", "add", tenant)
+	op.ok("tenant", "add", tenant, "--host", "WWW."+tenant+".example,old."+tenant+".example")
+	op.ok("tenant", "add", tenant, "--remove-host", "old."+tenant+".example")
+	ns := framework.Await(t, c, &corev1.Namespace{ObjectMeta: framework.Meta("", tenant)}, nil)
+	if got, want := ns.Annotations[lodgev1.AnnotationHosts], tenant+".example,www."+tenant+".example"; got != want {
+		t.Errorf("the hosts are %q, want %q", got, want)
+	}
 	op.ok("tenant", "list").says(tenant + " True Onboarded " + plan + " Label")
 	op.ok("tenant", "list", "-o", "name").says("tenant.lodge.dev/" + tenant)
 	op.ok("deploy", save(t, t.TempDir(), "hello.sh", "echo hello"), "-n", tenant)

@@ -3,6 +3,8 @@ package cli_test
 import (
 	"crypto/rand"
 	"fmt"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -210,9 +212,50 @@ func TestDeployNamesAMissingSecret(t *testing.T) {
 	save(t, dir, "hello.sh", "cat $LODGE_ROOT/secrets/"+tenant+"/db/password")
 	me.fails("deploy", file, "--secret", "db").says("SecretNotFound", `"db"`)
 	c.Create(t, &corev1.Secret{ObjectMeta: framework.Meta(tenant, "db"), StringData: map[string]string{"password": "sesame"}})
-	c.AwaitReady(t, framework.Function(tenant, "hello", ""))
 	me.ok("deploy", file)
 	me.ok("invoke", "hello").prints("sesame")
+}
+
+func TestDeployTriesAFailedLoadAgain(t *testing.T) {
+	t.Parallel()
+	if exec.Command("node", "-v").Run() != nil {
+		t.Skip("this machine has no node")
+	}
+	_, _, me := newCustomer(t)
+	outside := t.TempDir()
+	file := save(t, t.TempDir(), "hello.js", fmt.Sprintf("const body = require(%q); module.exports = async () => ({status: 200, body})", outside+"/word.json"))
+	me.fails("deploy", file).says("LoadFailed")
+	save(t, outside, "word.json", `"mended"`)
+	me.ok("deploy", file).says("package/hello unchanged")
+	me.ok("invoke", "hello").prints("mended")
+}
+
+func TestDeployKeepsTheUsersChoices(t *testing.T) {
+	t.Parallel()
+	c, tenant, me := newCustomer(t)
+	file := save(t, t.TempDir(), "job.sh", "echo job")
+	me.ok("deploy", file, "--no-route").prints("")
+	framework.Update(t, c, c.Environment(tenant, "binary"), func(env *fissionv1.Environment) { env.Spec.Builder.Image = "mine/binary-builder:2" })
+	before := written(t, c, tenant)
+	me.ok("deploy", file).prints("").says("--route gives it one")
+	if after := written(t, c, tenant); !slices.Equal(before, after) {
+		t.Errorf("a deploy without flags wrote:\n%q\n%q", before, after)
+	}
+
+	me.ok("deploy", file, "--route", "/job")
+	framework.Update(t, c, framework.HTTPTrigger(tenant, "job", ""), func(route *fissionv1.HTTPTrigger) { route.Spec.Host = tenant + ".example" })
+	me.ok("deploy", file).says("http://" + tenant + ".example")
+}
+
+func TestAnotherKubeconfigOverridesTheShellsAddresses(t *testing.T) {
+	t.Parallel()
+	c, _, me := newCustomer(t)
+	me.ok("deploy", save(t, t.TempDir(), "hello.sh", "echo hello"))
+	other := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write([]byte("elsewhere")) }))
+	defer other.Close()
+	mine := me.env["KUBECONFIG"]
+	user{t, map[string]string{"KUBECONFIG": mine, "LODGE_GATEWAY_URL": other.URL}}.ok("invoke", "hello", "--kubeconfig", mine).prints("elsewhere")
+	user{t, map[string]string{"KUBECONFIG": c.Kubeconfig, "LODGE_GATEWAY_URL": other.URL}}.ok("invoke", "hello", "--kubeconfig", mine).prints("hello")
 }
 
 func TestDeployLeavesOthersObjectsAlone(t *testing.T) {
@@ -229,6 +272,7 @@ func TestDeployLeavesOthersObjectsAlone(t *testing.T) {
 	me.fails("deploy", file, "--name", "Hello World").says(`like "hello-world"`)
 	me.fails("deploy", file, "--env", "nope").says("EnvironmentNotFound")
 	me.fails("deploy", file, "--method", "fetch").says("spec.methods")
+	me.fails("deploy", file, "--method", "fetch", "--dry-run").says("spec.methods")
 	me.fails("deploy", save(t, t.TempDir(), "notes.txt", "x")).says("give --runtime")
 	if after := written(t, c, tenant); !slices.Equal(before, after) {
 		t.Errorf("a refused deploy wrote:\n%q\n%q", before, after)

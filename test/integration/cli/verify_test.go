@@ -9,6 +9,8 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	lodgev1 "lodge.dev/lodge/api/lodge/v1"
+	"lodge.dev/lodge/internal/problem"
 	"lodge.dev/lodge/test/framework"
 )
 
@@ -52,6 +54,19 @@ func TestVerifyFails(t *testing.T) {
 		other := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write([]byte("welcome")) }))
 		defer other.Close()
 		operator(t, c).fails("verify", "--router", other.URL).says(`got 200 "welcome"`, "PASS=4 FAIL=1")
+	})
+	t.Run("login", func(t *testing.T) {
+		t.Parallel()
+		guarded := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			if r.Header.Get("Authorization") != "Bearer sesame" {
+				problem.New(http.StatusUnauthorized, lodgev1.ReasonUnauthenticated, "no token").Write(w)
+				return
+			}
+			_, _ = w.Write([]byte("let in"))
+		}))
+		defer guarded.Close()
+		operator(t, c).fails("verify", "--router", guarded.URL).says("Unauthenticated", "--token")
+		operator(t, c).fails("verify", "--router", guarded.URL, "--token", "sesame").says(`got 200 "let in"`)
 	})
 	t.Run("someone's namespace", func(t *testing.T) {
 		t.Parallel()
