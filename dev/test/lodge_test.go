@@ -80,7 +80,9 @@ func wantRefusal(t *testing.T, child *framework.Child, want string) {
 // TestLife is one story, because each start takes seconds.
 func TestLife(t *testing.T) {
 	alone(t)
-	dir := filepath.Join(t.TempDir(), "it's mine")
+	project := t.TempDir()
+	framework.Must(t, os.WriteFile(filepath.Join(project, "package.json"), []byte(`{"type": "module"}`), 0o600))
+	dir := filepath.Join(project, "it's mine")
 	first := startLodgeDev(t, dir, "--demo")
 	checkOutput(t, first)
 	checkEnv(t, first)
@@ -101,6 +103,8 @@ func TestLife(t *testing.T) {
 	if got := first.Call(t, framework.Request{Internal: true, Path: "/fission-function/steady"}); got.Text() != "steady" {
 		t.Errorf("the internal port answers %s", got)
 	}
+
+	checkNode(t, first, ns)
 
 	framework.Must(t, first.Cmd.Process.Kill())
 	first.Wait()
@@ -151,6 +155,20 @@ func checkEnv(t *testing.T, d lodgeDev) {
 	if want := fmt.Sprintln(d.Kubeconfig, "fission", d.url(1), d.url(2), tenant.Status.GatewayURL); err != nil || string(got) != want {
 		t.Errorf("env gives %q and %v, want %q", got, err, want)
 	}
+}
+
+// checkNode runs CommonJS code, whatever the project around the folder uses.
+func checkNode(t *testing.T, d lodgeDev, namespace string) {
+	t.Helper()
+	if _, err := exec.LookPath("node"); err != nil {
+		return
+	}
+	d.Create(t,
+		d.Environment(namespace, "node", func(env *fissionv1.Environment) { env.Spec.Runtime.Image = "node-env" }),
+		framework.Package(namespace, "common", "node", `module.exports = async () => ({status: 200, body: "common"})`),
+		framework.Function(namespace, "common", "node"),
+		framework.HTTPTrigger(namespace, "common", "/common"))
+	d.AwaitBody(t, namespace, "/common", "common")
 }
 
 // deployUploaded deploys a function that prints its name, from an archive in storage.

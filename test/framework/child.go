@@ -40,7 +40,6 @@ func LodgeDev() (string, error) {
 			}
 		}
 	}
-	// Looking at the file also makes go test run again when it has changed.
 	if _, err := os.Stat(program); err != nil {
 		return "", fmt.Errorf("find lodge-dev (run make build, or set LODGE_DEV): %w", err)
 	}

@@ -72,7 +72,8 @@ func (s *session) startLodge(ctx context.Context) error {
 	if err := s.announce(lodge); err != nil || !s.Demo {
 		return err
 	}
-	return s.demo(ctx, lodge)
+	s.demo(ctx, lodge)
+	return nil
 }
 
 // startServers lets the executor go first, since the others wait for the key that it makes.
@@ -92,12 +93,13 @@ func startServers(ctx context.Context, lodge *stack.Stack) error {
 	return lodge.AwaitReady(ctx)
 }
 
-func (s *session) demo(ctx context.Context, lodge *stack.Stack) error {
+// demo may fail for the user's own reasons, such as a suspension, and mending those takes a running Lodge.
+func (s *session) demo(ctx context.Context, lodge *stack.Stack) {
 	fmt.Fprintln(s.Out)
 	result, err := verify.Run(ctx, s.admin, verify.Options{Out: s.Out, RouterURL: lodge.Routers[0].URL(stack.Public), Tenant: demoTenant, Keep: true})
 	if err != nil {
-		return fmt.Errorf("onboard the tenant %s: %w", demoTenant, err)
+		fmt.Fprintf(s.Out, "\nThe tenant %s does not answer, but Lodge keeps running: %v\n\n", demoTenant, err)
+		return
 	}
 	fmt.Fprintf(s.Out, "\nThe tenant %s keeps serving. Try it:\n\n  %s\n\n", demoTenant, result.Curl())
-	return nil
 }

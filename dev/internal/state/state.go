@@ -37,7 +37,8 @@ func Open(path string) (*Dir, error) {
 		_ = d.lock.Close()
 		return nil, err
 	}
-	return d, nil
+	// Or Node would go on upwards, and run the runtime and every function as the type of the user's own project.
+	return d, os.WriteFile(d.State("package.json"), []byte("{}\n"), 0o600)
 }
 
 // checkVersion also refuses a state folder that is someone else's, since parts of it get deleted.
