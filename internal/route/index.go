@@ -5,9 +5,6 @@ import (
 	"slices"
 )
 
-// matchBudget bounds the work of expressions in one search, in bytes times instructions.
-const matchBudget = 4 << 20
-
 // index finds routes by host and path. Routes with equal templates share a leaf,
 // so a search meets each template once, however many tenants have it.
 type index struct {
@@ -125,23 +122,21 @@ type candidate struct {
 
 // find returns the matching claim that order puts first, or nil. It gives up, with
 // ok false, rather than let a later claim win because an earlier one is costly.
-func (x *index) find(method, host, path string, order func(a, b *claim) int) (best *claim, ok bool) {
+func (x *index) find(e *effort, method, host, path string, order func(a, b *claim) int) (best *claim, ok bool) {
 	s := search{method: method, order: order}
 	s.walk(x.root.literal[host], path)
 	s.walk(x.root.variable, path)
 
 	// Expressions run last and in order, so a route never pays for those that it beats.
 	slices.SortFunc(s.pending, func(a, b candidate) int { return order(a.claim, b.claim) })
-	budget := matchBudget
 	for _, next := range s.pending {
 		if !s.beats(next.claim) {
 			break
 		}
-		t := next.claim.route.template
-		if budget -= t.size * len(next.rest); budget < 0 {
+		switch matches, affordable := e.try(next.claim.route.template, next.rest); {
+		case !affordable:
 			return nil, false
-		}
-		if t.tail.MatchString(next.rest) {
+		case matches:
 			return next.claim, true
 		}
 	}

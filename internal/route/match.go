@@ -44,22 +44,27 @@ func (t *Table) Match(req Request) (Target, *problem.Problem) {
 	t.mu.RLock()
 	defer t.mu.RUnlock()
 
+	e := &effort{lock: &t.mu}
 	tn, reserved := t.ownerOf(host)
-	switch {
+	switch first, _ := req.Path.Cut(); {
+	case !reserved && isRouters(first):
+		return Target{}, NotFound()
 	case !reserved:
-		oldest, ok := t.shared.find(req.Method, host, req.Path.decoded, byAge)
+		oldest, ok := t.shared.find(e, req.Method, host, req.Path.decoded, byAge)
 		if oldest == nil {
-			return miss(&t.shared, host, req.Path, ok)
+			return miss(e, &t.shared, host, req.Path, ok)
 		}
-		tn = t.tenants[oldest.route.Namespace]
+		if tn = t.tenants[oldest.route.Namespace]; tn == nil {
+			return Target{}, NotFound()
+		}
 	case tn == nil:
 		return Target{}, NotFound()
 	case tn.Suspended:
 		return Target{Tenant: tn.Tenant}, membership.Suspension(tn.Name)
 	}
-	c, ok := tn.index.find(req.Method, host, req.Path.decoded, bySpecificity)
+	c, ok := tn.index.find(e, req.Method, host, req.Path.decoded, bySpecificity)
 	if c == nil {
-		return miss(&tn.index, host, req.Path, ok)
+		return miss(e, &tn.index, host, req.Path, ok)
 	}
 
 	r := c.route
@@ -103,7 +108,7 @@ func NotFound() *problem.Problem {
 }
 
 // miss tells a wrong method from a wrong path.
-func miss(x *index, host string, path Path, affordable bool) (Target, *problem.Problem) {
+func miss(e *effort, x *index, host string, path Path, affordable bool) (Target, *problem.Problem) {
 	if !affordable {
 		return Target{}, problem.New(http.StatusRequestURITooLong, lodgev1.ReasonInvalidPath, "the path is too long for the expressions that it would be tried on")
 	}
@@ -112,7 +117,7 @@ func miss(x *index, host string, path Path, affordable bool) (Target, *problem.P
 		http.MethodGet, http.MethodHead, http.MethodPost, http.MethodPut, http.MethodPatch,
 		http.MethodDelete, http.MethodConnect, http.MethodOptions, http.MethodTrace,
 	} {
-		if c, _ := x.find(method, host, path.decoded, byAge); c != nil {
+		if c, _ := x.find(e, method, host, path.decoded, byAge); c != nil {
 			target.Allow = append(target.Allow, method)
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/http"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -240,7 +241,7 @@ func TestSharedHost(t *testing.T) {
 				w.apply("b/t", "/{x}")
 				w.tenant("b", func(b *membership.Tenant) { b.Installed = true })
 			},
-			map[string]string{"/xx": "b/t", "/x/y": "RouteNotFound", "a.fn.test/x/y": "a/t"},
+			map[string]string{"/xx": "b/t", "/x/y": "RouteNotFound", "/router-healthz": "RouteNotFound", "a.fn.test/x/y": "a/t"},
 		},
 		"the router's own paths are not to be had": {
 			func(w *world) { w.apply("a/t", "/fission-function*"); w.apply("a/u", "/_version") },
@@ -275,6 +276,21 @@ func TestPlanLimits(t *testing.T) {
 	if _, p := w.Resolve("a", "later", Path{}); p != nil {
 		t.Errorf("under a larger limit, the second function gives %v", p)
 	}
+}
+
+func TestACostlyExpressionRunsOnceWhileTheTableChanges(t *testing.T) {
+	w := newWorld(t, "a")
+	w.apply("a/t", "POST,PUT,PATCH /api/{x:.*.{200}}")
+	path := "/api/" + strings.Repeat("a", 7000)
+	var changes sync.WaitGroup
+	changes.Go(func() {
+		for i := range 100 {
+			w.tenant(fmt.Sprint("other", i), nil)
+		}
+	})
+	defer changes.Wait()
+	// The budget would not pay for a second run.
+	w.expect(map[string]string{"POST " + path: "a/t", path: "MethodNotAllowed"})
 }
 
 func TestCostlyExpressionsHarmNoOlderRoute(t *testing.T) {

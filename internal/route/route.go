@@ -96,9 +96,13 @@ func (r *route) unshared(installed bool) string {
 		}
 		return "a route that starts with a wildcard is shared only for the namespaces named at install"
 	}
-	switch r.template.head[0].text {
-	case SegmentFunctions, SegmentHealth, SegmentVersion:
+	if isRouters(r.template.head[0].text) {
 		return "the path is the router's own on the shared host"
 	}
 	return ""
+}
+
+// isRouters reports whether the shared host keeps a first segment for the router itself.
+func isRouters(segment string) bool {
+	return segment == SegmentFunctions || segment == SegmentHealth || segment == SegmentVersion
 }

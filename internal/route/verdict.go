@@ -82,9 +82,10 @@ func (t *Table) unshared(tn *tenant, r *route) (p *problem.Problem, wholly bool)
 		return refusal(lodgev1.ReasonRouteNotShared, "%s", r.unshared(tn.Installed)), true
 	}
 	var lost []string
+	e := &effort{}
 	for _, c := range r.shared {
 		oldest := c.oldest()
-		if covering, _ := t.shared.find(c.method, r.Spec.Host, r.template.probe, byAge); covering != nil && byAge(covering, oldest) < 0 {
+		if covering, _ := t.shared.find(e, c.method, r.Spec.Host, r.template.probe, byAge); covering != nil && byAge(covering, oldest) < 0 {
 			oldest = covering
 		}
 		if oldest.route.Namespace != tn.Name {

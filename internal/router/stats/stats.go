@@ -4,6 +4,7 @@ package stats
 
 import (
 	"crypto/rand"
+	"maps"
 	"net/http"
 	"slices"
 	"sync"
@@ -48,6 +49,9 @@ type Book struct {
 	meter *usage.Meter
 	epoch string
 	descs descs
+
+	// sweeping guards the entries' lastUsed, and lets only one drop them.
+	sweeping sync.Mutex
 
 	mu      sync.RWMutex
 	entries map[Key]*Entry
@@ -196,23 +200,31 @@ func (e *Entry) add(method Method, code int) *counts {
 
 // Sweep drops the entries whose objects have gone, and those that have long been idle.
 func (b *Book) Sweep(now time.Time) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	for key, e := range b.entries {
+	b.sweeping.Lock()
+	defer b.sweeping.Unlock()
+	// Every call needs the book, so it is not held while all entries are judged.
+	b.mu.RLock()
+	entries := slices.Collect(maps.Values(b.entries))
+	b.mu.RUnlock()
+	for _, e := range entries {
 		if e.used.Swap(false) || e.busy() {
 			e.lastUsed = now
 		}
-		exists, weighted := b.standing(e)
-		if exists && (weighted || now.Sub(e.lastUsed) < idleAfter) {
-			continue
+		if exists, weighted := b.standing(e); !exists || !weighted && now.Sub(e.lastUsed) >= idleAfter {
+			b.drop(e)
 		}
-		delete(b.entries, key)
-		sets := len(*e.outcomes.Load())
-		b.sets -= sets
-		e.tenant.sets -= sets
-		if e.tenant.entries--; e.tenant.entries == 0 {
-			delete(b.tenants, e.subject.TenantUID)
-		}
+	}
+}
+
+func (b *Book) drop(e *Entry) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	delete(b.entries, e.key)
+	sets := len(*e.outcomes.Load())
+	b.sets -= sets
+	e.tenant.sets -= sets
+	if e.tenant.entries--; e.tenant.entries == 0 {
+		delete(b.tenants, e.subject.TenantUID)
 	}
 }
 
