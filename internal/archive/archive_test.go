@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"hash/crc32"
+	"io"
 	"io/fs"
 	"math/rand/v2"
 	"os"
@@ -255,6 +256,23 @@ func TestPackThenUnpackGivesTheSameFiles(t *testing.T) {
 		if diff := cmp.Diff(want, got); diff != "" || err != nil || !bytes.Equal(first.Bytes(), second.Bytes()) {
 			t.Fatalf("error %v, or two packs differ, or:\n%s", err, diff)
 		}
+	}
+}
+
+func TestPackRefusesAListThatUnpackWould(t *testing.T) {
+	dir := must(os.OpenRoot(t.TempDir()))
+	defer dir.Close()
+	long := strings.Repeat("n", 240)
+	out := filepath.Join("out", long, long)
+	check(dir.MkdirAll(out, 0o755))
+	// Links multiply the entries: 130 times 130, with paths of nearly 1,000 bytes.
+	for i := range 130 {
+		check(dir.MkdirAll(fmt.Sprint("shared/", long, i), 0o755))
+		check(dir.Symlink("../../../shared", filepath.Join(out, fmt.Sprint(long, i))))
+	}
+	_, err := archive.Pack(t.Context(), io.Discard, dir, "out", archive.Limits{Bytes: 1, Files: 100_000})
+	if err == nil || !strings.Contains(err.Error(), "list of files is too long") {
+		t.Errorf("got %v", err)
 	}
 }
 

@@ -13,6 +13,13 @@ import (
 	"strings"
 )
 
+const (
+	// entryBytes is the size of an entry in a zip's list, without its name.
+	entryBytes = 46
+	// indexSlack covers what a reader takes in around the list.
+	indexSlack = 128 << 10
+)
+
 // Pack zips the contents of the folder name in dir. The same files give the same bytes.
 //
 // Since [Unpack] takes no links, a link is stored as what it points to. One that
@@ -58,6 +65,8 @@ type packer struct {
 	budget  budget
 	buffer  []byte
 	skipped []string
+	// indexBytes is what the list of entries will cost [Unpack].
+	indexBytes int
 }
 
 // folder stores the children of source under name. Open lists the folders that led here.
@@ -124,6 +133,9 @@ func (p *packer) file(source, name string, info fs.FileInfo) error {
 func (p *packer) create(name string, info fs.FileInfo, size int64) (io.Writer, error) {
 	if err := p.budget.spend(uint64(size)); err != nil {
 		return nil, err
+	}
+	if p.indexBytes += entryBytes + len(name) + entryCost; p.indexBytes > maxIndexBytes-indexSlack {
+		return nil, refuse("the list of files is too long: the limit is %d MiB", maxIndexBytes>>20)
 	}
 	header := &zip.FileHeader{Name: name, Method: zip.Deflate}
 	header.SetMode(info.Mode() & (fs.ModeDir | fs.ModePerm))

@@ -93,7 +93,10 @@ func newRecipe(pkg *fissionv1.Package, env *fissionv1.Environment) *recipe {
 // recall settles the status if this build has ended before, and otherwise returns it.
 func recall(pkg *fissionv1.Package, build *recipe) *recipe {
 	s := &pkg.Status
-	if s.BuildInputs != build.inputs {
+	// With a checksum the URL is no input, so the user may have mended it since.
+	last := meta.FindStatusCondition(s.Conditions, lodgev1.ConditionBuilt)
+	mended := last != nil && last.Reason == lodgev1.ReasonChecksumMismatch && last.ObservedGeneration != pkg.Generation
+	if s.BuildInputs != build.inputs || mended {
 		s.BuildInputs, s.BuildLog = build.inputs, ""
 		meta.RemoveStatusCondition(&s.Conditions, lodgev1.ConditionBuilt)
 	}

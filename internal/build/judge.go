@@ -52,7 +52,7 @@ func judge(pod *corev1.Pod, overdue bool, timeout time.Duration) verdict {
 	})
 	finished := pod.Status.Phase == corev1.PodFailed || pod.Status.Phase == corev1.PodSucceeded
 	if pod.Status.Reason == "DeadlineExceeded" || (overdue && !finished) {
-		return timedOut(builder, timeout)
+		return timedOut(builder, pod.CreationTimestamp.Time, timeout)
 	}
 	if !killed {
 		if v, failed := failedStep(pod, builder.Terminated); failed {
@@ -111,9 +111,15 @@ func failedStep(pod *corev1.Pod, exit *corev1.ContainerStateTerminated) (verdict
 	return final(lodgev1.ReasonBuildFailed, "%s", detail), true
 }
 
-// timedOut blames the build only if it was the command that was running.
-func timedOut(builder corev1.ContainerState, timeout time.Duration) verdict {
-	if exit := builder.Terminated; builder.Running != nil || (exit != nil && exit.ExitCode != 0 && !exit.StartedAt.IsZero()) {
+// timedOut blames the build only if it was the command that was running, and the wait for a node or an image left it time.
+func timedOut(builder corev1.ContainerState, created time.Time, timeout time.Duration) verdict {
+	var started time.Time
+	if builder.Running != nil {
+		started = builder.Running.StartedAt.Time
+	} else if exit := builder.Terminated; exit != nil && exit.ExitCode != 0 {
+		started = exit.StartedAt.Time
+	}
+	if !started.IsZero() && started.Sub(created) <= max(timeout/2, time.Minute) {
 		return final(lodgev1.ReasonBuildTimedOut, "the build was stopped after %s, which is the limit", timeout)
 	}
 	v := retried("the build's pod did not get through its steps within %s", timeout)

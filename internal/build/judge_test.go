@@ -23,7 +23,8 @@ func TestJudge(t *testing.T) {
 		"running":        {step("builder", "running: {}"), false, "going"},
 		"no node":        {"conditions: [{type: PodScheduled, status: 'False', reason: Unschedulable}]", false, "going Unschedulable"},
 		"no node at all": {"conditions: [{type: PodScheduled, status: 'False', reason: Unschedulable}]", true, "retry BuildTimedOut"},
-		"late":           {step("builder", "running: {}"), true, "final BuildTimedOut"},
+		"late":           {step("builder", "running: {startedAt: '2026-01-01T00:00:00Z'}"), true, "final BuildTimedOut"},
+		"started late":   {step("builder", "running: {startedAt: '2026-01-01T00:14:00Z'}"), true, "retry BuildTimedOut"},
 		"late, killed":   {"phase: Failed, reason: DeadlineExceeded, " + step("builder", killed), true, "final BuildTimedOut"},
 		"slow pull":      {"phase: Failed, reason: DeadlineExceeded, " + step("builder", "terminated: {exitCode: 137, reason: ContainerStatusUnknown}"), true, "retry BuildTimedOut"},
 		"failed in time": {"phase: Failed, " + step("builder", "terminated: {exitCode: 1, message: oops}"), true, "final BuildFailed: the build command exited with code 1: oops"},
@@ -43,6 +44,7 @@ func TestJudge(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			var pod corev1.Pod
+			pod.CreationTimestamp.Time = time.Date(2026, time.January, 1, 0, 0, 0, 0, time.UTC)
 			if err := yaml.UnmarshalStrict([]byte("{"+tt.status+"}"), &pod.Status); err != nil {
 				t.Fatal(err)
 			}

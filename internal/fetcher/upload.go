@@ -101,7 +101,8 @@ func upload(ctx context.Context, transport *http.Transport, to sidecar.Destinati
 		switch {
 		case refusal == nil:
 			return "", passing(reasonUploadFailed, "upload the build's result: %s", refusalOf(resp))
-		case refusal.Status == http.StatusRequestEntityTooLarge:
+		// Waiting mends neither, and each try is a whole build that its tenant pays for.
+		case refusal.Status == http.StatusRequestEntityTooLarge, refusal.Limit == "storedBytes":
 			return "", lasting(reasonUploadFailed, "storage refused the build's result: %v", refusal)
 		default:
 			return "", passing(reasonUploadFailed, "storage refused the build's result: %v", refusal)

@@ -197,8 +197,13 @@ func TestSourceBehindAURL(t *testing.T) {
 	s.serve(again, "main.sh")
 	s.AwaitBody(t, s.name, "/again", "remote")
 
-	s.setSource(pkg, fissionv1.Archive{URL: server.URL, Checksum: fissionv1.Checksum{Sum: strings.Repeat("0", 64)}})
+	// The checksum is right, and the URL is not.
+	right := again.Spec.Source
+	s.setSource(pkg, fissionv1.Archive{URL: server.URL, Checksum: right.Checksum})
 	s.await(pkg, fissionv1.BuildFailed, lodgev1.ReasonChecksumMismatch)
+	s.awaitNoBuildPod()
+	s.setSource(pkg, right)
+	s.awaitBuilt(pkg)
 }
 
 func TestLargeLiteralAndOwnCommand(t *testing.T) {

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
 
 	fissionv1 "lodge.dev/lodge/api/fission/v1"
 	lodgev1 "lodge.dev/lodge/api/lodge/v1"
@@ -38,6 +39,16 @@ func TestPlanLimitsBuilds(t *testing.T) {
 			s.awaitBuilt(second)
 		})
 	}
+}
+
+func TestAResultOverThePlansStorageIsFinal(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, onPlan(t, lodgev1.TenantPlanSpec{Limits: lodgev1.Limits{StoredBytes: new(resource.MustParse("10"))}}))
+	pkg := s.pkg("app", s.source("once"))
+	s.Create(t, pkg)
+	wantText(t, s.await(pkg, fissionv1.BuildFailed, lodgev1.ReasonUploadFailed), "storedBytes")
+	s.awaitNoBuildPod()
+	s.awaitBuilds("once")
 }
 
 func TestSpareGivesWayToABuild(t *testing.T) {
