@@ -120,9 +120,13 @@ func (c Config) finish(d *draft, plan membership.Plan, labels map[string]string,
 	if grace := spec.TerminationGracePeriodSeconds; grace == nil || *grace == 0 {
 		spec.TerminationGracePeriodSeconds = new(int64(defaultGraceSeconds))
 	}
+	// Or code could hold up its tenant's offboarding for as long as it liked.
+	spec.TerminationGracePeriodSeconds = new(min(*spec.TerminationGracePeriodSeconds, maxGraceSeconds))
 	boundEmptyDirs(spec.Volumes)
 	place(spec, plan)
-	return &corev1.PodTemplateSpec{ObjectMeta: metadata(labels, owners), Spec: *spec}, nil
+	template := &corev1.PodTemplateSpec{ObjectMeta: metadata(labels, owners), Spec: *spec}
+	metav1.SetMetaDataAnnotation(&template.ObjectMeta, AnnotationTerms, Terms(plan))
+	return template, nil
 }
 
 // place puts the pod where the plan says, over the tenant's own wishes.

@@ -25,7 +25,7 @@ import (
 // ServiceAccount is the account of every function and build pod.
 const ServiceAccount = "fission-fetcher"
 
-const defaultGraceSeconds = 90
+const defaultGraceSeconds, maxGraceSeconds = 90, 3600
 
 // Config is what the install contributes to a pod.
 type Config struct {

@@ -268,7 +268,7 @@ func TestTenantMetadataCannotSetReservedKeys(t *testing.T) {
 		"lodge.dev/role": "build", "application": "fission-router", "azure.workload.identity/use": "true",
 	}
 	env.Annotations = map[string]string{
-		"prometheus.io/scrape": "true", "lodge.dev/ports": "8888=1", "k8s.v1.cni.cncf.io/networks": "n", "iam.amazonaws.com/role": "r",
+		"prometheus.io/scrape": "true", "lodge.dev/ports": "8888=1", "lodge.dev/terms": "forged", "k8s.v1.cni.cncf.io/networks": "n", "iam.amazonaws.com/role": "r",
 		"container.apparmor.security.beta.kubernetes.io/node": "unconfined", "io.katacontainers.config.hypervisor.path": "/x",
 	}
 	template, err := config().Pool(env, plan(t, ""))
@@ -280,7 +280,7 @@ func TestTenantMetadataCannotSetReservedKeys(t *testing.T) {
 			"team": "a", "app.kubernetes.io/name": "shop", "managed": "true", "lodge.dev/role": "pool", "executorType": "poolmgr",
 			"environmentName": "node", "environmentNamespace": "acme", "environmentUid": "env-uid",
 		},
-		Annotations: map[string]string{"prometheus.io/scrape": "true"},
+		Annotations: map[string]string{"prometheus.io/scrape": "true", podspec.AnnotationTerms: podspec.Terms(plan(t, ""))},
 	}
 	if diff := cmp.Diff(want, template.ObjectMeta); diff != "" {
 		t.Error(diff)

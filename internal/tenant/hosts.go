@@ -39,7 +39,7 @@ func (r *reconciler) claimants(ctx context.Context, host string) ([]corev1.Names
 // onHostsChange calls changed with each tenant that may have won or lost a host to another.
 func (r *reconciler) onHostsChange(ctx context.Context, changed func(namespace string)) error {
 	_, err := r.namespaces.OnChange(func(before, after *corev1.Namespace) {
-		was, is := r.customHosts(before), r.customHosts(after)
+		was, is := r.hostsAsked(before), r.hostsAsked(after)
 		if slices.Equal(was, is) {
 			return
 		}
@@ -51,6 +51,15 @@ func (r *reconciler) onHostsChange(ctx context.Context, changed func(namespace s
 		}
 	})
 	return err
+}
+
+// hostsAsked adds a tenant's <tenant>.<domain>, which it takes from whoever has it as a custom host.
+func (r *reconciler) hostsAsked(ns *corev1.Namespace) []string {
+	hosts := r.customHosts(ns)
+	if member, ok := r.Directory.Rules.Of(ns); ok && r.Directory.Rules.Domain != "" {
+		hosts = append(hosts, route.NormalHost(member.Name+"."+r.Directory.Rules.Domain))
+	}
+	return hosts
 }
 
 // hostsOf returns the hosts that serve a tenant alone. As in the routers, the oldest Namespace gets one that several name.

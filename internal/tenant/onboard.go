@@ -31,6 +31,8 @@ type outcome struct {
 	chain error
 	// resources is nil when the plan's quota and defaults are.
 	resources error
+	// policy is the part of chain that the plan's egress depends on.
+	policy error
 }
 
 // onboard takes three round trips: the bindings, all that they allow, and the status.
@@ -74,14 +76,14 @@ func (p *pass) provision(ctx context.Context, plan membership.Plan, prove bool) 
 	if want := limitRange(p.namespace, plan.Spec.Resources); want != nil {
 		limits = p.children.limits.apply(p, want)
 	}
-	steps := []step{quota, limits, p.children.account.apply(p, fetcherAccount(p.namespace)), p.isolate(plan)}
+	steps := []step{quota, limits, p.isolate(plan), p.children.account.apply(p, fetcherAccount(p.namespace))}
 	if prove {
 		for _, right := range rights.Of(rights.Fetcher, rights.Tenant) {
 			steps = append(steps, p.prove(right))
 		}
 	}
 	errs := together(ctx, steps...)
-	result := outcome{resources: errors.Join(errs[:2]...), chain: errors.Join(errs[2:]...)}
+	result := outcome{resources: errors.Join(errs[:2]...), policy: errs[2], chain: errors.Join(errs[2:]...)}
 	if prove && result.chain == nil {
 		p.regranted = false
 	}

@@ -27,7 +27,7 @@ func (p *pass) reportOnboarding(ctx context.Context, report *lodgev1.Tenant, ten
 		t.Status.Hosts, t.Status.URL = hosts, tenantURL(p.PublicURL, hosts)
 		t.Status.GatewayURL, t.Status.Runtimes = p.GatewayURL, p.Runtimes
 		setProvisioned(t, result)
-		setPlanApplied(t, tenant, result.resources)
+		setPlanApplied(t, tenant, errors.Join(result.resources, result.policy))
 		if inactive != nil {
 			status.SetProblem(t, inactive)
 			return
@@ -60,10 +60,10 @@ func setProvisioned(t *lodgev1.Tenant, result outcome) {
 	}
 }
 
-func setPlanApplied(t *lodgev1.Tenant, tenant membership.Tenant, resources error) {
+func setPlanApplied(t *lodgev1.Tenant, tenant membership.Tenant, unapplied error) {
 	switch {
-	case resources != nil:
-		why := explain(resources)
+	case unapplied != nil:
+		why := explain(unapplied)
 		status.Set(t, lodgev1.ConditionPlanApplied, metav1.ConditionFalse, why.Reason, why.Detail)
 	case tenant.Plan.Name != tenant.PlanName:
 		instead := "the built-in limits apply"

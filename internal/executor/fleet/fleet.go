@@ -108,6 +108,9 @@ func (f *Fleet) Adopt(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	if err := f.config.Directory.OnChange(f.tenantChanged); err != nil {
+		return err
+	}
 	if !toolscache.WaitFor(ctx, "", registration.HasSyncedChecker()) {
 		return ctx.Err()
 	}
@@ -199,6 +202,25 @@ func (f *Fleet) delete(r *record, grace time.Duration) {
 		r.leave()
 		r.grace = new(int64(grace / time.Second))
 		f.writes.Add(r.Key)
+	}
+}
+
+func (f *Fleet) tenantChanged(namespace string) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	for _, r := range f.pods[namespace] {
+		f.hasten(r)
+	}
+}
+
+// hasten cuts short the grace of a suspended tenant's pod, whoever has deleted it.
+func (f *Fleet) hasten(r *record) {
+	if !r.Leaving || r.grace != nil && *r.grace <= int64(SuspendGrace/time.Second) {
+		return
+	}
+	if tenant, _ := f.config.Directory.Lookup(r.Key.Namespace); tenant.Suspended {
+		r.grace = nil
+		f.delete(r, SuspendGrace)
 	}
 }
 

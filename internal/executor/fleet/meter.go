@@ -9,6 +9,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/types"
 
+	lodgev1 "lodge.dev/lodge/api/lodge/v1"
 	"lodge.dev/lodge/internal/podspec"
 	"lodge.dev/lodge/internal/sidecar"
 )
@@ -66,7 +67,9 @@ func active(pod *corev1.Pod) bool {
 // request, of each container but Lodge's own.
 func memory(pod *corev1.Pod) (bytes int64) {
 	for _, container := range slices.Concat(pod.Spec.InitContainers, pod.Spec.Containers) {
-		if container.Name != sidecar.ContainerName && container.Name != podspec.StepFetch {
+		// Only a build pod reserves the second name.
+		own := container.Name == sidecar.ContainerName || container.Name == podspec.StepFetch && pod.Labels[lodgev1.LabelRole] == lodgev1.RoleBuild
+		if !own {
 			bytes += max(container.Resources.Limits.Memory().Value(), container.Resources.Requests.Memory().Value())
 		}
 	}

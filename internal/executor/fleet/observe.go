@@ -77,9 +77,11 @@ func (f *Fleet) recognise(key client.ObjectKey, pod *corev1.Pod) *record {
 // update copies what the API server says of a pod into its record.
 func (f *Fleet) update(r *record, pod *corev1.Pod) {
 	r.Target.UID, r.scheduled = string(pod.UID), pod.Spec.NodeName != ""
+	r.Terms = pod.Annotations[podspec.AnnotationTerms]
 	ended := pod.Status.Phase == corev1.PodFailed || pod.Status.Phase == corev1.PodSucceeded
 	if pod.DeletionTimestamp != nil {
 		r.leave()
+		f.hasten(r)
 	} else if r.Leaving && ended {
 		f.delete(r, ExitGrace) // a node that drains a pod by itself leaves the object behind
 	}

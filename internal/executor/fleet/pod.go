@@ -45,6 +45,8 @@ type Pod struct {
 	Target sidecar.Pod
 	// Environment and Template say which pool a pool pod came from.
 	Environment, Template string
+	// Terms are those of the plan that the pod was made under.
+	Terms string
 	// Assignment is zero while a pool pod has no function.
 	Assignment sidecar.Assignment
 

@@ -23,6 +23,8 @@ import (
 const (
 	// ExitGrace is how long the processes of a pod without calls have to exit.
 	ExitGrace = 5 * time.Second
+	// SuspendGrace is the same for a suspended tenant's.
+	SuspendGrace = time.Second
 	// labelDelay keeps the API server from competing with a pod's first call.
 	labelDelay   = 25 * time.Millisecond
 	writeTimeout = 15 * time.Second

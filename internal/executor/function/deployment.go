@@ -151,13 +151,5 @@ func (p *pass) removeDeployment(ctx context.Context, since time.Time) error {
 	if held > 0 && !p.Passed(since.Add(p.drainLimit())) {
 		return nil
 	}
-	if p.deployment == nil {
-		// Left to the garbage collector, a pod would get the long grace of an eviction.
-		for _, pod := range p.pods {
-			if !pod.Pooled() && p.tenant.Suspended {
-				p.Fleet.Delete(pod, suspendGrace)
-			}
-		}
-	}
 	return p.Deployments.Delete(ctx, p.key)
 }

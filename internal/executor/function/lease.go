@@ -14,9 +14,8 @@ const (
 	missingFor = 5 * time.Second
 	// drainSlack is added to the function's timeout to bound the wait for its last calls.
 	drainSlack = 5 * time.Second
-	// A suspended tenant's pods stop within these two.
+	// suspendDrain is how long a suspended tenant's calls may go on.
 	suspendDrain = time.Second
-	suspendGrace = time.Second
 )
 
 // lease tells the ledger which pods take calls, and deletes retired ones once they have drained.
@@ -146,7 +145,7 @@ func (p *pass) drainLimit() time.Duration {
 
 func (p *pass) exitGrace() time.Duration {
 	if p.tenant.Suspended {
-		return suspendGrace
+		return fleet.SuspendGrace
 	}
 	return fleet.ExitGrace
 }

@@ -22,6 +22,7 @@ import (
 	"lodge.dev/lodge/internal/kube"
 	"lodge.dev/lodge/internal/lease"
 	"lodge.dev/lodge/internal/membership"
+	"lodge.dev/lodge/internal/podspec"
 	"lodge.dev/lodge/internal/problem"
 )
 
@@ -48,6 +49,8 @@ type pass struct {
 	// rev is nil if fault says why there is none, or if that is not known yet.
 	rev   *revision.Revision
 	fault *problem.Problem
+	// terms are the plan's for pods. They are empty for a function that has to stop anyway.
+	terms string
 	// obstacle is why the function cannot have all the pods that it needs.
 	obstacle *problem.Problem
 
@@ -123,8 +126,8 @@ func (p *pass) resolve(ctx context.Context) error {
 
 	var err error
 	p.rev, err = p.Resolver.Resolve(ctx, p.fn, p.tenant.Plan)
-	p.fault = problem.As(err)
-	if p.fault != nil && p.fault.Reason == lodgev1.ReasonImageNotAllowed {
+	p.fault, p.terms = problem.As(err), podspec.Terms(p.tenant.Plan)
+	if p.fault != nil && (p.fault.Reason == lodgev1.ReasonImageNotAllowed || p.runsUnderOldTerms()) {
 		return p.stop(ctx)
 	}
 	p.stopping = time.Time{}
@@ -137,6 +140,16 @@ func (p *pass) resolve(ctx context.Context) error {
 		return err
 	}
 	return nil
+}
+
+func (p *pass) runsUnderOldTerms() bool {
+	return slices.ContainsFunc(p.Fleet.In(p.key.Namespace), func(pod fleet.Pod) bool { return ownerOf(pod) == p.key && p.underOldTerms(&pod) })
+}
+
+// underOldTerms reports whether the plan has changed its terms since a pod was made. Such a
+// pod serves while its successor starts, but never as the last working revision.
+func (p *pass) underOldTerms(pod *fleet.Pod) bool {
+	return p.terms != "" && pod.Terms != "" && pod.Terms != p.terms
 }
 
 // stop marks the function as one that may have no pods. A cache may be stale, so

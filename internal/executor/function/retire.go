@@ -78,9 +78,10 @@ func (p *pass) retire() {
 }
 
 // superseded reports whether a pod of an old revision has no more to give: either
-// the new one has taken over, or the pod has not even loaded.
+// the new one has taken over, or the pod has not even loaded, or the plan rules it out.
 func (p *pass) superseded(pod *fleet.Pod) bool {
-	return p.revision != "" && !p.current(pod) && (p.cutOver || p.rev != nil && pod.Phase == fleet.Loading)
+	ruledOut := p.failure != nil && p.underOldTerms(pod)
+	return p.revision != "" && !p.current(pod) && (p.cutOver || p.rev != nil && pod.Phase == fleet.Loading || ruledOut)
 }
 
 func (p *pass) rank(pod *fleet.Pod) int {

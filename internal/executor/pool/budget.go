@@ -8,8 +8,7 @@ const displaceAfter = 30 * time.Second
 
 // allot gives a pool the spares that it asks for, within its plan and the cluster's budget.
 func (p *Pools) allot(pl *pool, asked, planLimit int) {
-	p.allotted -= pl.share
-	pl.share = 0
+	p.grant(pl, -pl.share)
 	siblings := p.active[pl.key.Namespace]
 	inTenant := 0
 	for _, sibling := range siblings {
@@ -18,15 +17,12 @@ func (p *Pools) allot(pl *pool, asked, planLimit int) {
 	for pl.share < min(asked, planLimit) {
 		switch {
 		case inTenant+pl.share >= planLimit:
-			if !p.displace(pl, stalest(nil, pl, siblings)) {
+			if !p.displace(pl, stalest(pl, siblings)) {
 				return
 			}
 			inTenant--
 		case p.allotted >= p.Budget:
-			var victim *pool
-			for _, pools := range p.active {
-				victim = stalest(victim, pl, pools)
-			}
+			victim := stalest(pl, p.holders)
 			if !p.displace(pl, victim) {
 				return
 			}
@@ -34,14 +30,24 @@ func (p *Pools) allot(pl *pool, asked, planLimit int) {
 				inTenant--
 			}
 		default:
-			pl.share++
-			p.allotted++
+			p.grant(pl, 1)
 		}
 	}
 }
 
-// stalest returns the least recently active pool with a share, of found and the others in pools.
-func stalest(found, except *pool, pools map[string]*pool) *pool {
+// grant changes a pool's share.
+func (p *Pools) grant(pl *pool, spares int) {
+	pl.share += spares
+	p.allotted += spares
+	if pl.share > 0 {
+		p.holders[pl.key] = pl
+	} else {
+		delete(p.holders, pl.key)
+	}
+}
+
+// stalest returns the least recently active of the other pools that have a share.
+func stalest[K comparable](except *pool, pools map[K]*pool) (found *pool) {
 	for _, other := range pools {
 		if other != except && other.share > 0 && (found == nil || other.activeAt.Before(found.activeAt)) {
 			found = other
@@ -55,8 +61,7 @@ func (p *Pools) displace(pl, victim *pool) bool {
 	if victim == nil || !victim.activeAt.Add(displaceAfter).Before(pl.calledAt) {
 		return false
 	}
-	victim.share--
-	p.allotted--
+	p.grant(victim, -1)
 	p.loop.Add(victim.key)
 	return true
 }

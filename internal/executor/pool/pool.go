@@ -59,7 +59,8 @@ type Pools struct {
 	mu sync.Mutex
 	// active is by namespace, then by Environment.
 	active map[string]map[string]*pool
-	// allotted is the sum of the pools' shares.
+	// holders are the pools that have a share, and allotted is the sum of those.
+	holders  map[client.ObjectKey]*pool
 	allotted int
 	// crowded is when a function last found no room in a namespace.
 	crowded map[string]time.Time
@@ -92,6 +93,7 @@ func New(config Config) *Pools {
 		Config:  config,
 		loop:    kube.NewLoop("environment", workers, func(key client.ObjectKey) string { return key.Namespace }),
 		active:  map[string]map[string]*pool{},
+		holders: map[client.ObjectKey]*pool{},
 		crowded: map[string]time.Time{},
 	}
 }
@@ -236,7 +238,7 @@ func (p *Pools) activate(key client.ObjectKey, at time.Time) *pool {
 
 func (p *Pools) deactivate(key client.ObjectKey) {
 	if pl := p.active[key.Namespace][key.Name]; pl != nil {
-		p.allotted -= pl.share
+		p.grant(pl, -pl.share)
 		delete(p.active[key.Namespace], key.Name)
 		if len(p.active[key.Namespace]) == 0 {
 			delete(p.active, key.Namespace)

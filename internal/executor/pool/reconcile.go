@@ -85,7 +85,7 @@ func (r *pass) empty() {
 	r.deactivate(r.key)
 	grace := fleet.ExitGrace
 	if r.tenant.Suspended {
-		grace = time.Second
+		grace = fleet.SuspendGrace
 	}
 	for _, pod := range r.Fleet.In(r.key.Namespace) {
 		if pod.Unassigned() && pod.Environment == r.key.Name {

@@ -105,10 +105,13 @@ func TestNoTenantCap(t *testing.T) {
 	bystander := c.Tenant(t)
 	limitPods(t, c, flooder, limit)
 	c.Deploy(t, bystander, "hello", "echo hello")
+	// The flood holds its pods until the bystander has been answered.
+	gate := filepath.Join(t.TempDir(), "closed")
 	for i := range functions {
-		c.Deploy(t, flooder, fmt.Sprint("f", i), "echo hello")
+		c.Deploy(t, flooder, fmt.Sprint("f", i), fmt.Sprintf("while [ -e '%s' ]; do /bin/sleep 0.1; done", gate))
 	}
 	c.AwaitStatus(t, flooder, fmt.Sprint("/f", functions-1), http.StatusOK)
+	framework.Must(t, os.WriteFile(gate, nil, 0o600))
 
 	var callers sync.WaitGroup
 	for i := range functions {
@@ -120,9 +123,11 @@ func TestNoTenantCap(t *testing.T) {
 			}
 		})
 	}
+	awaitPods(t, c, flooder, nil, limit)
 	if r := c.Get(t, bystander, "/hello"); r.Text() != "hello" {
 		t.Errorf("the bystander's first call got %s", r)
 	}
+	framework.Must(t, os.Remove(gate))
 	callers.Wait()
 }
 
@@ -195,5 +200,8 @@ func TestEnvironmentsAtTheCapTakeTurns(t *testing.T) {
 	}
 	if first, second := <-statuses, <-statuses; first != http.StatusOK && second != http.StatusOK {
 		t.Errorf("the calls got %d and %d, although there is room for one", first, second)
+	}
+	for _, name := range []string{"a", "b"} {
+		c.AwaitBody(t, tenant, "/"+name, "hello")
 	}
 }

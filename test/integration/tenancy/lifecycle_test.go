@@ -222,6 +222,27 @@ func TestSuspension(t *testing.T) {
 	}
 }
 
+func TestSuspensionEndsAPodThatLingers(t *testing.T) {
+	t.Parallel()
+	c := framework.Shared(t)
+	tenant := c.Tenant(t)
+	env := c.Environment(tenant, "binary", func(env *fissionv1.Environment) {
+		env.Spec.Poolsize, env.Spec.TerminationGracePeriod = 1, 1e6
+		env.Spec.Runtime.Container = &corev1.Container{Name: "binary", Lifecycle: &corev1.Lifecycle{
+			PreStop: &corev1.LifecycleHandler{Sleep: &corev1.SleepAction{Seconds: 3000}},
+		}}
+	})
+	c.Create(t, env)
+	framework.Await(t, c, env, func(env *fissionv1.Environment) error { return unless(env.Status.Spares == 1, "has no spare") })
+	pod := c.Pods(t, tenant, nil)[0]
+	if grace := *pod.Spec.TerminationGracePeriodSeconds; grace != 3600 {
+		t.Errorf("the grace period is %d s", grace)
+	}
+	c.Delete(t, &pod)
+	framework.Update(t, c, namespace(tenant), annotated(lodgev1.Suspended, "true"))
+	c.AwaitGone(t, &pod)
+}
+
 // deployHello makes /hello answer "hello" from a function of this type.
 func deployHello(t *testing.T, c *framework.Cluster, tenant string, executor fissionv1.ExecutorType) *fissionv1.Function {
 	t.Helper()

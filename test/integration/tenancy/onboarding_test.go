@@ -155,6 +155,13 @@ func TestContestedHost(t *testing.T) {
 
 	framework.Update(t, c, namespace(older), annotated(lodgev1.AnnotationHosts, ""))
 	awaitHosts(newer, newer+".localhost", host)
+
+	// A name below the domain is a custom host only until a tenant has it.
+	later := c.Namespace(t)
+	framework.Update(t, c, namespace(newer), annotated(lodgev1.AnnotationHosts, later+".localhost"))
+	awaitHosts(newer, newer+".localhost", later+".localhost")
+	c.Onboard(t, later)
+	awaitHosts(newer, newer+".localhost")
 }
 
 func TestMessageQueueTriggersAreNotServed(t *testing.T) {

@@ -44,3 +44,23 @@ func TestAChangedPlanMovesWarmPods(t *testing.T) {
 		})
 	}
 }
+
+func TestABrokenFunctionCannotHideFromNewTerms(t *testing.T) {
+	t.Parallel()
+	for _, executor := range []fissionv1.ExecutorType{fissionv1.ExecutorPool, fissionv1.ExecutorDeployment} {
+		t.Run(string(executor), func(t *testing.T) {
+			t.Parallel()
+			c := framework.Shared(t)
+			plan, onPlan := newPlan(t, c, lodgev1.TenantPlanSpec{})
+			tenant := c.Tenant(t, onPlan)
+			fn := deployHello(t, c, tenant, executor)
+			c.AwaitBody(t, tenant, "/hello", "hello")
+			c.Delete(t, framework.Package(tenant, "hello", "", ""))
+			c.AwaitNotReady(t, fn, lodgev1.ReasonPackageNotFound)
+			c.AwaitBody(t, tenant, "/hello", "hello")
+
+			framework.Update(t, c, plan, func(plan *lodgev1.TenantPlan) { plan.Spec.PodSecurity = "restricted" })
+			awaitNoPods(t, c, tenant)
+		})
+	}
+}

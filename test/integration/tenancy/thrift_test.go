@@ -13,8 +13,8 @@ import (
 	"lodge.dev/lodge/test/framework"
 )
 
+// It runs alone, since an API server that lags for seconds would rightly cause a report.
 func TestOnboardingTakesSixWrites(t *testing.T) {
-	t.Parallel()
 	tenant := framework.Shared(t).Tenant(t)
 	want := []string{"networkpolicies", "rolebindings", "rolebindings", "serviceaccounts", "status", "tenants"}
 	framework.Eventually(t, func() error {
