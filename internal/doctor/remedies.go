@@ -38,7 +38,7 @@ func installRemedies() []Remedy {
 		amiss(ReasonNotReported, "The executor has written no status for the object as it is now.",
 			"Wait a moment. If it lasts, read the executor's log: `kubectl logs -n LODGE -l app.kubernetes.io/component=executor --tail=50`."),
 		amiss(lodgev1.ReasonMissingRight, "A component lacks a right. The message names its verb, its resource and the role that should grant it.",
-			"Restore the roles: upgrade the chart again, or run `kubectl apply -f deploy/multitenant/rbac.yaml`. Nothing needs a restart."),
+			"Restore the roles with `helm upgrade lodge charts/lodge -n LODGE --reuse-values`, or, if you installed `deploy/install.yaml`, with `kubectl apply -f deploy/multitenant/rbac.yaml`. Nothing needs a restart."),
 	}
 }
 
@@ -177,6 +177,8 @@ func triggerRemedies() []Remedy {
 			"Correct `cron` with `kubectl edit timetrigger NAME -n NAMESPACE`."),
 		amiss(lodgev1.ReasonInvalidSubpath, "The timer's `subpath` is not a plain path below its function.",
 			"Correct it with `kubectl edit timetrigger NAME -n NAMESPACE`."),
+		amiss(lodgev1.ReasonTimersBlocked, "The ConfigMap `lodge-timers` is missing, or the executor may not update it.",
+			"Have an operator restore it with `helm upgrade lodge charts/lodge -n LODGE --reuse-values`."),
 		amiss(lodgev1.ReasonInvalidWatch, "The watch trigger's `type` or `labelselector` is not valid.",
 			"Correct it with `kubectl edit kuberneteswatchtrigger NAME -n NAMESPACE`."),
 		amiss(lodgev1.ReasonWatchFailed, "The API server refuses the watch.",

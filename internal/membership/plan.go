@@ -21,7 +21,7 @@ type Plan struct {
 	CallsInFlight                      int
 	CallsPerSecond, Burst              int
 	Functions, Routes, Timers, Watches int
-	ConcurrentBuilds                   int
+	Canaries, ConcurrentBuilds         int
 	StoredBytes, RequestBytes          int64
 	Timeout                            time.Duration
 }
@@ -45,8 +45,9 @@ func PlanOf(plan *lodgev1.TenantPlan) Plan {
 		Routes:           countOr(limits.Routes, 2000),
 		Timers:           countOr(limits.Timers, 1000),
 		Watches:          countOr(limits.Watches, 10),
+		Canaries:         countOr(limits.Canaries, 10),
 		ConcurrentBuilds: countOr(limits.ConcurrentBuilds, 2),
-		StoredBytes:      bytesOr(limits.StoredBytes, 10<<30),
+		StoredBytes:      bytesOr(limits.StoredBytes, 2<<30),
 		RequestBytes:     bytesOr(limits.RequestBytes, 100<<20),
 		Timeout:          time.Duration(countOr(limits.TimeoutSeconds, 3600)) * time.Second,
 	}

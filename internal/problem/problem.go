@@ -91,8 +91,11 @@ func FromResponse(resp *http.Response) *Problem {
 		return nil
 	}
 	var p Problem
-	// An answer to HEAD has no body; the header still gives the reason.
+	// An answer to HEAD has no body; the header still gives the reason, and when to retry.
 	_ = json.NewDecoder(io.LimitReader(resp.Body, maxBodyBytes)).Decode(&p)
 	p.Status, p.Reason = resp.StatusCode, reason
+	if seconds, err := strconv.Atoi(resp.Header.Get("Retry-After")); err == nil {
+		p.RetryAfter = seconds
+	}
 	return &p
 }

@@ -50,8 +50,8 @@ func TestFromResponse(t *testing.T) {
 	if body, _ := io.ReadAll(own.Body); string(body) != "the function's" {
 		t.Errorf("its body is now %q", body)
 	}
-	head := &http.Response{StatusCode: http.StatusForbidden, Header: http.Header{HeaderReason: {"Suspended"}}, Body: http.NoBody}
-	if got := FromResponse(head); got == nil || got.Reason != "Suspended" || got.Status != http.StatusForbidden {
+	head := &http.Response{StatusCode: http.StatusForbidden, Header: http.Header{HeaderReason: {"Suspended"}, "Retry-After": {"3"}}, Body: http.NoBody}
+	if got := FromResponse(head); got == nil || got.Reason != "Suspended" || got.Status != http.StatusForbidden || got.RetryAfter != 3 {
 		t.Errorf("an answer without a body became %v", got)
 	}
 }

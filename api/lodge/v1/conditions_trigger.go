@@ -11,6 +11,8 @@ const (
 	ReasonInvalidSchedule = "InvalidSchedule"
 	// ReasonInvalidSubpath: the timer's subpath is not a plain path below its function.
 	ReasonInvalidSubpath = "InvalidSubpath"
+	// ReasonTimersBlocked: the executor cannot record which timers have fired, so none fires.
+	ReasonTimersBlocked = "TimersBlocked"
 	// ReasonWatching: changes are delivered to the function.
 	ReasonWatching = "Watching"
 	// ReasonInvalidWatch: the type or the label selector is not valid.

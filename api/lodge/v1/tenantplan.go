@@ -121,6 +121,10 @@ type Limits struct {
 	// +optional
 	// +kubebuilder:validation:Minimum=0
 	Watches *int32 `json:"watches,omitempty"`
+	// Canaries counts the rollouts that have not ended.
+	// +optional
+	// +kubebuilder:validation:Minimum=0
+	Canaries *int32 `json:"canaries,omitempty"`
 	// +optional
 	// +kubebuilder:validation:Minimum=0
 	ConcurrentBuilds *int32 `json:"concurrentBuilds,omitempty"`

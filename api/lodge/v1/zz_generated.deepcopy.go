@@ -57,6 +57,11 @@ func (in *Limits) DeepCopyInto(out *Limits) {
 		*out = new(int32)
 		**out = **in
 	}
+	if in.Canaries != nil {
+		in, out := &in.Canaries, &out.Canaries
+		*out = new(int32)
+		**out = **in
+	}
 	if in.ConcurrentBuilds != nil {
 		in, out := &in.ConcurrentBuilds, &out.ConcurrentBuilds
 		*out = new(int32)

@@ -92,6 +92,11 @@ spec:
                     format: int32
                     minimum: 0
                     type: integer
+                  canaries:
+                    description: Canaries counts the rollouts that have not ended.
+                    format: int32
+                    minimum: 0
+                    type: integer
                   concurrentBuilds:
                     format: int32
                     minimum: 0

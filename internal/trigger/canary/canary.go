@@ -73,11 +73,11 @@ func Setup(ctx context.Context, mgr manager.Manager, opts Options) (err error) {
 		Complete(r)
 }
 
-// onTriggerChange queues the rollouts of a trigger when it changes, or when one of them makes way.
+// onTriggerChange queues the rollouts of a trigger when it changes, or when one of them makes way, as it may for one over the limit.
 func (r *reconciler) onTriggerChange(enqueue kube.Enqueue) error {
 	rolloutsOf := func(namespace, name string) {
 		for _, canary := range r.canaries.In(namespace) {
-			if canary.Spec.Trigger == name {
+			if canary.Spec.Trigger == name || status.Ready(canary).Reason == lodgev1.ReasonLimitExceeded {
 				enqueue(namespace, canary.Name)
 			}
 		}

@@ -2,6 +2,7 @@ package canary
 
 import (
 	"net/http"
+	"slices"
 	"time"
 
 	fissionv1 "lodge.dev/lodge/api/fission/v1"
@@ -47,8 +48,13 @@ func weightsOf(route *fissionv1.HTTPTrigger, spec fissionv1.CanaryConfigSpec) we
 
 // check returns a rollout's trigger and the length of its rounds, or why it cannot go on.
 func (r *reconciler) check(c *fissionv1.CanaryConfig) (*fissionv1.HTTPTrigger, time.Duration, *problem.Problem) {
-	if _, why := r.Directory.Active(c.Namespace); why != nil {
+	tenant, why := r.Directory.Active(c.Namespace)
+	if why != nil {
 		return nil, 0, why
+	}
+	running := slices.DeleteFunc(r.canaries.In(c.Namespace), ended)
+	if !membership.WithinLimit(c, running, tenant.Plan.Canaries) {
+		return nil, 0, membership.OverLimit("canaries", int64(tenant.Plan.Canaries))
 	}
 	length, err := time.ParseDuration(c.Spec.Duration)
 	if err != nil || length < minRound {
@@ -70,8 +76,8 @@ func (r *reconciler) check(c *fissionv1.CanaryConfig) (*fissionv1.HTTPTrigger, t
 			return nil, 0, trigger.FunctionNotFound(function)
 		}
 	}
-	for _, other := range r.canaries.In(c.Namespace) {
-		if other.Spec.Trigger == c.Spec.Trigger && !ended(other) && membership.ByAge(other, c) < 0 {
+	for _, other := range running {
+		if other.Spec.Trigger == c.Spec.Trigger && membership.ByAge(other, c) < 0 {
 			return nil, 0, problem.New(http.StatusConflict, lodgev1.ReasonCanaryConflict, "an older CanaryConfig of HTTPTrigger %q has not ended", route.Name)
 		}
 	}

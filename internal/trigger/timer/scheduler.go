@@ -10,6 +10,7 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/robfig/cron/v3"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -46,6 +47,8 @@ type scheduler struct {
 	serving bool
 	// through is the latest second for which this process has fired.
 	through time.Time
+	// blocked is why the API server refuses to raise the mark.
+	blocked *problem.Problem
 }
 
 // timer is guarded by the scheduler's lock.
@@ -134,7 +137,11 @@ func (s *scheduler) Describe(obj *fissionv1.TimeTrigger) bool {
 	if t == nil {
 		return true
 	}
-	status.SetReady(obj, lodgev1.ReasonScheduled, "fires on its schedule")
+	if s.blocked != nil && t.due(time.Now()) {
+		status.SetProblem(obj, s.blocked)
+	} else {
+		status.SetReady(obj, lodgev1.ReasonScheduled, "fires on its schedule")
+	}
 	if !t.next.IsZero() {
 		obj.Status.NextTime = new(metav1.NewTime(t.next))
 	}
@@ -176,20 +183,32 @@ func (s *scheduler) tick(ctx context.Context, now time.Time) error {
 	limited, cancel := context.WithTimeout(ctx, markTimeout)
 	defer cancel()
 	others, err := s.raise(limited, now)
-	if err != nil {
+	// An outage is left out of status, which could not be written anyway.
+	if err != nil && !apierrors.IsNotFound(err) && !apierrors.IsForbidden(err) {
 		return err
+	}
+	if others.After(now.Add(time.Minute)) {
+		s.log.WarnContext(ctx, "timers skip their slots up to a mark that is ahead of the clock", "mark", others)
 	}
 
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.through = latest(now, s.through)
-	for key, t := range s.timers {
-		if t.due(now) {
-			s.advance(ctx, key, t, others, now)
-			s.notifier.Progressed(key)
-		}
+	s.blocked = nil
+	if err != nil {
+		s.blocked = problem.New(http.StatusServiceUnavailable, lodgev1.ReasonTimersBlocked, "no timer can fire: %v", err)
+	} else {
+		s.through = latest(now, s.through)
 	}
-	return nil
+	for key, t := range s.timers {
+		if !t.due(now) {
+			continue
+		}
+		if err == nil {
+			s.advance(ctx, key, t, others, now)
+		}
+		s.notifier.Progressed(key)
+	}
+	return err
 }
 
 func (s *scheduler) anyDue(now time.Time) bool {

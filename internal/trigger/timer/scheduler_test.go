@@ -10,11 +10,14 @@ import (
 	"time"
 
 	"github.com/google/go-cmp/cmp"
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	fissionv1 "lodge.dev/lodge/api/fission/v1"
 	lodgev1 "lodge.dev/lodge/api/lodge/v1"
+	"lodge.dev/lodge/internal/status"
 	"lodge.dev/lodge/internal/trigger/courier"
 )
 
@@ -22,10 +25,11 @@ import (
 type world struct {
 	t *testing.T
 
-	mu     sync.Mutex
-	mark   time.Time
-	writes int
-	away   bool
+	mu      sync.Mutex
+	mark    time.Time
+	writes  int
+	away    bool
+	refusal error
 	// fired has each timer's slots, as minutes and seconds.
 	fired map[string][]string
 }
@@ -43,6 +47,9 @@ func (w *world) lead(timers ...*fissionv1.TimeTrigger) (s *scheduler, stop func(
 	raise := func(_ context.Context, through time.Time) (time.Time, error) {
 		w.mu.Lock()
 		defer w.mu.Unlock()
+		if w.refusal != nil {
+			return time.Time{}, w.refusal
+		}
 		if w.away {
 			return time.Time{}, errors.New("away")
 		}
@@ -101,6 +108,23 @@ func (w *world) want(fired map[string][]string) {
 	if diff := cmp.Diff(fired, w.fired); diff != "" {
 		w.t.Errorf("slots (-want +got):\n%s", diff)
 	}
+}
+
+func TestAMissingMarkShowsInStatus(t *testing.T) {
+	inWorld(t, func(w *world) {
+		w.refusal = apierrors.NewNotFound(corev1.Resource("configmaps"), markName)
+		obj := timerOf("a", "*/10 * * * * *", "1s")
+		s, _ := w.lead(obj)
+		for _, want := range []string{lodgev1.ReasonTimersBlocked, lodgev1.ReasonScheduled} {
+			time.Sleep(12 * time.Second)
+			if s.Describe(obj); status.Ready(obj).Reason != want {
+				w.t.Errorf("Ready is %+v, want %s", status.Ready(obj), want)
+			}
+			w.mu.Lock()
+			w.refusal = nil
+			w.mu.Unlock()
+		}
+	})
 }
 
 func timerOf(name, cron, takes string) *fissionv1.TimeTrigger {

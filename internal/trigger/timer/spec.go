@@ -40,6 +40,10 @@ func parseCron(fields []string, created time.Time) (cron.Schedule, error) {
 	if err != nil {
 		return nil, err
 	}
+	// The library takes a lone comma for a field, and would then search five years second by second.
+	if s, ok := schedule.(*cron.SpecSchedule); ok && slices.Contains([]uint64{s.Second, s.Minute, s.Hour, s.Dom, s.Month, s.Dow}, 0) {
+		return nil, errors.New("a field names no value")
+	}
 	delay, periodic := schedule.(cron.ConstantDelaySchedule)
 	if !periodic {
 		return schedule, nil

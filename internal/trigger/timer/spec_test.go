@@ -46,6 +46,8 @@ func TestBadCronIsNamed(t *testing.T) {
 		"* * * * * * *":               "5 to 6 fields",
 		"61 * * * *":                  "above maximum",
 		"*/0 * * * *":                 "positive",
+		", * * * * *":                 "no value",
+		"* , * * *":                   "no value",
 		"0 0 30 2 *":                  "no such time",
 		"CRON_TZ=UTC":                 "must follow",
 		"CRON_TZ=UTC\t":               "must follow",

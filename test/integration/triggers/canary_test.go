@@ -102,6 +102,18 @@ func TestCanaryRollsBackAndStartsAgain(t *testing.T) {
 	callUntil(t, c, canary, fissionv1.CanarySucceeded)
 }
 
+func TestPlanLimitsCanaries(t *testing.T) {
+	t.Parallel()
+	c := framework.Shared(t)
+	tenant := c.Tenant(t, withPlan(t, c, lodgev1.Limits{Canaries: new(int32(1))}))
+	first, second := canaryOf(tenant, "first"), rollout(t, c, tenant, "echo two")
+	first.Spec.Trigger = "none"
+	c.Create(t, first, second)
+	wantIn(t, c.AwaitNotReady(t, second, lodgev1.ReasonLimitExceeded), "canaries")
+	c.Delete(t, first)
+	c.AwaitReady(t, second)
+}
+
 func TestRefusedCanaries(t *testing.T) {
 	t.Parallel()
 	c := framework.Shared(t)
