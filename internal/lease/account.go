@@ -70,6 +70,8 @@ type share struct {
 	running, waiting, peak int
 	passed                 bool
 	ticket                 uint64
+	// lastPassed is when a report last said that a call was passed on.
+	lastPassed time.Time
 	// progress is when the router last served a call, had none waiting, or was helped to.
 	progress time.Time
 	// inherited are the holders that an earlier leader named.
@@ -255,6 +257,9 @@ func (a *account) record(s *share, report Report, now time.Time) {
 	s.peak = max(report.Peak, s.level())
 	if s.peak > 0 || s.passed {
 		a.lastCall = now
+	}
+	if s.passed {
+		s.lastPassed = now
 	}
 }
 

@@ -10,6 +10,8 @@ const (
 	evenInterval = 500 * time.Millisecond
 	// stallAfter is how long a router's queue may stand still while another router's moves.
 	stallAfter = time.Second
+	// settleFor is how long a router that was passing calls on has to put its first slot to use.
+	settleFor = 2 * TickInterval
 )
 
 // member is a connected router's position while slots are shared out.
@@ -117,6 +119,10 @@ func (al *allocation) member(s *share) *member {
 	m.want = seated + s.waiting
 	if s.waiting == 0 {
 		m.want += s.peak - s.running
+	}
+	// Its callers still wait at its peer, so the slot looks idle. Taking it back would keep it passing for good.
+	if m.have > 0 && al.now.Sub(s.lastPassed) < settleFor {
+		m.want = max(m.want, 1)
 	}
 	return m
 }

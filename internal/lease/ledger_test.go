@@ -100,6 +100,42 @@ func TestLoadThatMovesStartsNoPod(t *testing.T) {
 	}
 }
 
+func TestBusyRouterStopsPassing(t *testing.T) {
+	for seed := range uint64(10) {
+		w, fn := newWorld(t, seed, 2), function("f")
+		w.maxDelay = 0
+		// Sixteen callers on each router, each calling again as soon as it is answered.
+		callers := make([]*call, 32)
+		active, passed, served := 16, 0, 0
+		w.eachStep = func() {
+			for i, c := range callers[:active] {
+				if c != nil && !c.over {
+					continue
+				}
+				if c != nil {
+					served++
+					if c.slot.Peer != "" {
+						passed++
+					}
+				}
+				callers[i] = w.call(w.routers[i/16], fn, short+w.upTo(short))
+			}
+		}
+		w.run(time.Second)
+		for range 4 {
+			w.offer(fn, Offer{Slots: 1})
+		}
+		w.run(time.Second)
+		active = len(callers)
+		w.run(3 * time.Second)
+		passed, served = 0, 0
+		w.run(3 * time.Second)
+		if passed > 0 || served == 0 {
+			t.Errorf("seed %d: %d of %d calls were passed on", seed, passed, served)
+		}
+	}
+}
+
 func TestSurplusPodsFallIdle(t *testing.T) {
 	w, a, b, first := warm(t, Offer{Slots: 10})
 	last := w.offer(first.fn, Offer{Slots: 10})
