@@ -30,10 +30,11 @@ import (
 
 // bench is one run against one installation.
 type bench struct {
-	router, label, namespace, image, out string
-	repeats, routes                      int
-	duration                             time.Duration
-	sweep                                []int
+	router, label, namespace, out string
+	image, nginxImage             string
+	repeats, routes               int
+	duration                      time.Duration
+	sweep                         []int
 
 	api       client.WithWatch
 	clientset kubernetes.Interface
@@ -60,9 +61,10 @@ func run(ctx context.Context) (err error) {
 	flag.StringVar(&b.label, "label", "fission.io/managed", "label that makes a namespace a tenant when it is true")
 	flag.StringVar(&b.namespace, "namespace", "fission", "namespace of the control plane")
 	flag.StringVar(&b.image, "image", "local/probe-env:1", "image of test/probe")
+	flag.StringVar(&b.nginxImage, "nginx-image", "local/nginx:1", "image that has /usr/sbin/nginx")
 	flag.StringVar(&b.out, "out", "dist/bench", "folder for the results")
 	flag.IntVar(&b.repeats, "repeats", 9, "samples of each latency")
-	flag.DurationVar(&b.duration, "duration", 5*time.Second, "length of each run of wrk")
+	flag.DurationVar(&b.duration, "duration", 3*time.Second, "length of each run of wrk")
 	flag.IntVar(&b.routes, "routes", 50_000, "routes in the second half of the stage routes")
 	sweep := flag.String("sweep", "10,100,1000,5000", "numbers of idle tenants")
 	only := flag.String("only", "onboarding,first-call,warm,fairness,sweep,routes", "stages to run")

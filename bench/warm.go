@@ -6,30 +6,27 @@ import (
 	"errors"
 	"fmt"
 	"log"
-	"net"
 	"net/http"
-	"os"
 	"os/exec"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"syscall"
 	"time"
 )
 
-const warmRounds = 3
+const warmRounds = 5
 
 // The targets of the stage warm.
 const (
-	direct  = "no proxy"
-	nginx   = "nginx"
-	onePod  = "1 pod"
-	oneEach = "8 pods, 1 call each"
+	direct     = "no proxy"
+	localNginx = "nginx on loopback"
+	podNginx   = "nginx in a pod"
+	onePod     = "1 pod"
+	oneEach    = "8 pods, 1 call each"
 )
 
-func warmTargets() []string { return []string{direct, nginx, onePod, oneEach} }
+func warmTargets() []string { return []string{direct, localNginx, podNginx, onePod, oneEach} }
 
 type throughput struct {
 	CallsPerSecond float64 `json:"callsPerSecond"`
@@ -51,18 +48,26 @@ func (b *bench) warm(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	proxy, stop, err := startNginx(ctx, strings.TrimPrefix(pod, "http://"))
+	upstream := strings.TrimPrefix(pod, "http://")
+	local, stop, err := startNginx(ctx, upstream)
 	if err != nil {
 		return err
 	}
 	defer stop()
+	service, err := b.deployNginx(ctx, plain, upstream)
+	if err != nil {
+		return err
+	}
 	if err := errors.Join(
 		b.createTenant(ctx, tenant, 0),
 		b.create(ctx, slices.Concat(function(tenant, "wide", 1000, 1, 600), function(tenant, "narrow", 1, 8, 600))...),
 	); err != nil {
 		return err
 	}
-	urls := map[string]string{direct: pod, nginx: proxy, onePod: b.router + pathOf(tenant, "wide"), oneEach: b.router + pathOf(tenant, "narrow")}
+	urls := map[string]string{
+		direct: pod, localNginx: local, podNginx: service,
+		onePod: b.router + pathOf(tenant, "wide"), oneEach: b.router + pathOf(tenant, "narrow"),
+	}
 
 	b.results.Warm = map[string][]throughput{}
 	for round := range 1 + warmRounds {
@@ -80,11 +85,13 @@ func (b *bench) warm(ctx context.Context) error {
 		}
 		settle()
 	}
-	yardstick := medianRun(b.results.Warm[nginx])
 	for _, target := range warmTargets() {
 		run := medianRun(b.results.Warm[target])
-		log.Printf("%s: %.0f calls/s, %.2f of nginx; p99 %.1f ms, %.2f times nginx's",
-			target, run.CallsPerSecond, run.CallsPerSecond/yardstick.CallsPerSecond, run.P99, run.P99/yardstick.P99)
+		log.Printf("%s: %.0f calls/s, p99 %.1f ms", target, run.CallsPerSecond, run.P99)
+	}
+	for _, pair := range [][2]string{{onePod, podNginx}, {onePod, localNginx}, {oneEach, onePod}} {
+		run, yardstick := medianRun(b.results.Warm[pair[0]]), medianRun(b.results.Warm[pair[1]])
+		log.Printf("%s against %s: %.2f of the calls, %.2f times the p99", pair[0], pair[1], run.CallsPerSecond/yardstick.CallsPerSecond, run.P99/yardstick.P99)
 	}
 	return b.remove(ctx, tenant, plain)
 }
@@ -98,36 +105,5 @@ func (b *bench) wrk(ctx context.Context, url string) (throughput, error) {
 	}
 	p99, p99Err := time.ParseDuration(string(figures[1]))
 	rate, rateErr := strconv.ParseFloat(string(figures[2]), 64)
-	return throughput{CallsPerSecond: rate, P99: p99.Seconds() * 1000}, errors.Join(p99Err, rateErr)
-}
-
-// startNginx proxies to upstream with one worker and keep-alive.
-func startNginx(ctx context.Context, upstream string) (url string, stop func(), err error) {
-	free, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		return "", nil, err
-	}
-	dir, err := os.MkdirTemp("", "bench-nginx")
-	if err := errors.Join(err, free.Close()); err != nil {
-		return "", nil, err
-	}
-	config := fmt.Sprintf(`daemon off; worker_processes 1; pid nginx.pid; events {}
-http {
-  access_log off; keepalive_requests 100000000;
-  upstream probe { server %s; keepalive 64; keepalive_requests 100000000; }
-  server { listen %s; location / { proxy_pass http://probe; proxy_http_version 1.1; proxy_set_header Connection ""; } }
-}`, upstream, free.Addr())
-	if err := os.WriteFile(filepath.Join(dir, "nginx.conf"), []byte(config), 0o600); err != nil {
-		return "", nil, err
-	}
-	ctx, cancel := context.WithCancel(ctx)
-	command := exec.CommandContext(ctx, "nginx", "-p", dir, "-c", "nginx.conf", "-e", "stderr")
-	command.Stderr = os.Stderr
-	command.Cancel = func() error { return command.Process.Signal(syscall.SIGTERM) } // which ends its worker too
-	err = command.Start()
-	return "http://" + free.Addr().String(), func() {
-		cancel()
-		_ = command.Wait()
-		_ = os.RemoveAll(dir)
-	}, err
+	return throughput{CallsPerSecond: rate, P99: float64(p99.Microseconds()) / 1000}, errors.Join(p99Err, rateErr)
 }
