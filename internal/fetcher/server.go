@@ -51,6 +51,9 @@ func Serve(ctx context.Context, config Config, listener net.Listener) error {
 		MaxHeaderBytes:    maxHeaderBytes,
 	}
 	work.Go(func() { pod.live(ctx) })
+	if config.Kind == sidecar.KindPool {
+		work.Go(pod.rehearse)
+	}
 	if address, ok := listener.Addr().(*net.TCPAddr); ok && config.Announce != "" {
 		work.Go(func() { announce(ctx, config, address.Port) })
 	}
@@ -127,6 +130,13 @@ func (p *pod) serveLoad(r *http.Request) (sidecar.Status, error) {
 		}
 	}
 	return p.status(), nil
+}
+
+// rehearse has a spare build the tables that its first signature check and decoding would, while no call waits for that.
+func (p *pod) rehearse() {
+	body, _ := json.Marshal(sidecar.Order{})
+	_ = ed25519.Verify(p.PublicKey, body, make([]byte, ed25519.SignatureSize))
+	_ = json.Unmarshal(body, &sidecar.Order{})
 }
 
 func (p *pod) serveReady(w http.ResponseWriter, _ *http.Request) {
