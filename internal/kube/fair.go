@@ -8,8 +8,6 @@ import (
 	"k8s.io/client-go/util/workqueue"
 	"sigs.k8s.io/controller-runtime/pkg/controller"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
-
-	"lodge.dev/lodge/internal/fair"
 )
 
 // A failed reconcile is retried after firstRetry, then ever later up to lastRetry.
@@ -18,8 +16,8 @@ const (
 	lastRetry  = 10 * time.Second
 )
 
-// FairOptions configures a controller whose workers serve namespaces in turn,
-// so that one tenant's backlog delays another by one reconcile at most.
+// FairOptions configures a controller whose workers serve namespaces in turn. One tenant
+// has a quarter of them at most, so its backlog neither holds them all nor floods the API server.
 func FairOptions(workers int) controller.Options {
 	// The request for a Namespace has only a name.
 	return fairOptions(workers, func(req reconcile.Request) string { return cmp.Or(req.Namespace, req.Name) })
@@ -36,19 +34,9 @@ func fairOptions[K comparable](workers int, tenantOf func(K) string) controller.
 		// The default limiter has one bucket for all, which a failing tenant could drain.
 		RateLimiter: workqueue.NewTypedItemExponentialFailureRateLimiter[K](firstRetry, lastRetry),
 		NewQueue: func(name string, limiter workqueue.TypedRateLimiter[K]) workqueue.TypedRateLimitingInterface[K] {
-			queue := workqueue.NewTypedWithConfig(workqueue.TypedQueueConfig[K]{Name: name, Queue: &turns[K]{tenantOf: tenantOf}})
+			queue := newFairQueue(name, max(workers/4, 1), tenantOf)
 			delaying := workqueue.NewTypedDelayingQueueWithConfig(workqueue.TypedDelayingQueueConfig[K]{Name: name, Queue: queue})
 			return workqueue.NewTypedRateLimitingQueueWithConfig(limiter, workqueue.TypedRateLimitingQueueConfig[K]{DelayingQueue: delaying})
 		},
 	}
 }
-
-// turns is the storage of a work queue, which does the locking.
-type turns[K comparable] struct {
-	fair.Queue[K]
-	tenantOf func(K) string
-}
-
-func (*turns[K]) Touch(K) {}
-
-func (q *turns[K]) Push(key K) { q.Queue.Push(q.tenantOf(key), key) }

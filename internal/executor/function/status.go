@@ -20,6 +20,8 @@ import (
 	"lodge.dev/lodge/internal/status"
 )
 
+const reporters = 8
+
 // reportDelay keeps the API server from competing with a first call, and folds quick changes into one write.
 const reportDelay = 25 * time.Millisecond
 
@@ -130,7 +132,7 @@ type report struct {
 }
 
 func newReporter(writer status.Writer) *reporter {
-	return &reporter{writer: writer, loop: kube.NewLoop("function-status", workers, tenantOf), pending: map[lease.Function]*report{}}
+	return &reporter{writer: writer, loop: kube.NewLoop("function-status", reporters, tenantOf), pending: map[lease.Function]*report{}}
 }
 
 // set replaces the function's unwritten report; nil withdraws it.
