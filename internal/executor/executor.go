@@ -151,6 +151,6 @@ func (e *executor) setUp(ctx context.Context) error {
 	}
 	events := record.NewBroadcaster(record.WithContext(ctx))
 	events.StartRecordingToSink(&typedcorev1.EventSinkImpl{Interface: clientset.CoreV1().Events("")})
-	e.status = status.Writer{Client: e.api, Events: events.NewRecorder(e.api.Scheme(), corev1.EventSource{Component: component})}
+	e.status = status.NewWriter(e.api, events.NewRecorder(e.api.Scheme(), corev1.EventSource{Component: component}), e.directory.Ending)
 	return e.addControllers(ctx)
 }

@@ -55,6 +55,12 @@ func (d *Directory) Lookup(namespace string) (Tenant, bool) {
 	return Tenant{Member: member, Plan: PlanOf(plan)}, true
 }
 
+// Ending reports whether a namespace is being deleted.
+func (d *Directory) Ending(namespace string) bool {
+	ns, ok := d.namespaces.Get("", namespace)
+	return ok && ns.DeletionTimestamp != nil
+}
+
 // All returns every tenant, in no order.
 func (d *Directory) All() []Tenant {
 	var tenants []Tenant

@@ -11,7 +11,9 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/tools/record"
+	"k8s.io/utils/lru"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	fissionv1 "lodge.dev/lodge/api/fission/v1"
@@ -27,8 +29,24 @@ type Object interface {
 
 // Writer carries what [Update] needs.
 type Writer struct {
-	Client client.Client
 	Events record.EventRecorder
+
+	client client.Client
+	ending func(namespace string) bool
+	// replaced has the versions that a write has lately replaced, and that a cache may still show.
+	replaced *lru.Cache
+}
+
+const rememberedWrites = 4096
+
+type version struct {
+	uid             types.UID
+	resourceVersion string
+}
+
+// NewWriter returns a Writer that leaves alone the objects of a namespace that is ending.
+func NewWriter(c client.Client, events record.EventRecorder, ending func(namespace string) bool) Writer {
+	return Writer{Events: events, client: c, ending: ending, replaced: lru.New(rememberedWrites)}
 }
 
 // Update applies change to a copy of obj, which may be a cache's own, and writes
@@ -38,15 +56,22 @@ func Update[T Object](ctx context.Context, w Writer, obj T, change func(T)) erro
 	next, _ := obj.DeepCopyObject().(T)
 	change(next)
 	next.Observation().ObservedGeneration = next.GetGeneration()
-	if equality.Semantic.DeepEqual(obj, next) {
+	if equality.Semantic.DeepEqual(obj, next) || w.ending(obj.GetNamespace()) {
 		return nil
 	}
-	err := w.Client.Status().Patch(ctx, next, client.MergeFromWithOptions(obj, client.MergeFromWithOptimisticLock{}))
+	base := version{obj.GetUID(), obj.GetResourceVersion()}
+	if _, wouldLose := w.replaced.Get(base); wouldLose {
+		return nil
+	}
+	err := w.client.Status().Patch(ctx, next, client.MergeFromWithOptions(obj, client.MergeFromWithOptimisticLock{}))
 	switch {
 	case apierrors.IsNotFound(err), apierrors.IsConflict(err):
 		return nil
 	case err != nil:
 		return fmt.Errorf("write status of %q: %w", obj.GetName(), err)
+	}
+	if next.GetResourceVersion() != base.resourceVersion {
+		w.replaced.Add(base, nil)
 	}
 	w.announce(next, Ready(obj), Ready(next))
 	w.announceHindrances(obj, next)

@@ -9,7 +9,9 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 
+	fissionv1 "lodge.dev/lodge/api/fission/v1"
 	lodgev1 "lodge.dev/lodge/api/lodge/v1"
+	"lodge.dev/lodge/internal/status"
 	"lodge.dev/lodge/test/framework"
 )
 
@@ -60,6 +62,28 @@ func TestAnUnchangedTenantCostsNoRequest(t *testing.T) {
 			t.Errorf("a restart caused %v", again)
 		}
 	}
+}
+
+func TestADeletedNamespaceGetsNoReports(t *testing.T) {
+	c := framework.Shared(t)
+	tenant := c.Tenant(t)
+	c.Deploy(t, tenant, "hello", "echo hello")
+	// A finalizer keeps the trigger there to be reported on.
+	trigger := framework.HTTPTrigger(tenant, "hello", "")
+	framework.Update(t, c, trigger, func(trigger *fissionv1.HTTPTrigger) { trigger.Finalizers = []string{"example.com/hold"} })
+	c.AwaitReady(t, trigger)
+
+	c.Delete(t, namespace(tenant))
+	c.AwaitGone(t, framework.Function(tenant, "hello", ""))
+	other := c.Tenant(t)
+	c.Deploy(t, other, "hello", "echo hello")
+	c.AwaitReady(t, framework.HTTPTrigger(other, "hello", ""))
+	framework.Update(t, c, trigger, func(trigger *fissionv1.HTTPTrigger) {
+		if ready := status.Ready(trigger); ready.Reason == lodgev1.ReasonNotATenant {
+			t.Errorf("its status was written: %s", ready.Message)
+		}
+		trigger.Finalizers = nil
+	})
 }
 
 func TestWatchesDoNotDependOnTenants(t *testing.T) {
