@@ -1,12 +1,13 @@
 package kube
 
 import (
-	"context"
-	"fmt"
+	"time"
+	"unique"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/selection"
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 	toolscache "k8s.io/client-go/tools/cache"
@@ -39,8 +40,23 @@ func CacheOptions() cache.Options {
 		DefaultLabelSelector: labels.NewSelector().Add(*own),
 		DefaultTransform:     trim,
 		ByObject:             whole,
+		NewInformer:          newInformer,
 	}
 }
+
+// newInformer starts from a list, which takes half the CPU time of a stream of events.
+// Packages are streamed all the same, so that their literals are never in memory together.
+func newInformer(source toolscache.ListerWatcher, kind runtime.Object, resync time.Duration, indexers toolscache.Indexers) toolscache.SharedIndexInformer {
+	_, bulky := kind.(*fissionv1.Package)
+	if plain, ok := source.(*toolscache.ListWatch); ok && !bulky {
+		source = listed{plain}
+	}
+	return toolscache.NewSharedIndexInformer(source, kind, resync, indexers)
+}
+
+type listed struct{ *toolscache.ListWatch }
+
+func (listed) IsWatchListSemanticsUnSupported() bool { return true }
 
 // trim drops what is large and of no use in a cache.
 func trim(obj any) (any, error) {
@@ -48,74 +64,20 @@ func trim(obj any) (any, error) {
 		o.SetManagedFields(nil)
 		delete(o.GetAnnotations(), corev1.LastAppliedConfigAnnotation)
 	}
+	if o, ok := obj.(interface{ Observation() *fissionv1.Observed }); ok {
+		shareText(o.Observation().Conditions)
+	}
 	if pkg, ok := obj.(*fissionv1.Package); ok {
 		code.Trim(pkg)
 	}
 	return obj, nil
 }
 
-// View reads one kind from a cache without copying. What it returns is shared
-// with the cache and must not be changed.
-type View[T client.Object] struct {
-	informer toolscache.SharedIndexInformer
-}
-
-// NewView returns a view of kind's objects. It is empty until the cache has started and synced.
-func NewView[T client.Object](ctx context.Context, informers cache.Informers, kind T) (View[T], error) {
-	informer, err := informers.GetInformer(ctx, kind, cache.BlockUntilSynced(false))
-	if err != nil {
-		return View[T]{}, fmt.Errorf("watch %T: %w", kind, err)
-	}
-	shared, ok := informer.(toolscache.SharedIndexInformer)
-	if !ok {
-		return View[T]{}, fmt.Errorf("watch %T: the cache is not cluster-wide", kind)
-	}
-	return View[T]{shared}, nil
-}
-
-// Get returns one object. The namespace of a cluster-scoped one is empty.
-func (v View[T]) Get(namespace, name string) (T, bool) {
-	item, _, _ := v.informer.GetIndexer().GetByKey(toolscache.NewObjectName(namespace, name).String())
-	obj, ok := item.(T)
-	return obj, ok
-}
-
-// In returns the objects of a namespace, in no order.
-func (v View[T]) In(namespace string) []T {
-	items, _ := v.informer.GetIndexer().ByIndex(toolscache.NamespaceIndex, namespace) // every informer has this index
-	return typed[T](items)
-}
-
-// All returns every object, in no order.
-func (v View[T]) All() []T {
-	return typed[T](v.informer.GetIndexer().List())
-}
-
-// OnChange calls changed for each event, one at a time. Before is nil for a new
-// object and after is nil for a deleted one. The registration tells when the
-// objects that were already there have been delivered.
-func (v View[T]) OnChange(changed func(before, after T)) (toolscache.ResourceEventHandlerRegistration, error) {
-	notify := func(before, after any) {
-		if tombstone, ok := before.(toolscache.DeletedFinalStateUnknown); ok {
-			before = tombstone.Obj
-		}
-		b, _ := before.(T)
-		a, _ := after.(T)
-		changed(b, a)
-	}
-	return v.informer.AddEventHandler(toolscache.ResourceEventHandlerFuncs{
-		AddFunc:    func(obj any) { notify(nil, obj) },
-		UpdateFunc: notify,
-		DeleteFunc: func(obj any) { notify(obj, nil) },
-	})
-}
-
-func typed[T any](items []any) []T {
-	objs := make([]T, 0, len(items))
-	for _, item := range items {
-		if obj, ok := item.(T); ok {
-			objs = append(objs, obj)
+// shareText keeps few copies of what thousands of objects say alike.
+func shareText(conditions []metav1.Condition) {
+	for i := range conditions {
+		for _, text := range []*string{&conditions[i].Type, &conditions[i].Reason, &conditions[i].Message} {
+			*text = unique.Make(*text).Value()
 		}
 	}
-	return objs
 }

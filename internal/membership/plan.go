@@ -29,13 +29,17 @@ type Plan struct {
 // PlanOf fills what plan leaves out with the built-in limits. A nil plan gives those alone.
 func PlanOf(plan *lodgev1.TenantPlan) Plan {
 	if plan == nil {
-		plan = &lodgev1.TenantPlan{}
+		return fill("", &lodgev1.TenantPlanSpec{})
 	}
-	limits := &plan.Spec.Limits
+	return fill(plan.Name, &plan.Spec)
+}
+
+func fill(name string, spec *lodgev1.TenantPlanSpec) Plan {
+	limits := &spec.Limits
 	rate := countOr(limits.CallsPerSecond, 50_000)
 	return Plan{
-		Name:             plan.Name,
-		Spec:             &plan.Spec,
+		Name:             name,
+		Spec:             spec,
 		Pods:             countOr(limits.Pods, 100),
 		Spares:           countOr(limits.Spares, 10),
 		CallsInFlight:    countOr(limits.CallsInFlight, 1000),
