@@ -34,6 +34,7 @@ type bench struct {
 	image, nginxImage             string
 	repeats, routes               int
 	duration                      time.Duration
+	skew                          float64
 	sweep                         []int
 
 	api       client.WithWatch
@@ -66,12 +67,16 @@ func run(ctx context.Context) (err error) {
 	flag.IntVar(&b.repeats, "repeats", 9, "samples of each latency")
 	flag.DurationVar(&b.duration, "duration", 3*time.Second, "length of each run of wrk")
 	flag.IntVar(&b.routes, "routes", 50_000, "routes in the second half of the stage routes")
+	flag.Float64Var(&b.skew, "skew", 2, "exponent of the mixed load's Zipf law; the nearer to 1, the more pods must start")
 	sweep := flag.String("sweep", "10,100,1000,5000", "numbers of idle tenants")
 	only := flag.String("only", "onboarding,first-call,warm,fairness,sweep,routes", "stages to run")
 	keep := flag.Bool("keep", false, "leave the namespaces behind")
 	flag.Parse()
 	if *kubeconfig == "" || b.router == "" {
 		return errors.New("-kubeconfig and -router are required")
+	}
+	if b.skew <= 1 {
+		return errors.New("-skew must be above 1")
 	}
 	for item := range strings.SplitSeq(*sweep, ",") {
 		tenants, err := strconv.Atoi(item)

@@ -13,9 +13,8 @@ import (
 )
 
 const (
-	mixedFor   = time.Minute
+	mixedFor   = 90 * time.Second
 	mixedRate  = 20
-	mixedSkew  = 1.5
 	churnEvery = 2 * time.Second
 )
 
@@ -47,7 +46,7 @@ func (b *bench) mixedLoad(ctx context.Context, tenants int) error {
 	defer cancel()
 	running.Go(func() { churnErr = b.churn(ctx, window, &result) })
 
-	zipf := rand.NewZipf(rand.New(rand.NewPCG(1, 2)), mixedSkew, 1, uint64(tenants-1))
+	zipf := rand.NewZipf(rand.New(rand.NewPCG(1, 2)), b.skew, 1, uint64(tenants-1))
 	for ticks := time.Tick(time.Second / mixedRate); window.Err() == nil; <-ticks {
 		tenant := b.idleTenant(int(zipf.Uint64()))
 		running.Go(func() {
