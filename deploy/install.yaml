@@ -21034,7 +21034,7 @@ spec:
           terminationMessagePolicy: FallbackToLogsOnError
           readinessProbe:
             httpGet: {path: /readyz, port: metrics}
-            periodSeconds: 2
+            periodSeconds: 1
             timeoutSeconds: 2
             failureThreshold: 5
           livenessProbe:
@@ -21059,6 +21059,7 @@ spec:
             - --shared-host=true
             - --spare-budget=100
             - --spare-idle=10m
+            - --max-starting=8
             - --build-timeout=15m
             - --max-builds=20
             - --storage-url=http://storagesvc.fission
@@ -21135,7 +21136,7 @@ spec:
           terminationMessagePolicy: FallbackToLogsOnError
           readinessProbe:
             httpGet: {path: /readyz, port: metrics}
-            periodSeconds: 2
+            periodSeconds: 1
             timeoutSeconds: 2
             failureThreshold: 5
           livenessProbe:
@@ -21229,7 +21230,7 @@ spec:
           terminationMessagePolicy: FallbackToLogsOnError
           readinessProbe:
             httpGet: {path: /readyz, port: metrics}
-            periodSeconds: 2
+            periodSeconds: 1
             timeoutSeconds: 2
             failureThreshold: 5
           livenessProbe:

@@ -86,6 +86,9 @@ executor:
   spareBudget: 100
   # How long an Environment keeps its spares without a call.
   spareIdle: 10m
+  # The most pool pods that one tenant has starting at once. Others' pods queue behind them on a
+  # node, so raise it only with the cluster's size.
+  maxStarting: 8
   # How long a build may take.
   buildTimeout: 15m
   # The most builds at once in the whole cluster.

@@ -3,6 +3,8 @@ package main
 import (
 	"fmt"
 	"net"
+	"os"
+	"runtime/debug"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -25,6 +27,9 @@ func executorCommand() *cobra.Command {
 		Short: "Run the control plane: tenants, pods, builds, triggers and status",
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) (err error) {
+			if config.MaxStarting < 1 {
+				return fmt.Errorf("--max-starting is %d; with less than 1 no pod could start", config.MaxStarting)
+			}
 			if config.Runtimes, err = parseRuntimes(runtimes); err != nil {
 				return err
 			}
@@ -36,6 +41,10 @@ func executorCommand() *cobra.Command {
 				&config.Announce: announce, &config.Mesh: mesh, &config.Metrics: server.metricsAddress,
 			}); err != nil {
 				return err
+			}
+			// Its heap is mostly caches, which need little room to grow between collections.
+			if os.Getenv("GOGC") == "" {
+				debug.SetGCPercent(40)
 			}
 			return executor.Run(cmd.Context(), config)
 		},
@@ -49,6 +58,7 @@ func executorCommand() *cobra.Command {
 	flags.StringVar((*string)(&config.PullPolicy), "image-pull-policy", string(corev1.PullIfNotPresent), "pull policy in function and build pods")
 	flags.IntVar(&config.SpareBudget, "spare-budget", executor.DefaultSpareBudget, "most spare pods in the cluster")
 	flags.DurationVar(&config.SpareIdle, "spare-idle", executor.DefaultSpareIdle, "how long an Environment keeps spares after its last call")
+	flags.IntVar(&config.MaxStarting, "max-starting", executor.DefaultMaxStarting, "most pool pods that one tenant has starting at once")
 	flags.DurationVar(&config.BuildTimeout, "build-timeout", build.DefaultTimeout, "how long a build may take")
 	flags.IntVar(&config.MaxBuilds, "max-builds", build.DefaultMax, "most builds at once in the cluster")
 	flags.BoolVar(&config.SharedHost, "shared-host", true, "whether routers serve routes on hosts other than a tenant's own")

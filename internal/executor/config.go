@@ -17,6 +17,7 @@ import (
 const (
 	DefaultSpareBudget = 100
 	DefaultSpareIdle   = 10 * time.Minute
+	DefaultMaxStarting = 8
 )
 
 // Config is all that an executor needs to run.
@@ -38,6 +39,8 @@ type Config struct {
 	SpareBudget int
 	// SpareIdle is how long an Environment keeps its spares after its last call.
 	SpareIdle time.Duration
+	// MaxStarting is the most pool pods that one tenant has starting at once.
+	MaxStarting int
 	// BuildTimeout bounds a build and MaxBuilds the builds at once in the cluster. Zero means the default.
 	BuildTimeout time.Duration
 	MaxBuilds    int

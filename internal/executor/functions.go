@@ -104,7 +104,7 @@ func (f *functions) lead(ctx context.Context) error {
 	})
 	pools = pool.New(pool.Config{
 		Fleet: pods, Resolver: f.resolver, Directory: f.directory, Status: f.status, Pods: f.deployments.Pods,
-		Budget: f.SpareBudget, Idle: f.SpareIdle, Log: f.Log, Wake: queue.Add,
+		Budget: f.SpareBudget, Idle: f.SpareIdle, MaxStarting: f.MaxStarting, Log: f.Log, Wake: queue.Add,
 	})
 	scaler := function.NewScaler(queue, function.Config{
 		Functions: f.functions, Directory: f.directory, Resolver: f.resolver, Fleet: pods, Pools: pools,

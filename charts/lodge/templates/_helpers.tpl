@@ -66,7 +66,7 @@ resources:
 terminationMessagePolicy: FallbackToLogsOnError
 readinessProbe:
   httpGet: {path: /readyz, port: metrics}
-  periodSeconds: 2
+  periodSeconds: 1
   timeoutSeconds: 2
   failureThreshold: 5
 livenessProbe:

@@ -23,6 +23,7 @@ spec:
             - --shared-host={{ .Values.sharedHost }}
             - --spare-budget={{ int .Values.executor.spareBudget }}
             - --spare-idle={{ .Values.executor.spareIdle }}
+            - --max-starting={{ int .Values.executor.maxStarting }}
             - --build-timeout={{ .Values.executor.buildTimeout }}
             - --max-builds={{ int .Values.executor.maxBuilds }}
             - --storage-url=http://storagesvc.{{ .Release.Namespace }}

@@ -45,7 +45,9 @@ type Config struct {
 	// Budget is the most spares in the cluster; Idle is how long a pool stays active.
 	Budget int
 	Idle   time.Duration
-	Log    *slog.Logger
+	// MaxStarting is the most pods that a tenant has starting at once, which another tenant's may queue behind on a node.
+	MaxStarting int
+	Log         *slog.Logger
 	// Wake tells a function that the answer to its claim may have changed. It must not block.
 	Wake func(lease.Function)
 }

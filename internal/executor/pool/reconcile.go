@@ -20,10 +20,8 @@ import (
 )
 
 const (
-	// maxStarting is the most pods that one tenant has starting at once, and batch
-	// the most that one turn creates. Both keep a burst from queueing ahead of other tenants.
-	maxStarting = 16
-	batch       = 4
+	// batch is the most pods that one turn creates.
+	batch = 4
 	// startLimit is how long a pod may take to start. It covers pulling a large image.
 	startLimit = 10 * time.Minute
 	// linger keeps the pods of a burst that has passed, in case it comes back.
@@ -154,10 +152,10 @@ func (r *pass) plan() int {
 		return 0
 	}
 	starting := count(all, func(pod *fleet.Pod) bool { return pod.Unassigned() && pod.Phase == fleet.Starting && !pod.Broken() })
-	if missing > maxStarting-starting {
+	if missing > r.MaxStarting-starting {
 		r.Within(retryForClaim)
 	}
-	return min(missing, maxStarting-starting)
+	return min(missing, r.MaxStarting-starting)
 }
 
 // wake returns the pool, activating it if the Environment is new, has changed or has pods.
