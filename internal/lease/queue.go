@@ -136,5 +136,5 @@ func unavailable(reason, format string, args ...any) error {
 }
 
 func stopping() error {
-	return unavailable(lodgev1.ReasonNoPodAvailable, "this router is stopping and has given up its pods")
+	return unavailable(lodgev1.ReasonRouterUnavailable, "this router is stopping and has given up its pods")
 }

@@ -21,7 +21,7 @@ import (
 
 // Every error of [Proxy.Forward] wraps one of these.
 var (
-	// ErrNotSent means that nothing has reached the target. The request can be forwarded elsewhere.
+	// ErrNotSent means that nothing has reached the target, or that it has declined the call. The request can be forwarded elsewhere.
 	ErrNotSent = errors.New("the call was not sent")
 	// ErrTimeout means that the call outlasted its Timeout.
 	ErrTimeout = errors.New("the call timed out")
@@ -87,6 +87,9 @@ type Call struct {
 	Timeout time.Duration
 	// EditResponse may change the target's header before it is added to the ResponseWriter's.
 	EditResponse func(status int, header http.Header)
+	// Declined reports that a response's header says that the call has not run. If the
+	// request's body is still at hand, the response is dropped and the call counts as not sent.
+	Declined func(header http.Header) bool
 	// Done is called once when the target has finished with the call, before the caller
 	// can see the end of the response. It is not called if the call was not sent.
 	Done func()
@@ -137,6 +140,7 @@ type exchange struct {
 
 	deadline      time.Time // zero if there is none
 	conn          *conn
+	body          []byte  // the request's, unless it is streamed; valid until the response's body is read
 	upload        *upload // nil unless the body is sent on its own goroutine
 	upgrade       string  // the protocol that the caller asks for
 	done          bool    // Done has been called, or must not be

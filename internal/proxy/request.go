@@ -34,21 +34,21 @@ func (x *exchange) send() error {
 			return x.blameBody(err)
 		}
 	}
-	body := message[headBytes:]
+	x.body = message[headBytes:]
 
 	if err := x.connect(); err != nil {
-		return x.unsent(body, err)
+		return x.unsent(err)
 	}
 	if n, err := x.conn.stream.Write(message); err != nil {
 		if n == 0 && x.call.Pod != nil && !x.expired() { // TLS does not say how much of a record went out
-			return x.unsent(body, err)
+			return x.unsent(err)
 		}
 		if streamed {
 			x.closeCaller()
 		}
 		return x.blame(err)
 	}
-	x.result.BytesIn = int64(len(body))
+	x.result.BytesIn = int64(len(x.body))
 	if streamed {
 		x.startUpload(expect)
 	}
@@ -75,12 +75,12 @@ func (x *exchange) connect() error {
 }
 
 // unsent puts back what has been read of the body, so that the request can go elsewhere.
-func (x *exchange) unsent(body []byte, err error) error {
+func (x *exchange) unsent(err error) error {
 	if x.r.Context().Err() != nil {
 		return x.interrupted(ErrCallerGone, err)
 	}
-	if len(body) > 0 {
-		x.r.Body = io.NopCloser(bytes.NewReader(bytes.Clone(body)))
+	if len(x.body) > 0 {
+		x.r.Body = io.NopCloser(bytes.NewReader(bytes.Clone(x.body)))
 	}
 	x.done = true
 	return fmt.Errorf("%w: %w", ErrNotSent, err)

@@ -11,11 +11,16 @@ import (
 // maxHeaderBytes bounds a response's header, together with any informational responses before it.
 const maxHeaderBytes = 256 << 10
 
+var errDeclined = errors.New("the target declined it")
+
 // relay reads the response and writes it to the caller.
 func (x *exchange) relay() error {
 	resp, err := x.readHead() // the body is never closed, which would read it to its end; release closes the connection
 	if err != nil {
 		return x.blame(err)
+	}
+	if x.upload == nil && x.call.Declined != nil && x.call.Declined(resp.Header) {
+		return x.unsent(errDeclined)
 	}
 	if resp.StatusCode == http.StatusSwitchingProtocols {
 		return x.tunnel(resp)

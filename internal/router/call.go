@@ -6,6 +6,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/types"
 
+	lodgev1 "lodge.dev/lodge/api/lodge/v1"
 	"lodge.dev/lodge/internal/lease"
 	"lodge.dev/lodge/internal/problem"
 	"lodge.dev/lodge/internal/proxy"
@@ -54,7 +55,7 @@ type callState struct {
 
 func newCall() any {
 	c := &call{}
-	c.request.EditResponse, c.request.Done = c.editResponse, c.release
+	c.request.Declined, c.request.EditResponse, c.request.Done = c.declined, c.editResponse, c.release
 	return c
 }
 
@@ -78,6 +79,11 @@ func (c *call) release() {
 		c.account.Release()
 		c.account = nil
 	}
+}
+
+// declined recognises the answer of a peer that has stopped since it was named as a holder.
+func (c *call) declined(header http.Header) bool {
+	return c.request.Peer != "" && header.Get(problem.HeaderReason) == lodgev1.ReasonRouterUnavailable
 }
 
 func (c *call) editResponse(_ int, header http.Header) {

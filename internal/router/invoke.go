@@ -72,8 +72,8 @@ func (h *handler) deliver(w http.ResponseWriter, r *http.Request, c *call, mayPa
 		c.abandon(w, r, unavailable("the call ended while it waited for a pod"))
 		return
 	}
-	// The executor tries such a call again and again, and its tenant is charged once.
-	if c.who != executor || p.RetryAfter == 0 {
+	// The executor or the router that passed it tries such a call again, and its tenant is charged once.
+	if again := c.who == executor && p.RetryAfter > 0 || p.Reason == lodgev1.ReasonRouterUnavailable; !again {
 		c.entry.Usage.Call(0, true, 0, 0)
 	}
 	h.fail(w, r, c, p)

@@ -90,6 +90,21 @@ func TestUnsentCallGoesElsewhere(t *testing.T) {
 	}
 }
 
+func TestCallPassedToAStoppedRouterComesBack(t *testing.T) {
+	entry, stopped := newRig(t, Config{}), newRig(t, Config{})
+	entry.passTo(stopped)
+	stopped.holder.Surrender()
+	conn := entry.send("POST /fn HTTP/1.1\r\nHost: x\r\nContent-Length: 3\r\n\r\nabc")
+	entry.awaitSeries("lodge_router_waiting_calls 1")
+	entry.serve(echo)
+	if got := decode[seen](t, entry.receive(conn)); got.Body != "abc" {
+		t.Errorf("the function got %+v", got)
+	}
+	if series := stopped.scrape(); strings.Contains(series, `lodge_usage_calls_total{function="fn",tenant="acme"} 1`) {
+		t.Errorf("the stopped router charged for the call:\n%s", series)
+	}
+}
+
 func TestBodyLimit(t *testing.T) {
 	bothWays(t, func(t *testing.T, entry, holder *rig) {
 		entry.setTenant("acme", func(plan *membership.Plan) { plan.RequestBytes = 4 })

@@ -100,7 +100,8 @@ func (c *Client) Leave(ctx context.Context) error {
 	c.Drain()
 	holder := c.config.Holder
 	if err := until(ctx, func() bool {
-		return (len(c.Peers()) == 0 || time.Since(*c.drained.Load()) >= linger) && holder.Idle()
+		// Even with no peer in sight: one that has just started may know of this router already.
+		return time.Since(*c.drained.Load()) >= linger && holder.Idle()
 	}); err != nil {
 		return fmt.Errorf("wait for calls: %w", err)
 	}
