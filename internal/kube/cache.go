@@ -1,16 +1,13 @@
 package kube
 
 import (
-	"time"
 	"unique"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
-	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/selection"
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
-	toolscache "k8s.io/client-go/tools/cache"
 	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -43,20 +40,6 @@ func CacheOptions() cache.Options {
 		NewInformer:          newInformer,
 	}
 }
-
-// newInformer starts from a list, which takes half the CPU time of a stream of events.
-// Packages are streamed all the same, so that their literals are never in memory together.
-func newInformer(source toolscache.ListerWatcher, kind runtime.Object, resync time.Duration, indexers toolscache.Indexers) toolscache.SharedIndexInformer {
-	_, bulky := kind.(*fissionv1.Package)
-	if plain, ok := source.(*toolscache.ListWatch); ok && !bulky {
-		source = listed{plain}
-	}
-	return toolscache.NewSharedIndexInformer(source, kind, resync, indexers)
-}
-
-type listed struct{ *toolscache.ListWatch }
-
-func (listed) IsWatchListSemanticsUnSupported() bool { return true }
 
 // trim drops what is large and of no use in a cache.
 func trim(obj any) (any, error) {
