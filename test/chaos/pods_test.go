@@ -6,6 +6,7 @@ import (
 	"errors"
 	"net/http"
 	"strings"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	policyv1 "k8s.io/api/policy/v1"
@@ -60,7 +61,12 @@ func podCrashes(s *scene) {
 	l.mayFail, l.what = true, "to the crashing functions"
 	var crashes []call
 	for _, name := range names {
-		crashes = append(crashes, s.call(tenant, name+"?exit=1"))
+		pod := framework.Await(s, s.c, &corev1.Pod{ObjectMeta: framework.Meta(tenant, s.warm(tenant, name).pod)}, nil)
+		crash := s.call(tenant, name+"?exit=1")
+		// A process closes its sockets one by one. A call straight to it ends when its listener has gone too.
+		send(&http.Transport{DisableKeepAlives: true}, urlOf(*pod, 8888), "", "")
+		crash.took = time.Since(crash.began)
+		crashes = append(crashes, crash)
 		if next := s.call(tenant, name); next.err != nil {
 			s.Errorf("the call after a crash of %s failed: %v", name, next.err)
 		}
