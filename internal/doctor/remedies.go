@@ -228,7 +228,7 @@ func callRemedies() []Remedy {
 			"See whether the function crashed or ran out of memory with `lodge logs NAME -n NAMESPACE`."),
 		amiss(lodgev1.ReasonExecutorUnavailable, "The call needs a new pod, and the router can reach no executor to ask for one.",
 			"Retry, and have an operator run `lodge doctor`."),
-		amiss(lodgev1.ReasonRouterUnavailable, "The router is starting, or cannot reach what it needs for this call.",
+		amiss(lodgev1.ReasonRouterUnavailable, "The router is starting or stopping, or cannot reach what it needs for this call.",
 			"Retry, and have an operator run `lodge doctor`."),
 	}
 }
