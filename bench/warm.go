@@ -99,7 +99,7 @@ func (b *bench) warm(ctx context.Context) error {
 func (b *bench) wrk(ctx context.Context, url string) (throughput, error) {
 	out, err := exec.CommandContext(ctx, "wrk", "--threads", "1", "--connections", "32", "--latency", "--timeout", "30s",
 		"--duration", strconv.Itoa(int(b.duration.Seconds())), url).CombinedOutput()
-	figures := regexp.MustCompile(`(?s)99%\s+(\S+).*Requests/sec:\s+(\S+)`).FindSubmatch(out)
+	figures := regexp.MustCompile(`(?s)\s99%\s+(\S+).*Requests/sec:\s+(\S+)`).FindSubmatch(out)
 	if err != nil || figures == nil || regexp.MustCompile(`Non-2xx|Socket errors`).Match(out) {
 		return throughput{}, errors.Join(err, fmt.Errorf("wrk did not get an answer to every call:\n%s", out))
 	}
