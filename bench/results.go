@@ -73,7 +73,7 @@ func (b *bench) plot(ctx context.Context) error {
 	var script strings.Builder
 	draw := func(file, settings, plot string, rows []string) {
 		if len(rows) > 0 {
-			fmt.Fprintf(&script, "reset\nset terminal svg size 560,300 background 'white'\nset output '%s'\nunset key\nset grid ytics\n"+
+			fmt.Fprintf(&script, "reset\nset terminal svg size 900,300 background 'white'\nset output '%s'\nunset key\nset grid ytics\n"+
 				"set yrange [0:*]\n%s\nplot '-' %s linecolor '#3b6ea5'\n%s\ne\n", file, settings, plot, strings.Join(rows, "\n"))
 		}
 	}
