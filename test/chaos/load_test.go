@@ -14,7 +14,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	fissionv1 "lodge.dev/lodge/api/fission/v1"
-	lodgev1 "lodge.dev/lodge/api/lodge/v1"
 	"lodge.dev/lodge/test/framework"
 )
 
@@ -48,15 +47,8 @@ func (s *scene) deployCode(tenant, name, code string, edits ...func(*fissionv1.F
 	trigger := framework.HTTPTrigger(tenant, name, "/"+name)
 	s.c.Create(s, framework.Package(tenant, name, "probe", code), fn, trigger)
 	s.c.AwaitReady(s, trigger)
-	// A wrong method shows that a router has the route, and starts no pod.
 	for _, router := range s.podsOf("router") {
-		request := framework.Request{BaseURL: urlOf(router, 8888), Tenant: tenant, Method: http.MethodDelete, Path: "/" + name}
-		s.c.AwaitResponse(s, request, func(answer framework.Response) error {
-			if answer.Reason() != lodgev1.ReasonMethodNotAllowed {
-				return fmt.Errorf("got %v", answer)
-			}
-			return nil
-		})
+		s.c.AwaitRouted(s, framework.Request{BaseURL: urlOf(router, 8888), Tenant: tenant, Path: "/" + name})
 	}
 	return fn
 }

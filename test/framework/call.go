@@ -11,6 +11,7 @@ import (
 	"strings"
 	"testing"
 
+	lodgev1 "lodge.dev/lodge/api/lodge/v1"
 	"lodge.dev/lodge/internal/problem"
 )
 
@@ -128,6 +129,18 @@ func (c *Cluster) AwaitBody(t testing.TB, tenant, path, want string) {
 	c.awaitEverywhere(t, tenant, path, func(r Response) error {
 		if r.Status != http.StatusOK || r.Text() != want {
 			return fmt.Errorf("want 200 %q", want)
+		}
+		return nil
+	})
+}
+
+// AwaitRouted waits until the router of r has its path. It asks with a wrong method, which starts no pod and is not counted.
+func (c *Cluster) AwaitRouted(t testing.TB, r Request) {
+	t.Helper()
+	r.Method = http.MethodDelete
+	c.AwaitResponse(t, r, func(answer Response) error {
+		if answer.Reason() != lodgev1.ReasonMethodNotAllowed {
+			return fmt.Errorf("want %s", lodgev1.ReasonMethodNotAllowed)
 		}
 		return nil
 	})

@@ -14,7 +14,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	fissionv1 "lodge.dev/lodge/api/fission/v1"
-	lodgev1 "lodge.dev/lodge/api/lodge/v1"
 	"lodge.dev/lodge/internal/cli"
 	"lodge.dev/lodge/test/framework"
 )
@@ -28,14 +27,8 @@ func TestUsageIsExactAcrossARollingRestart(t *testing.T) {
 	fn := c.DeployOn(t, "node", tenant, "hello", `module.exports = async ({request}) => ({status: request.query.fail ? 500 : 200, body: "hello"})`,
 		func(fn *fissionv1.Function) { fn.Spec.Concurrency, fn.Spec.RequestsPerPod = 1, 1 })
 	c.AwaitReady(t, fn, framework.HTTPTrigger(tenant, "hello", ""))
-	// A wrong method shows that a router knows the route, and is not counted.
 	for router := range lodge.Routers {
-		c.AwaitResponse(t, framework.Request{Tenant: tenant, Router: router, Method: http.MethodDelete, Path: "/hello"}, func(answer framework.Response) error {
-			if answer.Reason() != lodgev1.ReasonMethodNotAllowed {
-				return fmt.Errorf("got %v", answer)
-			}
-			return nil
-		})
+		c.AwaitRouted(t, framework.Request{Tenant: tenant, Router: router, Path: "/hello"})
 	}
 
 	// Like a Service, the callers leave a router alone from just before it stops until it is ready.
