@@ -11,7 +11,7 @@ DEV_PORT ?= 8888
 export CGO_ENABLED := 0
 
 # The commit's date rather than today's, so that an unchanged tree is not linked again.
-stamp := lodge.dev/lodge/internal/version
+stamp := lodge.dev/lodge/internal/base/version
 ldflags := -s -w -X $(stamp).version=v$(VERSION) \
 	-X $(stamp).commit=$(shell git rev-parse --short HEAD 2>/dev/null) \
 	-X $(stamp).date=$(shell git log -1 --format=%cI 2>/dev/null)

@@ -25,7 +25,7 @@ import (
 	"k8s.io/client-go/tools/clientcmd"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"lodge.dev/lodge/internal/kube"
+	"lodge.dev/lodge/internal/base/kube"
 )
 
 // bench is one run against one installation.

@@ -15,7 +15,7 @@ import (
 
 	fissionv1 "lodge.dev/lodge/api/fission/v1"
 	lodgev1 "lodge.dev/lodge/api/lodge/v1"
-	"lodge.dev/lodge/internal/status"
+	"lodge.dev/lodge/internal/base/status"
 )
 
 // mixedAt is the step of the sweep after which the mixed load runs.

@@ -11,8 +11,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	lodgev1 "lodge.dev/lodge/api/lodge/v1"
-	"lodge.dev/lodge/internal/build"
 	"lodge.dev/lodge/internal/executor"
+	"lodge.dev/lodge/internal/executor/build"
 )
 
 func executorCommand() *cobra.Command {

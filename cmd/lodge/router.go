@@ -9,9 +9,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"lodge.dev/lodge/internal/base/tracing"
 	"lodge.dev/lodge/internal/router"
 	"lodge.dev/lodge/internal/router/login"
-	"lodge.dev/lodge/internal/tracing"
 )
 
 func routerCommand() *cobra.Command {

@@ -13,8 +13,8 @@ import (
 	"k8s.io/klog/v2"
 	ctrllog "sigs.k8s.io/controller-runtime/pkg/log"
 
-	"lodge.dev/lodge/internal/membership"
-	"lodge.dev/lodge/internal/ops"
+	"lodge.dev/lodge/internal/base/ops"
+	"lodge.dev/lodge/internal/model/membership"
 )
 
 // serverFlags are the flags that every server has.

@@ -23,9 +23,9 @@ import (
 	"lodge.dev/lodge/test/framework"
 )
 
-// gate returns a script that waits for a file, and the function that makes it.
-func gate(t *testing.T) (script string, open func()) {
-	file := filepath.Join(t.TempDir(), "gate")
+// latch returns a script that waits for a file, and the function that makes it.
+func latch(t *testing.T) (script string, open func()) {
+	file := filepath.Join(t.TempDir(), "latch")
 	return fmt.Sprintf("until [ -e '%s' ]; do sleep 0.1; done; ", file), func() { framework.Must(t, os.WriteFile(file, nil, 0o600)) }
 }
 
@@ -229,7 +229,7 @@ func TestReadinessProbes(t *testing.T) {
 func TestPreStopComesBeforeTheSignal(t *testing.T) {
 	c, ns := setUp(t)
 	record := filepath.Join(t.TempDir(), "record")
-	wait, open := gate(t)
+	wait, open := latch(t)
 	main := shell("main", `trap 'echo signal >>"$RECORD"; exit' TERM; echo up; sleep 900 & wait`)
 	main.Env = []corev1.EnvVar{{Name: "RECORD", Value: record}}
 	main.Lifecycle = &corev1.Lifecycle{PreStop: &corev1.LifecycleHandler{Exec: &corev1.ExecAction{
@@ -310,7 +310,7 @@ func TestGracePeriodEnds(t *testing.T) {
 
 func TestLogs(t *testing.T) {
 	c, ns := setUp(t)
-	wait, open := gate(t)
+	wait, open := latch(t)
 	pod := newPod(ns, corev1.RestartPolicyNever, shell("main", "echo one; echo two >&2; "+wait+"echo three"))
 	c.Create(t, pod)
 	awaitLog(t, c, pod, corev1.PodLogOptions{SinceTime: &pod.CreationTimestamp}, "one\ntwo\n")

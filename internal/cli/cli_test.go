@@ -10,7 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"lodge.dev/lodge/internal/usage"
+	"lodge.dev/lodge/internal/protocol/usage"
 )
 
 func TestMistakesNameTheirCause(t *testing.T) {

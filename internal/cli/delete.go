@@ -8,7 +8,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	lodgev1 "lodge.dev/lodge/api/lodge/v1"
-	"lodge.dev/lodge/internal/cli/deploy"
+	"lodge.dev/lodge/internal/client/deploy"
 )
 
 func deleteCommand(k *kubeFlags) *cobra.Command {

@@ -8,9 +8,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"lodge.dev/lodge/internal/cli/cluster"
-	"lodge.dev/lodge/internal/cli/deploy"
 	"lodge.dev/lodge/internal/cli/display"
+	"lodge.dev/lodge/internal/client/cluster"
+	"lodge.dev/lodge/internal/client/deploy"
 )
 
 func deployCommand(k *kubeFlags) *cobra.Command {

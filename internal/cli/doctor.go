@@ -11,7 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"lodge.dev/lodge/internal/cli/display"
-	"lodge.dev/lodge/internal/doctor"
+	"lodge.dev/lodge/internal/client/doctor"
 )
 
 func doctorCommand(k *kubeFlags) *cobra.Command {

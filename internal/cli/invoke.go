@@ -17,11 +17,11 @@ import (
 	"github.com/spf13/cobra"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"lodge.dev/lodge/internal/cli/cluster"
+	"lodge.dev/lodge/internal/base/problem"
+	"lodge.dev/lodge/internal/base/status"
 	"lodge.dev/lodge/internal/cli/display"
-	"lodge.dev/lodge/internal/cli/gateway"
-	"lodge.dev/lodge/internal/problem"
-	"lodge.dev/lodge/internal/status"
+	"lodge.dev/lodge/internal/client/cluster"
+	"lodge.dev/lodge/internal/client/gateway"
 )
 
 // maxDataBytes bounds a request body, which is read whole so that it has a length.

@@ -12,9 +12,9 @@ import (
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
 
-	"lodge.dev/lodge/internal/cli/cluster"
-	"lodge.dev/lodge/internal/cli/gateway"
-	"lodge.dev/lodge/internal/version"
+	"lodge.dev/lodge/internal/base/version"
+	"lodge.dev/lodge/internal/client/cluster"
+	"lodge.dev/lodge/internal/client/gateway"
 )
 
 // kubeFlags choose the cluster, the user and the namespace, as kubectl's do.

@@ -14,10 +14,10 @@ import (
 
 	fissionv1 "lodge.dev/lodge/api/fission/v1"
 	lodgev1 "lodge.dev/lodge/api/lodge/v1"
-	"lodge.dev/lodge/internal/cli/cluster"
-	"lodge.dev/lodge/internal/cli/deploy"
+	"lodge.dev/lodge/internal/base/status"
 	"lodge.dev/lodge/internal/cli/display"
-	"lodge.dev/lodge/internal/status"
+	"lodge.dev/lodge/internal/client/cluster"
+	"lodge.dev/lodge/internal/client/deploy"
 )
 
 func listCommand(k *kubeFlags) *cobra.Command {

@@ -4,7 +4,7 @@ import (
 	"github.com/spf13/cobra"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"lodge.dev/lodge/internal/cli/logs"
+	"lodge.dev/lodge/internal/client/logs"
 )
 
 func logsCommand(k *kubeFlags) *cobra.Command {

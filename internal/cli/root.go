@@ -13,8 +13,8 @@ import (
 	"github.com/spf13/cobra"
 	"k8s.io/apimachinery/pkg/api/meta"
 
-	"lodge.dev/lodge/internal/cli/cluster"
 	"lodge.dev/lodge/internal/cli/display"
+	"lodge.dev/lodge/internal/client/cluster"
 )
 
 const (

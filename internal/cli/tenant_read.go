@@ -17,9 +17,9 @@ import (
 
 	fissionv1 "lodge.dev/lodge/api/fission/v1"
 	lodgev1 "lodge.dev/lodge/api/lodge/v1"
-	"lodge.dev/lodge/internal/cli/cluster"
 	"lodge.dev/lodge/internal/cli/display"
-	"lodge.dev/lodge/internal/membership"
+	"lodge.dev/lodge/internal/client/cluster"
+	"lodge.dev/lodge/internal/model/membership"
 )
 
 func tenantListCommand(k *kubeFlags) *cobra.Command {

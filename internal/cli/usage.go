@@ -12,9 +12,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"lodge.dev/lodge/internal/cli/cluster"
 	"lodge.dev/lodge/internal/cli/display"
-	"lodge.dev/lodge/internal/usage"
+	"lodge.dev/lodge/internal/client/cluster"
+	"lodge.dev/lodge/internal/protocol/usage"
 )
 
 const usageTimeout = 5 * time.Minute

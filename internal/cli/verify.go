@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"lodge.dev/lodge/internal/cli/verify"
+	"lodge.dev/lodge/internal/client/verify"
 )
 
 func verifyCommand(k *kubeFlags) *cobra.Command {

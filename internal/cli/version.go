@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"lodge.dev/lodge/internal/version"
+	"lodge.dev/lodge/internal/base/version"
 )
 
 func versionCommand() *cobra.Command {

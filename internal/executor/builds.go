@@ -8,9 +8,9 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	lodgev1 "lodge.dev/lodge/api/lodge/v1"
-	"lodge.dev/lodge/internal/build"
+	"lodge.dev/lodge/internal/executor/build"
 	"lodge.dev/lodge/internal/executor/fleet"
-	"lodge.dev/lodge/internal/podspec"
+	"lodge.dev/lodge/internal/model/podspec"
 )
 
 func (f *functions) addBuilds(ctx context.Context) error {

@@ -9,8 +9,8 @@ import (
 	"k8s.io/client-go/rest"
 
 	lodgev1 "lodge.dev/lodge/api/lodge/v1"
-	"lodge.dev/lodge/internal/membership"
-	"lodge.dev/lodge/internal/trigger/ingress"
+	"lodge.dev/lodge/internal/executor/trigger/ingress"
+	"lodge.dev/lodge/internal/model/membership"
 )
 
 // What the command line and the chart default to.

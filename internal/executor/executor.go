@@ -21,13 +21,13 @@ import (
 	ctrlmetrics "sigs.k8s.io/controller-runtime/pkg/metrics"
 	metricsserver "sigs.k8s.io/controller-runtime/pkg/metrics/server"
 
-	"lodge.dev/lodge/internal/kube"
-	"lodge.dev/lodge/internal/lease"
-	"lodge.dev/lodge/internal/membership"
-	"lodge.dev/lodge/internal/mesh"
-	"lodge.dev/lodge/internal/ops"
-	"lodge.dev/lodge/internal/status"
-	"lodge.dev/lodge/internal/usage"
+	"lodge.dev/lodge/internal/base/kube"
+	"lodge.dev/lodge/internal/base/ops"
+	"lodge.dev/lodge/internal/base/status"
+	"lodge.dev/lodge/internal/executor/ledger"
+	"lodge.dev/lodge/internal/model/membership"
+	"lodge.dev/lodge/internal/protocol/mesh"
+	"lodge.dev/lodge/internal/protocol/usage"
 )
 
 const (
@@ -52,7 +52,7 @@ type executor struct {
 	directory *membership.Directory
 	status    status.Writer
 	meter     *usage.Meter
-	ledger    *lease.Ledger
+	ledger    *ledger.Ledger
 	// announceMux and meshMux are served on standbys too.
 	announceMux, meshMux *http.ServeMux
 }

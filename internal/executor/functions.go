@@ -14,16 +14,17 @@ import (
 
 	fissionv1 "lodge.dev/lodge/api/fission/v1"
 	lodgev1 "lodge.dev/lodge/api/lodge/v1"
+	"lodge.dev/lodge/internal/base/kube"
 	"lodge.dev/lodge/internal/executor/deployment"
+	"lodge.dev/lodge/internal/executor/downlink"
 	"lodge.dev/lodge/internal/executor/fleet"
 	"lodge.dev/lodge/internal/executor/function"
+	"lodge.dev/lodge/internal/executor/ledger"
 	"lodge.dev/lodge/internal/executor/pool"
 	"lodge.dev/lodge/internal/executor/revision"
-	"lodge.dev/lodge/internal/kube"
-	"lodge.dev/lodge/internal/lease"
-	"lodge.dev/lodge/internal/lease/link"
-	"lodge.dev/lodge/internal/podspec"
-	"lodge.dev/lodge/internal/sidecar"
+	"lodge.dev/lodge/internal/model/podspec"
+	"lodge.dev/lodge/internal/protocol/fetcherapi"
+	"lodge.dev/lodge/internal/protocol/lease"
 )
 
 // functions is the part of the executor that runs functions: pods, pools, Deployments and leases.
@@ -34,7 +35,7 @@ type functions struct {
 	functions   kube.View[*fissionv1.Function]
 	resolver    *revision.Resolver
 	deployments *deployment.Writer
-	leases      *link.Server
+	leases      *downlink.Server
 
 	// These exist only in a leader.
 	queue atomic.Pointer[function.Queue]
@@ -56,14 +57,14 @@ func (e *executor) addFunctions(ctx context.Context) error {
 	if err := f.openViews(ctx); err != nil {
 		return err
 	}
-	e.ledger = lease.NewLedger(lease.LedgerConfig{Changed: func(fn lease.Function) {
+	e.ledger = ledger.New(ledger.Config{Changed: func(fn lease.Function) {
 		if queue := f.queue.Load(); queue != nil {
 			queue.Add(fn)
 		}
 	}})
-	f.leases = link.NewServer(link.ServerConfig{Ledger: e.ledger, Client: e.api, Namespace: e.Namespace, TLS: e.tls, Log: e.Log})
-	e.meshMux.Handle(link.Path, f.leases)
-	e.announceMux.HandleFunc("POST "+sidecar.PathAnnounce, func(w http.ResponseWriter, r *http.Request) {
+	f.leases = downlink.NewServer(downlink.Config{Ledger: e.ledger, Client: e.api, Namespace: e.Namespace, TLS: e.tls, Log: e.Log})
+	e.meshMux.Handle(lease.Path, f.leases)
+	e.announceMux.HandleFunc("POST "+fetcherapi.PathAnnounce, func(w http.ResponseWriter, r *http.Request) {
 		if fleet := f.fleet.Load(); fleet != nil {
 			fleet.ServeHTTP(w, r)
 		} else {

@@ -3,7 +3,7 @@ package executor
 import (
 	"context"
 
-	"lodge.dev/lodge/internal/trigger/httptrigger"
+	"lodge.dev/lodge/internal/executor/trigger/httptrigger"
 )
 
 func (e *executor) addHTTPTriggers(ctx context.Context) error {

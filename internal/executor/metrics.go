@@ -9,9 +9,9 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	fissionv1 "lodge.dev/lodge/api/fission/v1"
-	"lodge.dev/lodge/internal/kube"
-	"lodge.dev/lodge/internal/ops"
-	"lodge.dev/lodge/internal/status"
+	"lodge.dev/lodge/internal/base/kube"
+	"lodge.dev/lodge/internal/base/ops"
+	"lodge.dev/lodge/internal/base/status"
 )
 
 // addMetrics registers those of the executor as a whole. It needs the ledger.

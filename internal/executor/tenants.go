@@ -3,8 +3,8 @@ package executor
 import (
 	"context"
 
-	"lodge.dev/lodge/internal/tenant"
-	"lodge.dev/lodge/internal/trigger/unserved"
+	"lodge.dev/lodge/internal/executor/tenant"
+	"lodge.dev/lodge/internal/executor/trigger/unserved"
 )
 
 func (e *executor) addTenants(ctx context.Context) error {

@@ -4,11 +4,11 @@ import (
 	"context"
 	"errors"
 
-	"lodge.dev/lodge/internal/trigger/canary"
-	"lodge.dev/lodge/internal/trigger/courier"
-	"lodge.dev/lodge/internal/trigger/ingress"
-	"lodge.dev/lodge/internal/trigger/timer"
-	"lodge.dev/lodge/internal/trigger/watch"
+	"lodge.dev/lodge/internal/executor/trigger/canary"
+	"lodge.dev/lodge/internal/executor/trigger/courier"
+	"lodge.dev/lodge/internal/executor/trigger/ingress"
+	"lodge.dev/lodge/internal/executor/trigger/timer"
+	"lodge.dev/lodge/internal/executor/trigger/watch"
 )
 
 // addTriggers needs the ledger, which knows the routers.

@@ -4,8 +4,8 @@ import (
 	"context"
 
 	fissionv1 "lodge.dev/lodge/api/fission/v1"
-	"lodge.dev/lodge/internal/kube"
-	"lodge.dev/lodge/internal/usage"
+	"lodge.dev/lodge/internal/base/kube"
+	"lodge.dev/lodge/internal/protocol/usage"
 )
 
 // openMeter prepares the meter of cold starts and pod time.

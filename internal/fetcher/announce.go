@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"lodge.dev/lodge/internal/sidecar"
+	"lodge.dev/lodge/internal/protocol/fetcherapi"
 )
 
 // announceTimeout is short because by then the kubelet has told the executor.
@@ -18,11 +18,11 @@ const announceTimeout = 3 * time.Second
 func announce(ctx context.Context, config Config, port int) {
 	ctx, cancel := context.WithTimeout(ctx, announceTimeout)
 	defer cancel()
-	body, _ := json.Marshal(sidecar.Announcement{ // strings and numbers only
+	body, _ := json.Marshal(fetcherapi.Announcement{ // strings and numbers only
 		Namespace: config.Namespace, Name: config.Name, Token: config.Token,
 		RuntimePort: config.RuntimePort, FetcherPort: port,
 	})
-	address := strings.TrimSuffix(config.Announce, sidecar.PathAnnounce) + sidecar.PathAnnounce
+	address := strings.TrimSuffix(config.Announce, fetcherapi.PathAnnounce) + fetcherapi.PathAnnounce
 	transport := newTransport()
 	transport.DisableKeepAlives = true
 	err := retry(ctx, func() error {
@@ -33,7 +33,7 @@ func announce(ctx context.Context, config Config, port int) {
 		req.Header.Set("Content-Type", "application/json")
 		resp, err := transport.RoundTrip(req)
 		if err != nil {
-			return passing(reasonLoadFailed, "%v", err)
+			return transient(reasonLoadFailed, "%v", err)
 		}
 		return resp.Body.Close()
 	})

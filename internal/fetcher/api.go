@@ -13,7 +13,7 @@ import (
 	"net/url"
 	"os"
 
-	"lodge.dev/lodge/internal/sidecar"
+	"lodge.dev/lodge/internal/protocol/fetcherapi"
 )
 
 // maxObjectBytes is above the largest object that the API server stores, as JSON.
@@ -31,8 +31,8 @@ type apiClient struct {
 }
 
 func (c Config) newAPIClient(reason string) (*apiClient, error) {
-	token, tokenErr := os.ReadFile(c.path(sidecar.DirAccount, "token"))
-	authority, authorityErr := os.ReadFile(c.path(sidecar.DirAccount, "ca.crt"))
+	token, tokenErr := os.ReadFile(c.path(fetcherapi.DirAccount, "token"))
+	authority, authorityErr := os.ReadFile(c.path(fetcherapi.DirAccount, "ca.crt"))
 	if err := errors.Join(tokenErr, authorityErr); err != nil {
 		return nil, fmt.Errorf("read the pod's credentials: %w", err)
 	}
@@ -54,7 +54,7 @@ func (a *apiClient) get(ctx context.Context, group, resource, name string, objec
 	req.Header.Set("Authorization", "Bearer "+a.token)
 	req.Header.Set("Accept", "application/json")
 	fail := func(cause any) error {
-		return passing(a.reason, "get %s/%s from the API server: %v", resource, name, cause)
+		return transient(a.reason, "get %s/%s from the API server: %v", resource, name, cause)
 	}
 	return retry(ctx, func() error {
 		resp, err := a.transport.RoundTrip(req)

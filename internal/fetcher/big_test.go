@@ -7,7 +7,7 @@ import (
 	"runtime"
 	"testing"
 
-	"lodge.dev/lodge/internal/sidecar"
+	"lodge.dev/lodge/internal/protocol/fetcherapi"
 )
 
 // All that is allocated bounds the peak. The test is not parallel, since the count is the process's.
@@ -21,9 +21,9 @@ func TestBigPackage(t *testing.T) {
 		}
 		check(archive.Close())
 	})
-	p, o := newPod(t, sidecar.KindPool), order("")
+	p, o := newPod(t, fetcherapi.KindPool), order("")
 	p.config.Limits.Bytes = 1 << 30
-	o.Code, o.Timeout = sidecar.Code{URL: url}, 5*patience
+	o.Code, o.Timeout = fetcherapi.Code{URL: url}, 5*patience
 	p.startFetcher()
 	p.startRuntime(nil)
 

@@ -10,7 +10,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"lodge.dev/lodge/internal/sidecar"
+	"lodge.dev/lodge/internal/protocol/fetcherapi"
 )
 
 // maxOutcomeText keeps an outcome within what the kubelet copies, however its text is escaped.
@@ -27,12 +27,12 @@ func UploadResult(ctx context.Context, config Config) error {
 }
 
 // runStep runs a step in the build's volume and leaves its outcome for the kubelet.
-func runStep[T any](ctx context.Context, config Config, reason string, step func(context.Context, *os.Root, T) (sidecar.Outcome, error)) error {
+func runStep[T any](ctx context.Context, config Config, reason string, step func(context.Context, *os.Root, T) (fetcherapi.Outcome, error)) error {
 	var settings T
 	if err := json.Unmarshal([]byte(config.Step), &settings); err != nil {
-		return fmt.Errorf("decode %s: %w", sidecar.EnvStep, err)
+		return fmt.Errorf("decode %s: %w", fetcherapi.EnvStep, err)
 	}
-	volume, err := config.volume(sidecar.DirBuild)
+	volume, err := config.volume(fetcherapi.DirBuild)
 	if err != nil {
 		return err
 	}
@@ -42,34 +42,34 @@ func runStep[T any](ctx context.Context, config Config, reason string, step func
 	if err != nil {
 		failure := *failureOf(err, reason)
 		failure.Detail = abridge(failure.Detail, maxOutcomeText)
-		outcome = sidecar.Outcome{Failure: &failure}
+		outcome = fetcherapi.Outcome{Failure: &failure}
 	}
 	encoded, _ := json.Marshal(outcome) // strings and numbers only
-	name := config.path(sidecar.OutcomePath)
+	name := config.path(fetcherapi.OutcomePath)
 	return errors.Join(err, os.MkdirAll(filepath.Dir(name), 0o755), os.WriteFile(name, encoded, 0o644))
 }
 
-func (c Config) fetchSource(ctx context.Context, volume *os.Root, source sidecar.Source) (outcome sidecar.Outcome, err error) {
+func (c Config) fetchSource(ctx context.Context, volume *os.Root, source fetcherapi.Source) (outcome fetcherapi.Outcome, err error) {
 	if source.Package != "" {
 		if source.Code.Literal, err = c.readLiteral(ctx, source); err != nil {
 			return outcome, err
 		}
 	}
-	contents, err := c.placeCode(ctx, volume, sidecar.BuildSource, source.Code, true)
+	contents, err := c.placeCode(ctx, volume, fetcherapi.BuildSource, source.Code, true)
 	if err != nil {
 		return outcome, err
 	}
 	workdir := "."
 	if contents != nil {
-		workdir = sidecar.BuildSource
+		workdir = fetcherapi.BuildSource
 		if contents.Wrapper != "" {
 			outcome.Note = wrappedIn(contents.Wrapper)
 		}
 	}
-	return outcome, errors.Join(volume.RemoveAll(sidecar.BuildWorkdir), volume.Symlink(workdir, sidecar.BuildWorkdir))
+	return outcome, errors.Join(volume.RemoveAll(fetcherapi.BuildWorkdir), volume.Symlink(workdir, fetcherapi.BuildWorkdir))
 }
 
-func (c Config) readLiteral(ctx context.Context, source sidecar.Source) ([]byte, error) {
+func (c Config) readLiteral(ctx context.Context, source fetcherapi.Source) ([]byte, error) {
 	api, err := c.newAPIClient(reasonDownloadFailed)
 	if err != nil {
 		return nil, err
@@ -82,7 +82,7 @@ func (c Config) readLiteral(ctx context.Context, source sidecar.Source) ([]byte,
 		return nil, fmt.Errorf("read Package %q: %w", source.Package, err)
 	}
 	if sum := sha256.Sum256(pkg.Spec.Source.Literal); hex.EncodeToString(sum[:]) != source.Code.SHA256 {
-		return nil, passing(reasonDownloadFailed, "the source of Package %q changed while its build started", source.Package)
+		return nil, transient(reasonDownloadFailed, "the source of Package %q changed while its build started", source.Package)
 	}
 	return pkg.Spec.Source.Literal, nil
 }

@@ -13,17 +13,17 @@ import (
 	"strings"
 	"testing"
 
+	"lodge.dev/lodge/internal/base/problem"
 	"lodge.dev/lodge/internal/fetcher"
-	"lodge.dev/lodge/internal/problem"
-	"lodge.dev/lodge/internal/sidecar"
+	"lodge.dev/lodge/internal/protocol/fetcherapi"
 )
 
-func (p *pod) step(run func(context.Context, fetcher.Config) error, settings any) sidecar.Outcome {
+func (p *pod) step(run func(context.Context, fetcher.Config) error, settings any) fetcherapi.Outcome {
 	p.t.Helper()
 	p.config.Step = string(must(json.Marshal(settings)))
 	err := run(p.t.Context(), p.config)
-	var outcome sidecar.Outcome
-	check(json.Unmarshal(must(os.ReadFile(p.path(sidecar.OutcomePath))), &outcome))
+	var outcome fetcherapi.Outcome
+	check(json.Unmarshal(must(os.ReadFile(p.path(fetcherapi.OutcomePath))), &outcome))
 	if (err != nil) != (outcome.Failure != nil) {
 		p.t.Errorf("the step returned %v, but left %+v", err, outcome)
 	}
@@ -34,17 +34,17 @@ func TestFetchSource(t *testing.T) {
 	for file, literal := range map[string][]byte{"/packages/workdir/main.js": zipOf("main.js", "code"), "/packages/workdir/src": []byte("code")} {
 		p := newPod(t, "")
 		p.objects["/apis/fission.io/v1/namespaces/acme/packages/app"] = fmt.Sprintf(`{"spec":{"source":{"literal":%s}}}`, must(json.Marshal(literal)))
-		if got := p.step(fetcher.FetchSource, sidecar.Source{Package: "app", Code: sidecar.Code{SHA256: sum(nil)}}); got.Failure == nil || got.Failure.RetryAfter == 0 {
+		if got := p.step(fetcher.FetchSource, fetcherapi.Source{Package: "app", Code: fetcherapi.Code{SHA256: sum(nil)}}); got.Failure == nil || got.Failure.RetryAfter == 0 {
 			t.Errorf("a source that has changed: got %+v", got)
 		}
-		p.step(fetcher.FetchSource, sidecar.Source{Package: "app", Code: sidecar.Code{SHA256: sum(literal)}})
+		p.step(fetcher.FetchSource, fetcherapi.Source{Package: "app", Code: fetcherapi.Code{SHA256: sum(literal)}})
 		p.wantFile(file, "code")
 	}
 }
 
 func TestUploadResult(t *testing.T) {
 	stored := make(chan []byte, 8)
-	to := sidecar.Destination{Ticket: "ticket", URL: serve(t, func(w http.ResponseWriter, r *http.Request) {
+	to := fetcherapi.Destination{Ticket: "ticket", URL: serve(t, func(w http.ResponseWriter, r *http.Request) {
 		body := must(io.ReadAll(r.Body))
 		if r.Header.Get("Authorization") != "Bearer ticket" || string(body) == "huge" {
 			problem.New(http.StatusRequestEntityTooLarge, "TooLarge", "over the limit").Write(w)
@@ -56,7 +56,7 @@ func TestUploadResult(t *testing.T) {
 
 	p := newPod(t, "")
 	p.write("/packages/deploy/lib/a.js", "a")
-	check(os.Symlink(p.path(sidecar.DirAccount+"/token"), p.path("/packages/deploy/link")))
+	check(os.Symlink(p.path(fetcherapi.DirAccount+"/token"), p.path("/packages/deploy/link")))
 	outcome, body := p.step(fetcher.UploadResult, to), <-stored
 	packed := must(zip.NewReader(bytes.NewReader(body), int64(len(body))))
 	if outcome.ArchiveID != "new" || outcome.SHA256 != sum(body) || !strings.Contains(outcome.Note, `"link"`) ||
@@ -73,7 +73,7 @@ func TestUploadResult(t *testing.T) {
 	for want, prepare := range map[string]func(*pod){
 		"BuildFailed: the build command succeeded, but created nothing": func(*pod) {},
 		"BuildFailed: the build command left an empty file":             func(p *pod) { p.write("/packages/deploy", "") },
-		"links to something outside":                                    func(p *pod) { check(os.Symlink(p.path(sidecar.DirAccount), p.path("/packages/deploy"))) },
+		"links to something outside":                                    func(p *pod) { check(os.Symlink(p.path(fetcherapi.DirAccount), p.path("/packages/deploy"))) },
 		"UploadFailed: storage refused the build's result: TooLarge":    func(p *pod) { p.write("/packages/deploy", "huge") },
 	} {
 		p := newPod(t, "")

@@ -6,8 +6,8 @@ import (
 	"io"
 	"os"
 
-	"lodge.dev/lodge/internal/archive"
-	"lodge.dev/lodge/internal/sidecar"
+	"lodge.dev/lodge/internal/fetcher/archive"
+	"lodge.dev/lodge/internal/protocol/fetcherapi"
 )
 
 // partialName holds an archive while it is being written.
@@ -15,7 +15,7 @@ const partialName = ".lodge-archive"
 
 // placeCode makes name in volume: a folder if the code is a zip to be unpacked,
 // which it then describes, and a file otherwise.
-func (c Config) placeCode(ctx context.Context, volume *os.Root, name string, code sidecar.Code, unpack bool) (*archive.Contents, error) {
+func (c Config) placeCode(ctx context.Context, volume *os.Root, name string, code fetcherapi.Code, unpack bool) (*archive.Contents, error) {
 	if err := volume.RemoveAll(name); err != nil {
 		return nil, err
 	}

@@ -12,8 +12,8 @@ import (
 	"path/filepath"
 	"strconv"
 
-	"lodge.dev/lodge/internal/archive"
-	"lodge.dev/lodge/internal/sidecar"
+	"lodge.dev/lodge/internal/fetcher/archive"
+	"lodge.dev/lodge/internal/protocol/fetcherapi"
 )
 
 // The variables that lodge-dev's node sets, where containers are processes of one host.
@@ -35,7 +35,7 @@ type Config struct {
 	Log    *slog.Logger
 
 	// The rest is for a function pod, but for Step.
-	Kind        sidecar.Kind
+	Kind        fetcherapi.Kind
 	Token       string
 	PublicKey   ed25519.PublicKey
 	Announce    string
@@ -48,9 +48,9 @@ type Config struct {
 
 // ConfigFromEnv reads what the pod's spec and the node have set.
 func ConfigFromEnv(getenv func(string) string) (Config, error) {
-	key, keyErr := base64.StdEncoding.DecodeString(getenv(sidecar.EnvPublicKey))
-	fetcherPort, fetcherErr := portFromEnv(getenv, sidecar.EnvFetcherPort, sidecar.FetcherPort)
-	runtimePort, runtimeErr := portFromEnv(getenv, sidecar.EnvRuntimePort, sidecar.RuntimePort)
+	key, keyErr := base64.StdEncoding.DecodeString(getenv(fetcherapi.EnvPublicKey))
+	fetcherPort, fetcherErr := portFromEnv(getenv, fetcherapi.EnvFetcherPort, fetcherapi.FetcherPort)
+	runtimePort, runtimeErr := portFromEnv(getenv, fetcherapi.EnvRuntimePort, fetcherapi.RuntimePort)
 	if err := errors.Join(keyErr, fetcherErr, runtimeErr); err != nil {
 		return Config{}, fmt.Errorf("read settings: %w", err)
 	}
@@ -59,19 +59,19 @@ func ConfigFromEnv(getenv func(string) string) (Config, error) {
 		host = loopback
 	}
 	return Config{
-		Namespace:   getenv(sidecar.EnvPodNamespace),
-		Name:        getenv(sidecar.EnvPodName),
-		UID:         getenv(sidecar.EnvPodUID),
+		Namespace:   getenv(fetcherapi.EnvPodNamespace),
+		Name:        getenv(fetcherapi.EnvPodName),
+		UID:         getenv(fetcherapi.EnvPodUID),
 		Root:        getenv(envRoot),
 		API:         "https://" + net.JoinHostPort(getenv("KUBERNETES_SERVICE_HOST"), getenv("KUBERNETES_SERVICE_PORT")),
 		Limits:      archive.DefaultLimits(),
-		Kind:        sidecar.Kind(getenv(sidecar.EnvKind)),
-		Token:       getenv(sidecar.EnvToken),
+		Kind:        fetcherapi.Kind(getenv(fetcherapi.EnvKind)),
+		Token:       getenv(fetcherapi.EnvToken),
 		PublicKey:   key,
-		Announce:    getenv(sidecar.EnvAnnounce),
+		Announce:    getenv(fetcherapi.EnvAnnounce),
 		Listen:      net.JoinHostPort(host, strconv.Itoa(fetcherPort)),
 		RuntimePort: runtimePort,
-		Step:        getenv(sidecar.EnvStep),
+		Step:        getenv(fetcherapi.EnvStep),
 	}, nil
 }
 
@@ -80,7 +80,7 @@ func portFromEnv(getenv func(string) string, variable string, usual int) (int, e
 	if err != nil {
 		return 0, fmt.Errorf("%s: %w", variable, err)
 	}
-	if mapped, ok := sidecar.MapPort(getenv(envPorts), port); ok {
+	if mapped, ok := fetcherapi.MapPort(getenv(envPorts), port); ok {
 		return mapped, nil
 	}
 	return port, nil

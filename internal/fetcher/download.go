@@ -15,8 +15,8 @@ import (
 	"strings"
 	"time"
 
-	"lodge.dev/lodge/internal/problem"
-	"lodge.dev/lodge/internal/sidecar"
+	"lodge.dev/lodge/internal/base/problem"
+	"lodge.dev/lodge/internal/protocol/fetcherapi"
 )
 
 const (
@@ -39,7 +39,7 @@ func newTransport() *http.Transport {
 }
 
 // download streams the code's URL into file and verifies it.
-func download(ctx context.Context, code sidecar.Code, file *os.File, maxBytes int64) error {
+func download(ctx context.Context, code fetcherapi.Code, file *os.File, maxBytes int64) error {
 	req, err := http.NewRequestWithContext(ctx, http.MethodGet, code.URL, nil)
 	if err != nil || req.URL.Host == "" || (req.URL.Scheme != "http" && req.URL.Scheme != "https") {
 		return lasting(reasonDownloadFailed, "the archive's URL is not a valid http or https URL")
@@ -73,14 +73,14 @@ func downloadOnce(client *http.Client, req *http.Request, w io.Writer, maxBytes 
 		return lasting(reasonDownloadFailed, "download %s: %v", shown(req.URL), errRedirects)
 	}
 	if err != nil {
-		return passing(reasonDownloadFailed, "download %s: %v", shown(req.URL), causeOf(req.Context(), err))
+		return transient(reasonDownloadFailed, "download %s: %v", shown(req.URL), causeOf(req.Context(), err))
 	}
 	defer resp.Body.Close()
 	if resp.StatusCode != http.StatusOK {
 		fail := lasting
 		// A ticket that has expired is replaced at the next try.
-		if mayPass(resp.StatusCode) || (resp.StatusCode == http.StatusUnauthorized && req.Header.Get("Authorization") != "") {
-			fail = passing
+		if transientStatus(resp.StatusCode) || (resp.StatusCode == http.StatusUnauthorized && req.Header.Get("Authorization") != "") {
+			fail = transient
 		}
 		return fail(reasonDownloadFailed, "download %s: %s", shown(req.URL), refusalOf(resp))
 	}
@@ -95,7 +95,7 @@ func downloadOnce(client *http.Client, req *http.Request, w io.Writer, maxBytes 
 	case size > maxBytes:
 		return lasting(reasonBadArchive, "%s is larger than %d bytes, which is the limit", shown(req.URL), maxBytes)
 	case err != nil:
-		return passing(reasonDownloadFailed, "download %s: %v", shown(req.URL), causeOf(req.Context(), err))
+		return transient(reasonDownloadFailed, "download %s: %v", shown(req.URL), causeOf(req.Context(), err))
 	default:
 		return nil
 	}
@@ -130,7 +130,7 @@ func causeOf(ctx context.Context, err error) error {
 	return err
 }
 
-func mayPass(status int) bool {
+func transientStatus(status int) bool {
 	return status >= http.StatusInternalServerError || status == http.StatusTooManyRequests || status == http.StatusRequestTimeout
 }
 

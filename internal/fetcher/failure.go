@@ -6,7 +6,7 @@ import (
 	"net/http"
 	"time"
 
-	"lodge.dev/lodge/internal/problem"
+	"lodge.dev/lodge/internal/base/problem"
 )
 
 // These repeat constants of api/lodge/v1, which would bring Kubernetes' types with it.
@@ -36,7 +36,7 @@ func lasting(reason, format string, args ...any) error {
 }
 
 // passing is a failure after which another try may succeed.
-func passing(reason, format string, args ...any) error {
+func transient(reason, format string, args ...any) error {
 	failure := problem.New(http.StatusServiceUnavailable, reason, format, args...)
 	failure.RetryAfter = retryAfterSeconds
 	return failure
@@ -44,7 +44,7 @@ func passing(reason, format string, args ...any) error {
 
 // failureOf returns err's problem. Any other error is the node's, such as a full disk.
 func failureOf(err error, reason string) *problem.Problem {
-	return problem.As(errors.Join(err, passing(reason, "%v", err)))
+	return problem.As(errors.Join(err, transient(reason, "%v", err)))
 }
 
 // retry calls try again while it fails with a passing problem.
@@ -52,7 +52,7 @@ func retry(ctx context.Context, try func() error) error {
 	pause := firstPause
 	for attempt := 1; ; attempt++ {
 		err := try()
-		if failure := problem.As(err); failure == nil || failure.RetryAfter == 0 || attempt == attempts || !sleep(ctx, pause) {
+		if failure := problem.As(err); failure == nil || !failure.Transient() || attempt == attempts || !sleep(ctx, pause) {
 			return err
 		}
 		pause *= 3

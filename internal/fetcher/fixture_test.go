@@ -19,9 +19,9 @@ import (
 	"testing"
 	"time"
 
-	"lodge.dev/lodge/internal/archive"
 	"lodge.dev/lodge/internal/fetcher"
-	"lodge.dev/lodge/internal/sidecar"
+	"lodge.dev/lodge/internal/fetcher/archive"
+	"lodge.dev/lodge/internal/protocol/fetcherapi"
 )
 
 const patience = time.Minute
@@ -69,12 +69,12 @@ func serve(t *testing.T, handler http.HandlerFunc) string {
 
 // pod is a fetcher with its volumes, an API server, and a runtime that the test starts and stops.
 type pod struct {
-	sidecar.Pod
+	fetcherapi.Pod
 
 	t      *testing.T
 	config fetcher.Config
 	key    ed25519.PrivateKey
-	client *sidecar.Client
+	client *fetcherapi.Client
 	// objects are the API server's, by path.
 	objects map[string]string
 	// loads gets the path and body of each request to the runtime.
@@ -83,10 +83,10 @@ type pod struct {
 	reserved net.Listener
 }
 
-func newPod(t *testing.T, kind sidecar.Kind) *pod {
+func newPod(t *testing.T, kind fetcherapi.Kind) *pod {
 	public, private, err := ed25519.GenerateKey(nil)
 	check(err)
-	p := &pod{t: t, key: private, client: sidecar.NewClient(), objects: map[string]string{}, loads: make(chan string, 16)}
+	p := &pod{t: t, key: private, client: fetcherapi.NewClient(), objects: map[string]string{}, loads: make(chan string, 16)}
 	p.reserved = must(net.Listen("tcp", "127.0.0.1:0"))
 	t.Cleanup(func() { p.reserved.Close() })
 	t.Cleanup(p.client.Close)
@@ -101,22 +101,22 @@ func newPod(t *testing.T, kind sidecar.Kind) *pod {
 		}
 	}))
 	t.Cleanup(api.Close)
-	p.Pod = sidecar.Pod{UID: "pod-uid", Token: "pod-token", Runtime: p.reserved.Addr().String()}
+	p.Pod = fetcherapi.Pod{UID: "pod-uid", Token: "pod-token", Runtime: p.reserved.Addr().String()}
 	p.config = fetcher.Config{
 		Namespace: "acme", Name: "pod", UID: p.UID, Token: p.Token, Kind: kind, PublicKey: public,
 		Root: t.TempDir(), API: api.URL, RuntimePort: p.reserved.Addr().(*net.TCPAddr).Port,
 		Limits: archive.Limits{Bytes: 1 << 20, Files: 100}, Log: slog.New(slog.DiscardHandler),
 	}
-	for _, mount := range []string{sidecar.DirCode, sidecar.DirSecrets, sidecar.DirConfigs, sidecar.DirBuild} {
+	for _, mount := range []string{fetcherapi.DirCode, fetcherapi.DirSecrets, fetcherapi.DirConfigs, fetcherapi.DirBuild} {
 		check(os.MkdirAll(p.path(mount), 0o755))
 	}
-	p.write(sidecar.DirAccount+"/token", "api-token\n")
-	p.write(sidecar.DirAccount+"/ca.crt", string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: api.Certificate().Raw})))
+	p.write(fetcherapi.DirAccount+"/token", "api-token\n")
+	p.write(fetcherapi.DirAccount+"/ca.crt", string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: api.Certificate().Raw})))
 	return p
 }
 
 // running returns a pod whose fetcher and runtime have both started.
-func running(t *testing.T, kind sidecar.Kind) *pod {
+func running(t *testing.T, kind fetcherapi.Kind) *pod {
 	p := newPod(t, kind)
 	p.startFetcher()
 	p.startRuntime(nil)
@@ -174,27 +174,27 @@ func (p *pod) startRuntime(handler http.HandlerFunc) (stop func()) {
 	return server.Close
 }
 
-func order(code string) sidecar.Order {
-	return sidecar.Order{
-		Assignment: sidecar.Assignment{Function: "hello", FunctionUID: "fn-uid", Revision: sum([]byte(code))},
-		EnvVersion: 3, Code: sidecar.Code{Literal: []byte(code)}, Timeout: patience,
+func order(code string) fetcherapi.Order {
+	return fetcherapi.Order{
+		Assignment: fetcherapi.Assignment{Function: "hello", FunctionUID: "fn-uid", Revision: sum([]byte(code))},
+		EnvVersion: 3, Code: fetcherapi.Code{Literal: []byte(code)}, Timeout: patience,
 	}
 }
 
-func (p *pod) load(order sidecar.Order) sidecar.Status {
+func (p *pod) load(order fetcherapi.Order) fetcherapi.Status {
 	return must(p.client.Load(p.t.Context(), p.Pod, order, p.key))
 }
 
-func (p *pod) mustLoad(order sidecar.Order) {
+func (p *pod) mustLoad(order fetcherapi.Order) {
 	p.t.Helper()
-	if status := p.load(order); status.State != sidecar.Loaded || status.Assignment != order.Assignment {
+	if status := p.load(order); status.State != fetcherapi.Loaded || status.Assignment != order.Assignment {
 		p.t.Fatalf("got %+v, want the order loaded", status)
 	}
 }
 
-func (p *pod) state() sidecar.State { return must(p.client.Status(p.t.Context(), p.Pod)).State }
+func (p *pod) state() fetcherapi.State { return must(p.client.Status(p.t.Context(), p.Pod)).State }
 
-func (p *pod) await(state sidecar.State) {
+func (p *pod) await(state fetcherapi.State) {
 	p.t.Helper()
 	eventually(p.t, "the pod is "+string(state), func() bool { return p.state() == state })
 }
@@ -202,7 +202,7 @@ func (p *pod) await(state sidecar.State) {
 // get calls the fetcher as the kubelet does, and returns the status code.
 func (p *pod) get(path, token string) int {
 	req := must(http.NewRequestWithContext(p.t.Context(), http.MethodGet, "http://"+p.Fetcher+path, nil))
-	req.Header.Set(sidecar.HeaderToken, token)
+	req.Header.Set(fetcherapi.HeaderToken, token)
 	resp, err := http.DefaultClient.Do(req)
 	if err != nil {
 		return 0

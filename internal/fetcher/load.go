@@ -9,9 +9,9 @@ import (
 	"strings"
 	"time"
 
-	"lodge.dev/lodge/internal/archive"
-	"lodge.dev/lodge/internal/problem"
-	"lodge.dev/lodge/internal/sidecar"
+	"lodge.dev/lodge/internal/base/problem"
+	"lodge.dev/lodge/internal/fetcher/archive"
+	"lodge.dev/lodge/internal/protocol/fetcherapi"
 )
 
 // Where runtimes expect the code, in the code volume.
@@ -27,10 +27,10 @@ const markerName = ".lodge-loaded"
 const defaultLoadTimeout = 2 * time.Minute
 
 // load puts an order's files in place and has the runtime load them.
-func (p *pod) load(ctx context.Context, order sidecar.Order) (socketID, error) {
+func (p *pod) load(ctx context.Context, order fetcherapi.Order) (socketID, error) {
 	ctx, cancel := withLoadTimeout(ctx, order)
 	defer cancel()
-	volume, err := p.volume(sidecar.DirCode)
+	volume, err := p.volume(fetcherapi.DirCode)
 	if err != nil {
 		return noSocket, err
 	}
@@ -51,19 +51,19 @@ func (p *pod) load(ctx context.Context, order sidecar.Order) (socketID, error) {
 
 // reload has a restarted runtime load the files that are in place. It returns the
 // socket even on failure, so that the next restart is another chance.
-func (p *pod) reload(ctx context.Context, order sidecar.Order) (socketID, error) {
+func (p *pod) reload(ctx context.Context, order fetcherapi.Order) (socketID, error) {
 	ctx, cancel := withLoadTimeout(ctx, order)
 	defer cancel()
 	return p.specialize(ctx, order)
 }
 
-func withLoadTimeout(ctx context.Context, order sidecar.Order) (context.Context, context.CancelFunc) {
+func withLoadTimeout(ctx context.Context, order fetcherapi.Order) (context.Context, context.CancelFunc) {
 	timeout := cmp.Or(order.Timeout, defaultLoadTimeout)
 	return context.WithTimeoutCause(ctx, timeout, fmt.Errorf("the limit of %s for loading has passed", timeout))
 }
 
 // placeFiles fetches the code and the objects side by side. The first to fail stops the other.
-func (p *pod) placeFiles(ctx context.Context, volume *os.Root, order sidecar.Order) (*archive.Contents, error) {
+func (p *pod) placeFiles(ctx context.Context, volume *os.Root, order fetcherapi.Order) (*archive.Contents, error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	results := make(chan error, 2)
@@ -82,20 +82,20 @@ func (p *pod) placeFiles(ctx context.Context, volume *os.Root, order sidecar.Ord
 	return contents, err
 }
 
-func codeName(order sidecar.Order) string {
+func codeName(order fetcherapi.Order) string {
 	if order.EnvVersion < 2 {
 		return codeV1
 	}
 	return codeV2
 }
 
-func (p *pod) specialize(ctx context.Context, order sidecar.Order) (socketID, error) {
+func (p *pod) specialize(ctx context.Context, order fetcherapi.Order) (socketID, error) {
 	path, contentType, body := "/specialize", "text/plain", []byte(nil)
 	if order.EnvVersion >= 2 {
 		path, contentType = "/v2/specialize", "application/json"
 		// The metadata was valid JSON in the order, so this cannot fail.
 		body, _ = json.Marshal(map[string]any{
-			"filepath":         sidecar.DirCode + "/" + codeV2, // as the runtime sees it, whose root is its own
+			"filepath":         fetcherapi.DirCode + "/" + codeV2, // as the runtime sees it, whose root is its own
 			"functionName":     order.Entrypoint,
 			"url":              "",
 			"FunctionMetadata": order.Metadata,
@@ -109,12 +109,12 @@ func (p *pod) specialize(ctx context.Context, order sidecar.Order) (socketID, er
 	return listener, err
 }
 
-func marker(order sidecar.Order, listener socketID) string {
+func marker(order fetcherapi.Order, listener socketID) string {
 	return order.Assignment.FunctionUID + " " + order.Assignment.Revision + " " + string(listener)
 }
 
-func (p *pod) mark(order sidecar.Order, listener socketID) {
-	volume, err := p.volume(sidecar.DirCode)
+func (p *pod) mark(order fetcherapi.Order, listener socketID) {
+	volume, err := p.volume(fetcherapi.DirCode)
 	if err == nil {
 		defer volume.Close()
 		err = replaceFile(volume, markerName, []byte(marker(order, listener)))
@@ -125,7 +125,7 @@ func (p *pod) mark(order sidecar.Order, listener socketID) {
 }
 
 // loadedBefore reports whether an earlier process gave this very runtime the same order.
-func (p *pod) loadedBefore(volume *os.Root, order sidecar.Order) (socketID, bool) {
+func (p *pod) loadedBefore(volume *os.Root, order fetcherapi.Order) (socketID, bool) {
 	if !p.runtime.restartable {
 		return noSocket, false
 	}
@@ -142,7 +142,7 @@ func (p *pod) loadedBefore(volume *os.Root, order sidecar.Order) (socketID, bool
 // explain adds to the runtime's refusal what is odd about the zip.
 func explain(err error, contents *archive.Contents, entrypoint string) error {
 	failure := problem.As(err)
-	if failure == nil || failure.RetryAfter > 0 || contents == nil {
+	if failure == nil || failure.Transient() || contents == nil {
 		return err
 	}
 	wrapper, entrypoint := contents.Wrapper, strings.TrimPrefix(entrypoint, "./")

@@ -10,7 +10,7 @@ import (
 	"testing"
 	"time"
 
-	"lodge.dev/lodge/internal/sidecar"
+	"lodge.dev/lodge/internal/protocol/fetcherapi"
 )
 
 func TestLoadPlacesCodeAndSpecializes(t *testing.T) {
@@ -28,7 +28,7 @@ func TestLoadPlacesCodeAndSpecializes(t *testing.T) {
 		"keeparchive": {zipped, 3, true, "/userfunc/deployarchive", zipped, v2},
 	} {
 		t.Run(name, func(t *testing.T) {
-			p, o := running(t, sidecar.KindPool), order(tt.code)
+			p, o := running(t, fetcherapi.KindPool), order(tt.code)
 			o.EnvVersion, o.KeepArchive, o.Entrypoint, o.Metadata = tt.version, tt.keep, "main.run", []byte(`{"name":"hello"}`)
 			p.mustLoad(o)
 			p.wantFile(tt.file, tt.text)
@@ -40,7 +40,7 @@ func TestLoadPlacesCodeAndSpecializes(t *testing.T) {
 }
 
 func TestSecretsAndConfigMapsBecomeFiles(t *testing.T) {
-	p := newPod(t, sidecar.KindPool)
+	p := newPod(t, fetcherapi.KindPool)
 	p.objects["/api/v1/namespaces/acme/secrets/db"] = `{"data":{"password":"aHVudGVy"}}`
 	p.objects["/api/v1/namespaces/acme/configmaps/app"] = `{"data":{"mode":"fast"},"binaryData":{"raw":"/w=="}}`
 	p.startFetcher()
@@ -68,30 +68,32 @@ func TestFailuresNameTheirCause(t *testing.T) {
 			http.NotFound(w, r)
 		}
 	})
-	at := func(path, sha string) func(*pod, *sidecar.Order) {
-		return func(_ *pod, o *sidecar.Order) { o.Code = sidecar.Code{URL: files + path + "?key=PRIVATE", SHA256: sha} }
+	at := func(path, sha string) func(*pod, *fetcherapi.Order) {
+		return func(_ *pod, o *fetcherapi.Order) {
+			o.Code = fetcherapi.Code{URL: files + path + "?key=PRIVATE", SHA256: sha}
+		}
 	}
-	literal := func(code []byte) func(*pod, *sidecar.Order) {
-		return func(_ *pod, o *sidecar.Order) { o.Code.Literal = code }
+	literal := func(code []byte) func(*pod, *fetcherapi.Order) {
+		return func(_ *pod, o *fetcherapi.Order) { o.Code.Literal = code }
 	}
 	refuse := func(w http.ResponseWriter, _ *http.Request) {
 		http.Error(w, "SyntaxError: first"+strings.Repeat(" trace", 2000)+" last", http.StatusInternalServerError)
 	}
 	for name, tt := range map[string]struct {
-		prepare func(*pod, *sidecar.Order)
+		prepare func(*pod, *fetcherapi.Order)
 		runtime http.HandlerFunc
 		want    []string
 		passing bool
 	}{
-		"missing Secret":    {prepare: func(_ *pod, o *sidecar.Order) { o.Secrets = []string{"db"} }, want: []string{`SecretNotFound: Secret "db"`}},
-		"missing ConfigMap": {prepare: func(_ *pod, o *sidecar.Order) { o.ConfigMaps = []string{"app"} }, want: []string{`ConfigMapNotFound: ConfigMap "app"`}},
-		"token Secret": {prepare: func(p *pod, o *sidecar.Order) {
+		"missing Secret":    {prepare: func(_ *pod, o *fetcherapi.Order) { o.Secrets = []string{"db"} }, want: []string{`SecretNotFound: Secret "db"`}},
+		"missing ConfigMap": {prepare: func(_ *pod, o *fetcherapi.Order) { o.ConfigMaps = []string{"app"} }, want: []string{`ConfigMapNotFound: ConfigMap "app"`}},
+		"token Secret": {prepare: func(p *pod, o *fetcherapi.Order) {
 			o.Secrets = []string{"db"}
 			p.objects["/api/v1/namespaces/acme/secrets/db"] = `{"type":"kubernetes.io/service-account-token","data":{"token":"eA=="}}`
 		}, want: []string{`LoadFailed: Secret "db"`, "service-account token"}},
-		"void token": {prepare: func(p *pod, o *sidecar.Order) {
+		"void token": {prepare: func(p *pod, o *fetcherapi.Order) {
 			o.Secrets = []string{"db"}
-			p.write(sidecar.DirAccount+"/token", "old")
+			p.write(fetcherapi.DirAccount+"/token", "old")
 		}, want: []string{"LoadFailed", "secrets/db", "Unauthorized"}, passing: true},
 		"404":             {prepare: at("/gone", ""), want: []string{"DownloadFailed", "/gone", "404"}},
 		"503":             {prepare: at("/busy", ""), want: []string{"DownloadFailed", "503"}, passing: true},
@@ -105,21 +107,21 @@ func TestFailuresNameTheirCause(t *testing.T) {
 		"wrapping folder": {prepare: literal(zipOf("app/main.js", "")), runtime: refuse, want: []string{"LoadFailed", `wrapping folder "app"`, "SyntaxError"}},
 		"runtime crashes": {runtime: func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) }, want: []string{"LoadFailed", "crashed"}},
 		"runtime hangs": {
-			prepare: func(_ *pod, o *sidecar.Order) { o.Timeout = time.Second },
+			prepare: func(_ *pod, o *fetcherapi.Order) { o.Timeout = time.Second },
 			runtime: func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() },
 			want:    []string{"LoadFailed", "limit of 1s"},
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			p, o := newPod(t, sidecar.KindPool), order("code")
+			p, o := newPod(t, fetcherapi.KindPool), order("code")
 			if tt.prepare != nil {
 				tt.prepare(p, &o)
 			}
 			p.startFetcher()
 			p.startRuntime(tt.runtime)
 			status := p.load(o)
-			if status.State != sidecar.Failed || (status.Failure.RetryAfter > 0) != tt.passing || len(p.loads) > 1 {
+			if status.State != fetcherapi.Failed || (status.Failure.RetryAfter > 0) != tt.passing || len(p.loads) > 1 {
 				t.Fatalf("got %+v after %d loads, want Failed with passing=%v", status, len(p.loads), tt.passing)
 			}
 			for _, want := range tt.want {
@@ -151,15 +153,15 @@ func TestDownloadStartsOverAndKeepsTheTicketHome(t *testing.T) {
 		}
 		http.Redirect(w, r, elsewhere, http.StatusFound)
 	})
-	p, o := running(t, sidecar.KindPool), order("")
-	o.Code = sidecar.Code{URL: storage, Ticket: "ticket", SHA256: strings.ToUpper(sum([]byte("code")))}
+	p, o := running(t, fetcherapi.KindPool), order("")
+	o.Code = fetcherapi.Code{URL: storage, Ticket: "ticket", SHA256: strings.ToUpper(sum([]byte("code")))}
 	p.mustLoad(o)
 	p.wantFile("/userfunc/deployarchive", "code")
 }
 
 func TestOneOrderInALife(t *testing.T) {
-	p := running(t, sidecar.KindPool)
-	statuses := make([]sidecar.Status, 8)
+	p := running(t, fetcherapi.KindPool)
+	statuses := make([]fetcherapi.Status, 8)
 	var callers sync.WaitGroup
 	for i := range statuses {
 		callers.Go(func() { statuses[i] = p.load(order(fmt.Sprint(i))) })
@@ -167,7 +169,7 @@ func TestOneOrderInALife(t *testing.T) {
 	callers.Wait()
 	winners := 0
 	for i, status := range statuses {
-		if status != statuses[0] || status.State != sidecar.Loaded {
+		if status != statuses[0] || status.State != fetcherapi.Loaded {
 			t.Errorf("caller %d got %+v, and the first %+v", i, status, statuses[0])
 		}
 		if status.Assignment == order(fmt.Sprint(i)).Assignment {
@@ -181,7 +183,7 @@ func TestOneOrderInALife(t *testing.T) {
 }
 
 func TestLoadOutlivesItsRequestAndWaitsForTheRuntime(t *testing.T) {
-	p := newPod(t, sidecar.KindPool)
+	p := newPod(t, fetcherapi.KindPool)
 	p.startFetcher()
 	p.reserved.Close()
 	ctx, cancel := context.WithCancel(t.Context())
@@ -190,11 +192,11 @@ func TestLoadOutlivesItsRequestAndWaitsForTheRuntime(t *testing.T) {
 		_, err := p.client.Load(ctx, p.Pod, order("code"), p.key)
 		ended <- err
 	}()
-	p.await(sidecar.Loading)
+	p.await(fetcherapi.Loading)
 	cancel()
 	if err := <-ended; err == nil {
 		t.Error("the cancelled request succeeded")
 	}
 	p.startRuntime(nil)
-	p.await(sidecar.Loaded)
+	p.await(fetcherapi.Loaded)
 }

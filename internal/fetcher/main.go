@@ -17,7 +17,7 @@ import (
 	"runtime/debug"
 	"syscall"
 
-	"lodge.dev/lodge/internal/sidecar"
+	"lodge.dev/lodge/internal/protocol/fetcherapi"
 )
 
 const (
@@ -41,9 +41,9 @@ func Main(args []string) int {
 	var command func(context.Context, Config) error
 	if len(args) == 1 {
 		command = map[string]func(context.Context, Config) error{
-			sidecar.CommandServe:  listenAndServe,
-			sidecar.CommandFetch:  FetchSource,
-			sidecar.CommandUpload: UploadResult,
+			fetcherapi.CommandServe:  listenAndServe,
+			fetcherapi.CommandFetch:  FetchSource,
+			fetcherapi.CommandUpload: UploadResult,
 		}[args[0]]
 	}
 	if command == nil {

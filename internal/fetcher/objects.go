@@ -7,14 +7,14 @@ import (
 	"os"
 	"path"
 
-	"lodge.dev/lodge/internal/archive"
-	"lodge.dev/lodge/internal/sidecar"
+	"lodge.dev/lodge/internal/fetcher/archive"
+	"lodge.dev/lodge/internal/protocol/fetcherapi"
 )
 
 const typeAccountToken = "kubernetes.io/service-account-token"
 
 // placeObjects writes each key of the order's Secrets and ConfigMaps as a file.
-func (c Config) placeObjects(ctx context.Context, order sidecar.Order) error {
+func (c Config) placeObjects(ctx context.Context, order fetcherapi.Order) error {
 	if len(order.Secrets)+len(order.ConfigMaps) == 0 {
 		return nil
 	}
@@ -49,7 +49,7 @@ func (c Config) placeSecret(ctx context.Context, api *apiClient, name string) er
 	case secret.Type == typeAccountToken:
 		return lasting(reasonLoadFailed, "Secret %q has the type %s, and function code may not hold a service-account token", name, secret.Type)
 	}
-	return c.writeKeys(sidecar.DirSecrets, name, secret.Data)
+	return c.writeKeys(fetcherapi.DirSecrets, name, secret.Data)
 }
 
 func (c Config) placeConfigMap(ctx context.Context, api *apiClient, name string) error {
@@ -66,7 +66,7 @@ func (c Config) placeConfigMap(ctx context.Context, api *apiClient, name string)
 	for key, value := range configMap.Data {
 		configMap.BinaryData[key] = []byte(value)
 	}
-	return c.writeKeys(sidecar.DirConfigs, name, configMap.BinaryData)
+	return c.writeKeys(fetcherapi.DirConfigs, name, configMap.BinaryData)
 }
 
 // writeKeys makes <mount>/<namespace>/<name>/<key>.

@@ -6,7 +6,7 @@ import (
 	"sync"
 	"time"
 
-	"lodge.dev/lodge/internal/sidecar"
+	"lodge.dev/lodge/internal/protocol/fetcherapi"
 )
 
 const (
@@ -26,14 +26,14 @@ type pod struct {
 
 	runtime runtime
 	// orders gets the one order that is accepted.
-	orders chan sidecar.Order
+	orders chan fetcherapi.Order
 	// settled is closed when that order's first load has ended.
 	settled chan struct{}
 	// restarted wakes live when a request has seen the runtime gone.
 	restarted chan struct{}
 
 	mu       sync.Mutex
-	current  sidecar.Status
+	current  fetcherapi.Status
 	draining bool
 	// listener is the runtime's socket at the last load. It is set only where the runtime may restart.
 	listener socketID
@@ -42,29 +42,29 @@ type pod struct {
 func newPod(config Config) *pod {
 	return &pod{
 		Config:    config,
-		runtime:   runtime{port: config.RuntimePort, restartable: config.Kind == sidecar.KindDeployment},
-		orders:    make(chan sidecar.Order, 1),
+		runtime:   runtime{port: config.RuntimePort, restartable: config.Kind == fetcherapi.KindDeployment},
+		orders:    make(chan fetcherapi.Order, 1),
 		settled:   make(chan struct{}),
 		restarted: make(chan struct{}, 1),
-		current:   sidecar.Status{State: sidecar.Empty},
+		current:   fetcherapi.Status{State: fetcherapi.Empty},
 	}
 }
 
 // accept takes the order if it is the first. It reports whether any has been taken.
-func (p *pod) accept(order sidecar.Order) bool {
+func (p *pod) accept(order fetcherapi.Order) bool {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.current.State == sidecar.Empty && !p.draining {
-		p.current = sidecar.Status{State: sidecar.Loading, Assignment: order.Assignment}
+	if p.current.State == fetcherapi.Empty && !p.draining {
+		p.current = fetcherapi.Status{State: fetcherapi.Loading, Assignment: order.Assignment}
 		p.orders <- order
 	}
-	return p.current.State != sidecar.Empty
+	return p.current.State != fetcherapi.Empty
 }
 
 // live carries out the order, apart from the request that brought it, and again
 // whenever the runtime has restarted.
 func (p *pod) live(ctx context.Context) {
-	var order sidecar.Order
+	var order fetcherapi.Order
 	select {
 	case order = <-p.orders:
 	case <-ctx.Done():
@@ -79,7 +79,7 @@ func (p *pod) live(ctx context.Context) {
 	if err != nil || !p.runtime.restartable {
 		return
 	}
-	order.Code = sidecar.Code{}
+	order.Code = fetcherapi.Code{}
 	for p.awaitRestart(ctx) {
 		p.Log.Warn("The runtime has stopped; the function will be loaded again")
 		// A container in back-off may take minutes, which is not the function's time.
@@ -95,10 +95,10 @@ func (p *pod) settle(listener socketID, err error, started time.Time) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if err != nil {
-		p.current.State, p.current.Failure = sidecar.Failed, failureOf(err, reasonLoadFailed)
+		p.current.State, p.current.Failure = fetcherapi.Failed, failureOf(err, reasonLoadFailed)
 		p.Log.Error("The function could not be loaded", "function", p.current.Assignment.Function, "error", err)
 	} else {
-		p.current.State, p.current.Failure = sidecar.Loaded, nil
+		p.current.State, p.current.Failure = fetcherapi.Loaded, nil
 		p.Log.Info("Loaded", "function", p.current.Assignment.Function, "took", time.Since(started))
 	}
 	p.listener = listener
@@ -120,18 +120,18 @@ func (p *pod) awaitRestart(ctx context.Context) bool {
 
 // status looks at the runtime afresh, so a router that connects and then asks
 // never sends a call to one that has lost its function.
-func (p *pod) status() sidecar.Status {
+func (p *pod) status() fetcherapi.Status {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	switch {
 	case p.draining:
-		return sidecar.Status{State: sidecar.Draining, Assignment: p.current.Assignment}
-	case p.Kind == sidecar.KindContainer && p.runtime.listening():
-		return sidecar.Status{State: sidecar.Loaded}
-	case p.Kind == sidecar.KindContainer:
-		return sidecar.Status{State: sidecar.Loading}
+		return fetcherapi.Status{State: fetcherapi.Draining, Assignment: p.current.Assignment}
+	case p.Kind == fetcherapi.KindContainer && p.runtime.listening():
+		return fetcherapi.Status{State: fetcherapi.Loaded}
+	case p.Kind == fetcherapi.KindContainer:
+		return fetcherapi.Status{State: fetcherapi.Loading}
 	case p.listener != noSocket && !p.runtime.listensOn(p.listener):
-		p.current.State, p.current.Failure, p.listener = sidecar.Loading, nil, noSocket
+		p.current.State, p.current.Failure, p.listener = fetcherapi.Loading, nil, noSocket
 		p.restarted <- struct{}{} // has room: only live sets listener, after taking the last
 	}
 	return p.current

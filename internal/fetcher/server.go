@@ -15,7 +15,7 @@ import (
 	"sync"
 	"time"
 
-	"lodge.dev/lodge/internal/sidecar"
+	"lodge.dev/lodge/internal/protocol/fetcherapi"
 )
 
 const (
@@ -33,10 +33,10 @@ const (
 func Serve(ctx context.Context, config Config, listener net.Listener) error {
 	defer listener.Close()
 	if config.Token == "" || config.UID == "" {
-		return fmt.Errorf("%s and %s must be set", sidecar.EnvToken, sidecar.EnvPodUID)
+		return fmt.Errorf("%s and %s must be set", fetcherapi.EnvToken, fetcherapi.EnvPodUID)
 	}
-	if config.Kind != sidecar.KindContainer && len(config.PublicKey) != ed25519.PublicKeySize {
-		return fmt.Errorf("%s must hold an Ed25519 public key", sidecar.EnvPublicKey)
+	if config.Kind != fetcherapi.KindContainer && len(config.PublicKey) != ed25519.PublicKeySize {
+		return fmt.Errorf("%s must hold an Ed25519 public key", fetcherapi.EnvPublicKey)
 	}
 	var work sync.WaitGroup
 	defer work.Wait()
@@ -51,7 +51,7 @@ func Serve(ctx context.Context, config Config, listener net.Listener) error {
 		MaxHeaderBytes:    maxHeaderBytes,
 	}
 	work.Go(func() { pod.live(ctx) })
-	if config.Kind == sidecar.KindPool {
+	if config.Kind == fetcherapi.KindPool {
 		work.Go(pod.rehearse)
 	}
 	if address, ok := listener.Addr().(*net.TCPAddr); ok && config.Announce != "" {
@@ -74,21 +74,21 @@ func Serve(ctx context.Context, config Config, listener net.Listener) error {
 
 func (p *pod) routes() http.Handler {
 	mux := http.NewServeMux()
-	mux.HandleFunc("GET "+sidecar.PathHealth, func(http.ResponseWriter, *http.Request) {})
-	mux.HandleFunc("GET "+sidecar.PathReady, p.serveReady)
-	mux.HandleFunc("GET "+sidecar.PathDrain, p.serveDrain)
-	mux.HandleFunc("GET "+sidecar.PathStatus, p.proved(func(*http.Request) (sidecar.Status, error) { return p.status(), nil }))
-	mux.HandleFunc("POST "+sidecar.PathLoad, p.proved(p.serveLoad))
+	mux.HandleFunc("GET "+fetcherapi.PathHealth, func(http.ResponseWriter, *http.Request) {})
+	mux.HandleFunc("GET "+fetcherapi.PathReady, p.serveReady)
+	mux.HandleFunc("GET "+fetcherapi.PathDrain, p.serveDrain)
+	mux.HandleFunc("GET "+fetcherapi.PathStatus, p.proved(func(*http.Request) (fetcherapi.Status, error) { return p.status(), nil }))
+	mux.HandleFunc("POST "+fetcherapi.PathLoad, p.proved(p.serveLoad))
 	mux.HandleFunc("GET /wsevent/start", serveSocketEvent)
 	mux.HandleFunc("GET /wsevent/end", serveSocketEvent)
 	return mux
 }
 
 // proved answers only a caller that knows the token, and proves its answer in turn.
-func (p *pod) proved(handle func(*http.Request) (sidecar.Status, error)) http.HandlerFunc {
+func (p *pod) proved(handle func(*http.Request) (fetcherapi.Status, error)) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
-		nonce := r.Header.Get(sidecar.HeaderNonce)
-		if !hmac.Equal([]byte(r.Header.Get(sidecar.HeaderProof)), []byte(sidecar.RequestProof(p.Token, p.UID, nonce))) {
+		nonce := r.Header.Get(fetcherapi.HeaderNonce)
+		if !hmac.Equal([]byte(r.Header.Get(fetcherapi.HeaderProof)), []byte(fetcherapi.RequestProof(p.Token, p.UID, nonce))) {
 			w.WriteHeader(http.StatusUnauthorized)
 			return
 		}
@@ -98,30 +98,30 @@ func (p *pod) proved(handle func(*http.Request) (sidecar.Status, error)) http.Ha
 		if err != nil {
 			code, body = http.StatusBadRequest, []byte(err.Error())
 		}
-		w.Header().Set(sidecar.HeaderProof, sidecar.ResponseProof(p.Token, p.UID, nonce, body))
+		w.Header().Set(fetcherapi.HeaderProof, fetcherapi.ResponseProof(p.Token, p.UID, nonce, body))
 		w.WriteHeader(code)
 		_, _ = w.Write(body) // fails only when the caller has gone
 	}
 }
 
-func (p *pod) serveLoad(r *http.Request) (sidecar.Status, error) {
-	if p.Kind == sidecar.KindContainer {
-		return sidecar.Status{}, errors.New("a container function takes no order")
+func (p *pod) serveLoad(r *http.Request) (fetcherapi.Status, error) {
+	if p.Kind == fetcherapi.KindContainer {
+		return fetcherapi.Status{}, errors.New("a container function takes no order")
 	}
 	body, err := io.ReadAll(http.MaxBytesReader(nil, r.Body, maxOrderBytes))
 	if err != nil {
-		return sidecar.Status{}, fmt.Errorf("read order: %w", err)
+		return fetcherapi.Status{}, fmt.Errorf("read order: %w", err)
 	}
-	signature, err := base64.StdEncoding.DecodeString(r.Header.Get(sidecar.HeaderSignature))
+	signature, err := base64.StdEncoding.DecodeString(r.Header.Get(fetcherapi.HeaderSignature))
 	if err != nil || !ed25519.Verify(p.PublicKey, body, signature) {
-		return sidecar.Status{}, errors.New("the order is not signed by the executor")
+		return fetcherapi.Status{}, errors.New("the order is not signed by the executor")
 	}
-	var order sidecar.Order
+	var order fetcherapi.Order
 	if err := json.Unmarshal(body, &order); err != nil {
-		return sidecar.Status{}, fmt.Errorf("decode order: %w", err)
+		return fetcherapi.Status{}, fmt.Errorf("decode order: %w", err)
 	}
 	if order.PodUID != p.UID {
-		return sidecar.Status{}, errors.New("the order is for another pod")
+		return fetcherapi.Status{}, errors.New("the order is for another pod")
 	}
 	if p.accept(order) {
 		select {
@@ -134,19 +134,19 @@ func (p *pod) serveLoad(r *http.Request) (sidecar.Status, error) {
 
 // rehearse has a spare build the tables that its first signature check and decoding would, while no call waits for that.
 func (p *pod) rehearse() {
-	body, _ := json.Marshal(sidecar.Order{})
+	body, _ := json.Marshal(fetcherapi.Order{})
 	_ = ed25519.Verify(p.PublicKey, body, make([]byte, ed25519.SignatureSize))
-	_ = json.Unmarshal(body, &sidecar.Order{})
+	_ = json.Unmarshal(body, &fetcherapi.Order{})
 }
 
 func (p *pod) serveReady(w http.ResponseWriter, _ *http.Request) {
-	if p.status().State != sidecar.Loaded {
+	if p.status().State != fetcherapi.Loaded {
 		w.WriteHeader(http.StatusServiceUnavailable)
 	}
 }
 
 func (p *pod) serveDrain(w http.ResponseWriter, r *http.Request) {
-	if !hmac.Equal([]byte(r.Header.Get(sidecar.HeaderToken)), []byte(p.Token)) {
+	if !hmac.Equal([]byte(r.Header.Get(fetcherapi.HeaderToken)), []byte(p.Token)) {
 		w.WriteHeader(http.StatusUnauthorized)
 		return
 	}

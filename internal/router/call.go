@@ -7,10 +7,11 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	lodgev1 "lodge.dev/lodge/api/lodge/v1"
-	"lodge.dev/lodge/internal/lease"
-	"lodge.dev/lodge/internal/problem"
-	"lodge.dev/lodge/internal/proxy"
+	"lodge.dev/lodge/internal/base/problem"
+	"lodge.dev/lodge/internal/protocol/lease"
 	"lodge.dev/lodge/internal/router/admit"
+	"lodge.dev/lodge/internal/router/holder"
+	"lodge.dev/lodge/internal/router/proxy"
 	"lodge.dev/lodge/internal/router/stats"
 )
 
@@ -42,7 +43,7 @@ type callState struct {
 
 	account *admit.Account
 	entry   *stats.Entry
-	slot    lease.Slot
+	slot    holder.Slot
 
 	start time.Time
 	// untilHeader is the time from start to the response's header.

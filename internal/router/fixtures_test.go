@@ -20,13 +20,14 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	fissionv1 "lodge.dev/lodge/api/fission/v1"
-	"lodge.dev/lodge/internal/lease"
-	"lodge.dev/lodge/internal/membership"
-	"lodge.dev/lodge/internal/mesh"
-	"lodge.dev/lodge/internal/problem"
-	"lodge.dev/lodge/internal/proxy"
-	"lodge.dev/lodge/internal/route"
-	"lodge.dev/lodge/internal/sidecar"
+	"lodge.dev/lodge/internal/base/problem"
+	"lodge.dev/lodge/internal/model/membership"
+	"lodge.dev/lodge/internal/model/routing"
+	"lodge.dev/lodge/internal/protocol/fetcherapi"
+	"lodge.dev/lodge/internal/protocol/lease"
+	"lodge.dev/lodge/internal/protocol/mesh"
+	"lodge.dev/lodge/internal/router/holder"
+	"lodge.dev/lodge/internal/router/proxy"
 )
 
 const (
@@ -35,7 +36,7 @@ const (
 	staleToken = "stale"
 )
 
-func confirm(_ context.Context, pod sidecar.Pod) error {
+func confirm(_ context.Context, pod fetcherapi.Pod) error {
 	if pod.Token == staleToken {
 		return errors.New("another pod answers")
 	}
@@ -60,9 +61,9 @@ func newRig(t testing.TB, config Config) *rig {
 	}
 	upstream := proxy.New(proxy.Config{PeerTLS: meshTLS, Confirm: confirm})
 	t.Cleanup(upstream.Close)
-	holder := lease.NewHolder(lease.HolderConfig{Ended: upstream.ClosePod})
+	holder := holder.New(holder.Config{Ended: upstream.ClosePod})
 	holder.Connect()
-	table := route.NewTable(route.Options{Domain: "fn.test", SharedHost: true})
+	table := routing.NewTable(routing.Options{Domain: "fn.test", SharedHost: true})
 	meter := (&process{Config: config}).newMeter(table)
 	r := &rig{t: t, registry: prometheus.NewPedanticRegistry()}
 	r.registry.MustRegister(meter)
@@ -112,7 +113,7 @@ func (r *rig) pod(function http.HandlerFunc) lease.Lease {
 	backend := httptest.NewServer(function)
 	r.t.Cleanup(backend.Close)
 	address := backend.Listener.Addr().String()
-	return lease.Lease{Pod: sidecar.Pod{UID: address, Runtime: address}, Slots: 1}
+	return lease.Lease{Pod: fetcherapi.Pod{UID: address, Runtime: address}, Slots: 1}
 }
 
 // serve gives fn one slot in a pod that runs function.

@@ -6,9 +6,9 @@ import (
 	"time"
 
 	lodgev1 "lodge.dev/lodge/api/lodge/v1"
-	"lodge.dev/lodge/internal/problem"
-	"lodge.dev/lodge/internal/proxy"
-	"lodge.dev/lodge/internal/route"
+	"lodge.dev/lodge/internal/base/problem"
+	"lodge.dev/lodge/internal/model/routing"
+	"lodge.dev/lodge/internal/router/proxy"
 )
 
 const (
@@ -38,11 +38,11 @@ func (h *handler) serveGateway(w http.ResponseWriter, r *http.Request) {
 	case named && kind == "packages" && path.Is("/archive") && r.Method == http.MethodPost:
 		h.upload(w, r)
 	default:
-		h.refuse(w, r, stranger, route.NotFound())
+		h.refuse(w, r, stranger, routing.NotFound())
 	}
 }
 
-func (h *handler) invokeWithToken(w http.ResponseWriter, r *http.Request, namespace, name string, path route.Path) {
+func (h *handler) invokeWithToken(w http.ResponseWriter, r *http.Request, namespace, name string, path routing.Path) {
 	switch home, err := h.tokens.Namespace(r.Context(), r.Header.Get(headerToken)); {
 	case err != nil:
 		h.refuse(w, r, stranger, unavailable("%v", err))

@@ -10,24 +10,24 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"go.opentelemetry.io/otel/trace"
 
-	"lodge.dev/lodge/internal/lease"
-	"lodge.dev/lodge/internal/proxy"
-	"lodge.dev/lodge/internal/route"
+	"lodge.dev/lodge/internal/model/routing"
+	"lodge.dev/lodge/internal/protocol/usage"
 	"lodge.dev/lodge/internal/router/admit"
 	"lodge.dev/lodge/internal/router/caller"
+	"lodge.dev/lodge/internal/router/holder"
 	"lodge.dev/lodge/internal/router/login"
+	"lodge.dev/lodge/internal/router/proxy"
 	"lodge.dev/lodge/internal/router/stats"
-	"lodge.dev/lodge/internal/usage"
 )
 
 // handler holds what requests on all listeners share.
 type handler struct {
-	table    *route.Table
+	table    *routing.Table
 	limiter  *admit.Limiter
-	holder   *lease.Holder
+	holder   *holder.Holder
 	upstream *proxy.Proxy
 
-	login          *login.Gate
+	login          *login.Guard
 	pods           *caller.Pods
 	tokens         *caller.Tokens
 	trustedProxies []netip.Prefix
@@ -42,7 +42,7 @@ type handler struct {
 	calls sync.Pool
 }
 
-func newHandler(config *Config, table *route.Table, holder *lease.Holder, upstream *proxy.Proxy, meter *usage.Meter, registry prometheus.Registerer) *handler {
+func newHandler(config *Config, table *routing.Table, holder *holder.Holder, upstream *proxy.Proxy, meter *usage.Meter, registry prometheus.Registerer) *handler {
 	h := &handler{
 		table:          table,
 		limiter:        admit.NewLimiter(rand.Text(), table.Tenant),

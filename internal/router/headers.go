@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"lodge.dev/lodge/internal/route"
+	"lodge.dev/lodge/internal/model/routing"
 )
 
 const (
@@ -17,7 +17,7 @@ const (
 )
 
 // setHeaders removes what the caller may not say, and adds what Fission's functions expect.
-func (h *handler) setHeaders(r *http.Request, c *call, target *route.Target) {
+func (h *handler) setHeaders(r *http.Request, c *call, target *routing.Target) {
 	fn := target.Function
 	c.add("X-Fission-Function-Name", fn.Name)
 	c.add("X-Fission-Function-Namespace", fn.Namespace)

@@ -9,8 +9,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	lodgev1 "lodge.dev/lodge/api/lodge/v1"
-	"lodge.dev/lodge/internal/problem"
-	"lodge.dev/lodge/internal/route"
+	"lodge.dev/lodge/internal/base/problem"
+	"lodge.dev/lodge/internal/model/routing"
 )
 
 // connection remembers whose pod is at the other end, which cannot change while it
@@ -30,7 +30,7 @@ func (h *handler) serveInternal(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	first, named := path.Cut()
-	if first != route.SegmentFunctions {
+	if first != routing.SegmentFunctions {
 		h.serveTrigger(w, r, path)
 		return
 	}
@@ -81,7 +81,7 @@ func foreignCaller() *problem.Problem {
 
 // splitName reads <namespace>/<function>, or Fission's short <function> for the namespace
 // default. A pod's reading depends on its own namespace alone, so it learns nothing of others.
-func (h *handler) splitName(path route.Path, home string) (namespace, name string, rest route.Path) {
+func (h *handler) splitName(path routing.Path, home string) (namespace, name string, rest routing.Path) {
 	first, belowFirst := path.Cut()
 	second, belowSecond := belowFirst.Cut()
 	qualified := second != "" && first == home
@@ -94,7 +94,7 @@ func (h *handler) splitName(path route.Path, home string) (namespace, name strin
 	return metav1.NamespaceDefault, first, belowFirst
 }
 
-func (h *handler) invokeByName(w http.ResponseWriter, r *http.Request, who standing, namespace, name string, path route.Path) {
+func (h *handler) invokeByName(w http.ResponseWriter, r *http.Request, who standing, namespace, name string, path routing.Path) {
 	target, p := h.table.Resolve(namespace, name, path)
 	if p != nil {
 		h.refuseAbout(w, r, who, p, about(&target))

@@ -6,11 +6,12 @@ import (
 	"time"
 
 	lodgev1 "lodge.dev/lodge/api/lodge/v1"
-	"lodge.dev/lodge/internal/lease"
-	"lodge.dev/lodge/internal/ops"
-	"lodge.dev/lodge/internal/problem"
-	"lodge.dev/lodge/internal/proxy"
-	"lodge.dev/lodge/internal/route"
+	"lodge.dev/lodge/internal/base/ops"
+	"lodge.dev/lodge/internal/base/problem"
+	"lodge.dev/lodge/internal/model/routing"
+	"lodge.dev/lodge/internal/protocol/lease"
+	"lodge.dev/lodge/internal/router/holder"
+	"lodge.dev/lodge/internal/router/proxy"
 	"lodge.dev/lodge/internal/router/stats"
 )
 
@@ -18,7 +19,7 @@ import (
 const statusCallerGone = 499
 
 // invoke takes a call from its match to its end.
-func (h *handler) invoke(w http.ResponseWriter, r *http.Request, who standing, target *route.Target) {
+func (h *handler) invoke(w http.ResponseWriter, r *http.Request, who standing, target *routing.Target) {
 	c := h.begin(who)
 	defer h.end(c)
 	fn := target.Function
@@ -46,7 +47,7 @@ func (h *handler) invoke(w http.ResponseWriter, r *http.Request, who standing, t
 }
 
 // admit holds the call to its tenant's plan.
-func (h *handler) admit(w http.ResponseWriter, r *http.Request, c *call, target *route.Target) (p *problem.Problem) {
+func (h *handler) admit(w http.ResponseWriter, r *http.Request, c *call, target *routing.Target) (p *problem.Problem) {
 	if p = limitBody(r, target.Tenant.Plan.RequestBytes); p != nil {
 		return p
 	}
@@ -60,7 +61,7 @@ func (h *handler) admit(w http.ResponseWriter, r *http.Request, c *call, target 
 func (h *handler) deliver(w http.ResponseWriter, r *http.Request, c *call, mayPass bool) {
 	ctx := r.Context()
 	var err error
-	c.slot, err = h.holder.Acquire(ctx, c.function, lease.Terms{MayPass: mayPass, MaxWait: c.timeout})
+	c.slot, err = h.holder.Acquire(ctx, c.function, holder.Options{MayPass: mayPass, MaxWait: c.timeout})
 	for err == nil {
 		if sent := h.forward(w, r, c); sent {
 			return
@@ -73,7 +74,7 @@ func (h *handler) deliver(w http.ResponseWriter, r *http.Request, c *call, mayPa
 		return
 	}
 	// The executor or the router that passed it tries such a call again, and its tenant is charged once.
-	if again := c.who == executor && p.RetryAfter > 0 || p.Reason == lodgev1.ReasonRouterUnavailable; !again {
+	if again := c.who == executor && p.Transient() || p.Reason == lodgev1.ReasonRouterUnavailable; !again {
 		c.entry.Usage.Call(0, true, 0, 0)
 	}
 	h.fail(w, r, c, p)

@@ -15,9 +15,9 @@ import (
 	"time"
 
 	fissionv1 "lodge.dev/lodge/api/fission/v1"
-	"lodge.dev/lodge/internal/lease"
-	"lodge.dev/lodge/internal/membership"
-	"lodge.dev/lodge/internal/problem"
+	"lodge.dev/lodge/internal/base/problem"
+	"lodge.dev/lodge/internal/model/membership"
+	"lodge.dev/lodge/internal/protocol/lease"
 )
 
 // bothWays runs a test against a router that holds fn's slot, and against one that passes calls to the holder.

@@ -12,7 +12,7 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 
-	"lodge.dev/lodge/internal/lease"
+	"lodge.dev/lodge/internal/protocol/lease"
 )
 
 func TestOneTenantCannotFloodTheLog(t *testing.T) {

@@ -4,16 +4,16 @@ import (
 	"net/http"
 	"strings"
 
-	"lodge.dev/lodge/internal/lease/link"
-	"lodge.dev/lodge/internal/route"
+	"lodge.dev/lodge/internal/model/routing"
+	"lodge.dev/lodge/internal/protocol/lease"
+	"lodge.dev/lodge/internal/protocol/tally"
 	"lodge.dev/lodge/internal/router/admit"
-	"lodge.dev/lodge/internal/router/tally"
 )
 
 // meshHandler serves Lodge's other processes, which TLS has authenticated.
 func (h *handler) meshHandler(identity http.Handler) http.HandlerFunc {
 	mux := http.NewServeMux()
-	mux.Handle(link.IdentityPath, identity)
+	mux.Handle(lease.IdentityPath, identity)
 	mux.Handle("POST "+admit.Path, h.limiter)
 	mux.HandleFunc(tally.Pattern, h.serveTally)
 	// Calls go round the mux, which would redirect some of their paths.
@@ -21,7 +21,7 @@ func (h *handler) meshHandler(identity http.Handler) http.HandlerFunc {
 		switch {
 		case strings.HasPrefix(r.RequestURI, passPrefix+"/"):
 			h.servePassed(w, r)
-		case strings.HasPrefix(r.RequestURI, "/"+route.SegmentFunctions+"/"):
+		case strings.HasPrefix(r.RequestURI, "/"+routing.SegmentFunctions+"/"):
 			h.serveEvent(w, r)
 		default:
 			mux.ServeHTTP(w, r)
@@ -32,7 +32,7 @@ func (h *handler) meshHandler(identity http.Handler) http.HandlerFunc {
 // serveEvent calls a function for a timer or a watch. The namespace is always given, and a
 // tenant's subpath is cleaned by itself, so that no ".." in it leads to another function.
 func (h *handler) serveEvent(w http.ResponseWriter, r *http.Request) {
-	path, p := route.ParsePath(r.URL)
+	path, p := routing.ParsePath(r.URL)
 	if p != nil {
 		h.refuse(w, r, executor, p)
 		return
@@ -47,7 +47,7 @@ func (h *handler) serveEvent(w http.ResponseWriter, r *http.Request) {
 func (h *handler) serveTally(w http.ResponseWriter, r *http.Request) {
 	trigger := h.table.Trigger(r.PathValue("namespace"), r.PathValue("trigger"))
 	if trigger == nil {
-		h.refuse(w, r, executor, route.NotFound())
+		h.refuse(w, r, executor, routing.NotFound())
 		return
 	}
 	writeJSON(w, h.book.Tally(trigger))

@@ -4,8 +4,8 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promauto"
 
-	"lodge.dev/lodge/internal/lease"
-	"lodge.dev/lodge/internal/ops"
+	"lodge.dev/lodge/internal/base/ops"
+	"lodge.dev/lodge/internal/router/holder"
 )
 
 // metrics are those of the router as a whole. None has a label that a tenant chooses.
@@ -15,7 +15,7 @@ type metrics struct {
 	problems         *prometheus.CounterVec
 }
 
-func newMetrics(registry prometheus.Registerer, holder *lease.Holder) metrics {
+func newMetrics(registry prometheus.Registerer, holder *holder.Holder) metrics {
 	factory := promauto.With(registry)
 	buckets := []float64{.0005, .001, .0025, .005, .01, .025, .05, .1, .25, .5, 1, 2.5, 5, 10, 30, 60}
 	factory.NewGaugeFunc(prometheus.GaugeOpts{Name: "lodge_router_waiting_calls", Help: "Calls that wait for a pod."},

@@ -13,10 +13,10 @@ import (
 	"go.opentelemetry.io/otel/sdk/trace/tracetest"
 
 	fissionv1 "lodge.dev/lodge/api/fission/v1"
-	"lodge.dev/lodge/internal/lease"
-	"lodge.dev/lodge/internal/membership"
+	"lodge.dev/lodge/internal/model/membership"
+	"lodge.dev/lodge/internal/protocol/lease"
+	"lodge.dev/lodge/internal/protocol/tally"
 	"lodge.dev/lodge/internal/router/stats"
-	"lodge.dev/lodge/internal/router/tally"
 )
 
 func answerWithStatus(w http.ResponseWriter, r *http.Request) {

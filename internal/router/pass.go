@@ -9,8 +9,8 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	lodgev1 "lodge.dev/lodge/api/lodge/v1"
-	"lodge.dev/lodge/internal/lease"
-	"lodge.dev/lodge/internal/problem"
+	"lodge.dev/lodge/internal/base/problem"
+	"lodge.dev/lodge/internal/protocol/lease"
 	"lodge.dev/lodge/internal/router/stats"
 )
 

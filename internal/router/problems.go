@@ -5,9 +5,9 @@ import (
 	"net/http"
 	"time"
 
-	"lodge.dev/lodge/internal/ops"
-	"lodge.dev/lodge/internal/problem"
-	"lodge.dev/lodge/internal/route"
+	"lodge.dev/lodge/internal/base/ops"
+	"lodge.dev/lodge/internal/base/problem"
+	"lodge.dev/lodge/internal/model/routing"
 )
 
 const maxLoggedBytes = 256
@@ -19,7 +19,7 @@ func (c *call) about() subject {
 	return subject{tenant: c.function.Namespace, function: c.function.Name}
 }
 
-func about(target *route.Target) (s subject) {
+func about(target *routing.Target) (s subject) {
 	if target.Tenant != nil {
 		s.tenant = target.Tenant.Name
 	}

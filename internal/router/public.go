@@ -7,8 +7,8 @@ import (
 	"strings"
 	"time"
 
-	"lodge.dev/lodge/internal/route"
-	"lodge.dev/lodge/internal/version"
+	"lodge.dev/lodge/internal/base/version"
+	"lodge.dev/lodge/internal/model/routing"
 )
 
 // servePublic serves triggers to anyone.
@@ -19,8 +19,8 @@ func (h *handler) servePublic(w http.ResponseWriter, r *http.Request) {
 }
 
 // cleanPath returns the request's path, or answers the request if that is not fit to be matched.
-func (h *handler) cleanPath(w http.ResponseWriter, r *http.Request) (route.Path, bool) {
-	path, p := route.ParsePath(r.URL)
+func (h *handler) cleanPath(w http.ResponseWriter, r *http.Request) (routing.Path, bool) {
+	path, p := routing.ParsePath(r.URL)
 	if p != nil {
 		h.refuse(w, r, stranger, p)
 		return path, false
@@ -34,7 +34,7 @@ func (h *handler) cleanPath(w http.ResponseWriter, r *http.Request) (route.Path,
 	return path, !changed
 }
 
-func (h *handler) serveTrigger(w http.ResponseWriter, r *http.Request, path route.Path) {
+func (h *handler) serveTrigger(w http.ResponseWriter, r *http.Request, path routing.Path) {
 	// No trigger may shadow the login, or its tenant would be sent the password.
 	if h.login.Serves(r) {
 		limitUnreadBody(w, r)
@@ -44,7 +44,7 @@ func (h *handler) serveTrigger(w http.ResponseWriter, r *http.Request, path rout
 		return
 	}
 
-	target, p := h.table.Match(route.Request{Method: r.Method, Host: r.Host, Path: path, Random: rand.Uint64()})
+	target, p := h.table.Match(routing.Request{Method: r.Method, Host: r.Host, Path: path, Random: rand.Uint64()})
 	if target.Trigger == nil && h.serveOwn(w, r, path) {
 		return
 	}
@@ -65,8 +65,8 @@ func (h *handler) serveTrigger(w http.ResponseWriter, r *http.Request, path rout
 }
 
 // serveOwn serves Fission's built-in routes, and reports whether the request was for one.
-func (h *handler) serveOwn(w http.ResponseWriter, r *http.Request, path route.Path) bool {
-	health, version := path.Is("/"+route.SegmentHealth), path.Is("/"+route.SegmentVersion)
+func (h *handler) serveOwn(w http.ResponseWriter, r *http.Request, path routing.Path) bool {
+	health, version := path.Is("/"+routing.SegmentHealth), path.Is("/"+routing.SegmentVersion)
 	own := health || version || path.Is("/") && !h.table.Owned(r.Host)
 	if !own || r.Method != http.MethodGet && r.Method != http.MethodHead {
 		return false

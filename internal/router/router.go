@@ -24,18 +24,18 @@ import (
 
 	fissionv1 "lodge.dev/lodge/api/fission/v1"
 	lodgev1 "lodge.dev/lodge/api/lodge/v1"
-	"lodge.dev/lodge/internal/kube"
-	"lodge.dev/lodge/internal/lease"
-	"lodge.dev/lodge/internal/lease/link"
-	"lodge.dev/lodge/internal/membership"
-	"lodge.dev/lodge/internal/mesh"
-	"lodge.dev/lodge/internal/ops"
-	"lodge.dev/lodge/internal/proxy"
-	"lodge.dev/lodge/internal/route"
-	"lodge.dev/lodge/internal/route/catalog"
+	"lodge.dev/lodge/internal/base/kube"
+	"lodge.dev/lodge/internal/base/ops"
+	"lodge.dev/lodge/internal/model/membership"
+	"lodge.dev/lodge/internal/model/routing"
+	"lodge.dev/lodge/internal/model/routing/catalog"
+	"lodge.dev/lodge/internal/protocol/fetcherapi"
+	"lodge.dev/lodge/internal/protocol/mesh"
+	"lodge.dev/lodge/internal/protocol/usage"
 	"lodge.dev/lodge/internal/router/caller"
-	"lodge.dev/lodge/internal/sidecar"
-	"lodge.dev/lodge/internal/usage"
+	"lodge.dev/lodge/internal/router/holder"
+	"lodge.dev/lodge/internal/router/proxy"
+	"lodge.dev/lodge/internal/router/uplink"
 )
 
 const (
@@ -56,7 +56,7 @@ type process struct {
 	tls       *tls.Config
 
 	handler *handler
-	link    *link.Client
+	link    *uplink.Client
 	servers servers
 
 	// background outlives every call, since calls need leases and leave usage.
@@ -144,8 +144,8 @@ func (p *process) connect(ctx context.Context) (err error) {
 }
 
 // loadRoutes returns a table that is complete, and that is kept current.
-func (p *process) loadRoutes(ctx context.Context) (*route.Table, error) {
-	table := route.NewTable(route.Options{Domain: p.Rules.Domain, SharedHost: p.SharedHost})
+func (p *process) loadRoutes(ctx context.Context) (*routing.Table, error) {
+	table := routing.NewTable(routing.Options{Domain: p.Rules.Domain, SharedHost: p.SharedHost})
 	var (
 		informers cache.Cache
 		routes    *catalog.Catalog
@@ -173,21 +173,21 @@ func (p *process) loadRoutes(ctx context.Context) (*route.Table, error) {
 }
 
 // join builds the handler, and makes the router known to the executor and its peers.
-func (p *process) join(table *route.Table) error {
+func (p *process) join(table *routing.Table) error {
 	_, port, err := net.SplitHostPort(p.Mesh.Addr().String())
 	if err != nil {
 		return fmt.Errorf("mesh address: %w", err)
 	}
-	fetchers := sidecar.NewClient()
+	fetchers := fetcherapi.NewClient()
 	upstream := proxy.New(proxy.Config{Confirm: fetchers.Confirm, PeerTLS: p.tls})
 	peers := &http.Transport{TLSClientConfig: p.tls, TLSHandshakeTimeout: 10 * time.Second, IdleConnTimeout: time.Minute}
-	holder := lease.NewHolder(lease.HolderConfig{Ended: upstream.ClosePod})
+	holder := holder.New(holder.Config{Ended: upstream.ClosePod})
 	meter := p.newMeter(table)
 
 	h := newHandler(&p.Config, table, holder, upstream, meter, p.registry)
 	h.pods, h.tokens = caller.NewPods(p.api), caller.NewTokens(p.api)
 	p.handler = h
-	p.link = link.NewClient(link.ClientConfig{
+	p.link = uplink.NewClient(uplink.Config{
 		Holder: holder, Client: p.api, Namespace: p.Namespace, TLS: p.tls, Log: p.Log,
 		Address: net.JoinHostPort(cmp.Or(p.AdvertiseHost, "127.0.0.1"), port),
 	})
@@ -208,7 +208,7 @@ func (p *process) join(table *route.Table) error {
 	return nil
 }
 
-func (p *process) newMeter(table *route.Table) *usage.Meter {
+func (p *process) newMeter(table *routing.Table) *usage.Meter {
 	config := usage.Config{Component: "router", Log: p.Log, Exists: func(fn usage.Function) bool {
 		tenant, ok := table.Tenant(fn.Tenant)
 		return ok && tenant.UID == fn.TenantUID && table.Function(fn.Tenant, fn.Name) != nil

@@ -13,8 +13,8 @@ import (
 	"time"
 
 	lodgev1 "lodge.dev/lodge/api/lodge/v1"
-	"lodge.dev/lodge/internal/ops"
-	"lodge.dev/lodge/internal/problem"
+	"lodge.dev/lodge/internal/base/ops"
+	"lodge.dev/lodge/internal/base/problem"
 )
 
 const (

@@ -8,15 +8,15 @@ import (
 	"go.opentelemetry.io/otel/propagation"
 	"go.opentelemetry.io/otel/trace"
 
-	"lodge.dev/lodge/internal/route"
+	"lodge.dev/lodge/internal/model/routing"
 	"lodge.dev/lodge/internal/router/stats"
 )
 
 // trace starts a call's span, between the caller's and the function's, and returns what ends it.
-func (h *handler) trace(r *http.Request, c *call, target *route.Target) (end func()) {
-	template := "/" + route.SegmentFunctions
+func (h *handler) trace(r *http.Request, c *call, target *routing.Target) (end func()) {
+	template := "/" + routing.SegmentFunctions
 	if target.Trigger != nil {
-		template = route.PathOf(target.Trigger)
+		template = routing.PathOf(target.Trigger)
 	}
 	method, carrier := stats.MethodOf(r.Method).String(), propagation.HeaderCarrier(r.Header)
 	ctx, span := h.tracer.Start(propagation.TraceContext{}.Extract(r.Context(), carrier), method+" "+template,

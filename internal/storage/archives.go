@@ -11,9 +11,9 @@ import (
 	"time"
 
 	lodgev1 "lodge.dev/lodge/api/lodge/v1"
-	"lodge.dev/lodge/internal/problem"
+	"lodge.dev/lodge/internal/base/problem"
+	"lodge.dev/lodge/internal/protocol/ticket"
 	"lodge.dev/lodge/internal/storage/bucket"
-	"lodge.dev/lodge/internal/storage/ticket"
 )
 
 func notFound(id string) error {

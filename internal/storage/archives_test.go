@@ -17,7 +17,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"lodge.dev/lodge/internal/storage/ticket"
+	"lodge.dev/lodge/internal/protocol/ticket"
 )
 
 const fissionKey = "fission-functions/0b0e5a3c-6f0e-4c53-9d0b-3f1f0c1d2e3f"

@@ -22,11 +22,11 @@ import (
 	"k8s.io/apimachinery/pkg/util/wait"
 
 	lodgev1 "lodge.dev/lodge/api/lodge/v1"
-	"lodge.dev/lodge/internal/membership"
-	"lodge.dev/lodge/internal/mesh"
-	"lodge.dev/lodge/internal/problem"
+	"lodge.dev/lodge/internal/base/problem"
+	"lodge.dev/lodge/internal/model/membership"
+	"lodge.dev/lodge/internal/protocol/mesh"
+	"lodge.dev/lodge/internal/protocol/ticket"
 	"lodge.dev/lodge/internal/storage/bucket"
-	"lodge.dev/lodge/internal/storage/ticket"
 )
 
 func TestMain(m *testing.M) {

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	lodgev1 "lodge.dev/lodge/api/lodge/v1"
-	"lodge.dev/lodge/internal/problem"
+	"lodge.dev/lodge/internal/base/problem"
 	"lodge.dev/lodge/internal/storage/bucket"
 )
 

@@ -21,8 +21,8 @@ import (
 	"syscall"
 	"testing"
 
+	"lodge.dev/lodge/internal/protocol/ticket"
 	"lodge.dev/lodge/internal/storage/bucket"
-	"lodge.dev/lodge/internal/storage/ticket"
 )
 
 // The variables that turn this test binary into a server.

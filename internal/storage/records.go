@@ -16,9 +16,9 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	lodgev1 "lodge.dev/lodge/api/lodge/v1"
-	"lodge.dev/lodge/internal/problem"
+	"lodge.dev/lodge/internal/base/problem"
+	"lodge.dev/lodge/internal/protocol/usage"
 	"lodge.dev/lodge/internal/storage/bucket"
-	"lodge.dev/lodge/internal/usage"
 )
 
 const (

@@ -10,7 +10,7 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 	"k8s.io/apimachinery/pkg/types"
 
-	"lodge.dev/lodge/internal/usage"
+	"lodge.dev/lodge/internal/protocol/usage"
 )
 
 func (f fixture) sink() usage.Sink {

@@ -8,13 +8,13 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	lodgev1 "lodge.dev/lodge/api/lodge/v1"
-	"lodge.dev/lodge/internal/membership"
-	"lodge.dev/lodge/internal/mesh"
-	"lodge.dev/lodge/internal/ops"
-	"lodge.dev/lodge/internal/problem"
+	"lodge.dev/lodge/internal/base/ops"
+	"lodge.dev/lodge/internal/base/problem"
+	"lodge.dev/lodge/internal/model/membership"
+	"lodge.dev/lodge/internal/protocol/mesh"
+	"lodge.dev/lodge/internal/protocol/ticket"
+	"lodge.dev/lodge/internal/protocol/usage"
 	"lodge.dev/lodge/internal/storage/bucket"
-	"lodge.dev/lodge/internal/storage/ticket"
-	"lodge.dev/lodge/internal/usage"
 )
 
 // server answers on both ports.

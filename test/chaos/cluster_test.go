@@ -19,7 +19,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	fissionv1 "lodge.dev/lodge/api/fission/v1"
-	"lodge.dev/lodge/internal/lease/link"
+	"lodge.dev/lodge/internal/protocol/lease"
 	"lodge.dev/lodge/test/framework"
 )
 
@@ -53,11 +53,11 @@ func (s *scene) patch(component, patch string) {
 }
 
 func (s *scene) holder() (string, error) {
-	var lease coordinationv1.Lease
-	if err := s.c.Client.Get(s.Context(), client.ObjectKey{Namespace: framework.LodgeNamespace, Name: link.LeaseName}, &lease); err != nil {
+	var election coordinationv1.Lease
+	if err := s.c.Client.Get(s.Context(), client.ObjectKey{Namespace: framework.LodgeNamespace, Name: lease.LeaderLease}, &election); err != nil {
 		return "", err
 	}
-	return *lease.Spec.HolderIdentity, nil
+	return *election.Spec.HolderIdentity, nil
 }
 
 // leader returns the executor pod that leads, and its identity.

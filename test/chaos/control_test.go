@@ -89,7 +89,7 @@ func upgrade(s *scene) {
 	spare := s.c.Pods(s, tenant, nil)[0]
 	old := s.podsOf("router")[0].Spec.Containers[0].Image
 
-	s.run("hack/cluster-install", "lodge", "-s -w -X lodge.dev/lodge/internal/version.version="+framework.Unique("upgraded"))
+	s.run("hack/cluster-install", "lodge", "-s -w -X lodge.dev/lodge/internal/base/version.version="+framework.Unique("upgraded"))
 	s.awaitControlPlane()
 	if image := s.podsOf("router")[0].Spec.Containers[0].Image; image == old {
 		s.Errorf("the routers still run %s", image)

@@ -18,7 +18,7 @@ import (
 
 	lodgev1 "lodge.dev/lodge/api/lodge/v1"
 	"lodge.dev/lodge/internal/cli"
-	"lodge.dev/lodge/internal/cli/cluster"
+	"lodge.dev/lodge/internal/client/cluster"
 	"lodge.dev/lodge/test/framework"
 )
 

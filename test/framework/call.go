@@ -12,7 +12,7 @@ import (
 	"testing"
 
 	lodgev1 "lodge.dev/lodge/api/lodge/v1"
-	"lodge.dev/lodge/internal/problem"
+	"lodge.dev/lodge/internal/base/problem"
 )
 
 const maxBody = 64 << 20

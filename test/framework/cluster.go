@@ -17,7 +17,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	lodgev1 "lodge.dev/lodge/api/lodge/v1"
-	"lodge.dev/lodge/internal/kube"
+	"lodge.dev/lodge/internal/base/kube"
 	"lodge.dev/lodge/internal/local/install"
 	"lodge.dev/lodge/internal/local/stack"
 )

@@ -17,7 +17,7 @@ import (
 
 	"lodge.dev/lodge/internal/local/install"
 	"lodge.dev/lodge/internal/local/stack"
-	"lodge.dev/lodge/internal/membership"
+	"lodge.dev/lodge/internal/model/membership"
 )
 
 // maxLogBytes bounds the captured logs. The older half goes when they pass it.

@@ -13,7 +13,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	lodgev1 "lodge.dev/lodge/api/lodge/v1"
-	"lodge.dev/lodge/internal/status"
+	"lodge.dev/lodge/internal/base/status"
 )
 
 // Timeout bounds every wait. It is generous because it costs only a failing test anything.

@@ -4,7 +4,7 @@ import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 // Delivery is how a call by a timer or a watch has ended.
 type Delivery struct {
-	// Time is the timer's slot, or when the watch saw the change.
+	// Time is the timer's occurrence, or when the watch saw the change.
 	Time metav1.Time `json:"time"`
 	// Reason is Succeeded, FunctionFailed, or why the function gave no answer.
 	Reason string `json:"reason"`

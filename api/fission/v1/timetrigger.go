@@ -63,12 +63,12 @@ type TimeTriggerSpec struct {
 type TimeTriggerStatus struct {
 	Observed `json:",inline"`
 
-	// NextTime is the next slot. Like the fields below, it is written with some delay.
+	// NextTime is the next occurrence. Like the fields below, it is written with some delay.
 	// +optional
 	NextTime *metav1.Time `json:"nextTime,omitempty"`
 	// +optional
 	LastResult *Delivery `json:"lastResult,omitempty"`
-	// LastSkipped is the last slot that was too old to fire, or came while a call had not ended.
+	// LastSkipped is the last occurrence that was too old to fire, or came while a call had not ended.
 	// +optional
 	LastSkipped *metav1.Time `json:"lastSkipped,omitempty"`
 }

@@ -198,8 +198,8 @@ spec:
                     description: StatusCode is that of the answer, if there was one.
                     type: integer
                   time:
-                    description: Time is the timer's slot, or when the watch saw the
-                      change.
+                    description: Time is the timer's occurrence, or when the watch
+                      saw the change.
                     format: date-time
                     maxItems: 0
                     minItems: 1

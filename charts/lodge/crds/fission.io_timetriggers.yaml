@@ -200,8 +200,8 @@ spec:
                     description: StatusCode is that of the answer, if there was one.
                     type: integer
                   time:
-                    description: Time is the timer's slot, or when the watch saw the
-                      change.
+                    description: Time is the timer's occurrence, or when the watch
+                      saw the change.
                     format: date-time
                     maxItems: 0
                     minItems: 1
@@ -212,16 +212,16 @@ spec:
                 - time
                 type: object
               lastSkipped:
-                description: LastSkipped is the last slot that was too old to fire,
-                  or came while a call had not ended.
+                description: LastSkipped is the last occurrence that was too old to
+                  fire, or came while a call had not ended.
                 format: date-time
                 maxItems: 0
                 minItems: 1
                 pattern: ^[0-9-]{10}T[0-9:]{8}(\.[0-9]+)?(Z|[+-]([01][0-9]|2[0-3]):[0-5][0-9])$
                 type: string
               nextTime:
-                description: NextTime is the next slot. Like the fields below, it
-                  is written with some delay.
+                description: NextTime is the next occurrence. Like the fields below,
+                  it is written with some delay.
                 format: date-time
                 maxItems: 0
                 minItems: 1

@@ -16,8 +16,8 @@ import (
 	"lodge.dev/lodge/dev/internal/image"
 	"lodge.dev/lodge/dev/internal/process"
 	"lodge.dev/lodge/dev/internal/session"
+	"lodge.dev/lodge/internal/base/version"
 	"lodge.dev/lodge/internal/fetcher"
-	"lodge.dev/lodge/internal/version"
 	"lodge.dev/lodge/runtimes/binary"
 )
 

@@ -14,8 +14,8 @@ import (
 	"k8s.io/client-go/util/cert"
 
 	"lodge.dev/lodge/dev/internal/podlog"
+	"lodge.dev/lodge/internal/base/ops"
 	"lodge.dev/lodge/internal/local/port"
-	"lodge.dev/lodge/internal/ops"
 )
 
 // serveLogs serves the part of the kubelet's API behind kubectl logs, to holders of the cluster's client certificate.

@@ -11,11 +11,11 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"lodge.dev/lodge/internal/cli/verify"
+	"lodge.dev/lodge/internal/client/verify"
 	"lodge.dev/lodge/internal/local/install"
 	"lodge.dev/lodge/internal/local/port"
 	"lodge.dev/lodge/internal/local/stack"
-	"lodge.dev/lodge/internal/membership"
+	"lodge.dev/lodge/internal/model/membership"
 	"lodge.dev/lodge/internal/router"
 	"lodge.dev/lodge/internal/router/login"
 	"lodge.dev/lodge/internal/storage"

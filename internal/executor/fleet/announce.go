@@ -7,14 +7,14 @@ import (
 	"net/http"
 	"strconv"
 
-	"lodge.dev/lodge/internal/sidecar"
+	"lodge.dev/lodge/internal/protocol/fetcherapi"
 )
 
 const maxAnnouncementBytes = 4 << 10
 
 // ServeHTTP takes a new fetcher's announcement, which saves waiting for the kubelet to report its address.
 func (f *Fleet) ServeHTTP(w http.ResponseWriter, req *http.Request) {
-	var a sidecar.Announcement
+	var a fetcherapi.Announcement
 	if err := json.NewDecoder(http.MaxBytesReader(w, req.Body, maxAnnouncementBytes)).Decode(&a); err != nil {
 		http.Error(w, "not an announcement", http.StatusBadRequest)
 		return
@@ -22,7 +22,7 @@ func (f *Fleet) ServeHTTP(w http.ResponseWriter, req *http.Request) {
 	host, _, _ := net.SplitHostPort(req.RemoteAddr)
 	if !net.ParseIP(host).IsLoopback() {
 		// Only lodge-dev's node moves ports.
-		a.RuntimePort, a.FetcherPort = sidecar.RuntimePort, sidecar.FetcherPort
+		a.RuntimePort, a.FetcherPort = fetcherapi.RuntimePort, fetcherapi.FetcherPort
 	}
 
 	f.mu.Lock()

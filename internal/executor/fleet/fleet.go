@@ -18,12 +18,12 @@ import (
 	toolscache "k8s.io/client-go/tools/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"lodge.dev/lodge/internal/kube"
-	"lodge.dev/lodge/internal/membership"
-	"lodge.dev/lodge/internal/mesh"
-	"lodge.dev/lodge/internal/problem"
-	"lodge.dev/lodge/internal/sidecar"
-	"lodge.dev/lodge/internal/usage"
+	"lodge.dev/lodge/internal/base/kube"
+	"lodge.dev/lodge/internal/base/problem"
+	"lodge.dev/lodge/internal/model/membership"
+	"lodge.dev/lodge/internal/protocol/fetcherapi"
+	"lodge.dev/lodge/internal/protocol/mesh"
+	"lodge.dev/lodge/internal/protocol/usage"
 )
 
 const writers = 16
@@ -59,7 +59,7 @@ func (k Keys) Public() ed25519.PublicKey {
 type Fleet struct {
 	config   Config
 	signing  ed25519.PrivateKey
-	fetchers *sidecar.Client
+	fetchers *fetcherapi.Client
 	writes   *kube.Loop[client.ObjectKey]
 	// life ends the probes, which outlive the calls that start them.
 	life context.Context
@@ -78,7 +78,7 @@ type record struct {
 	Pod
 
 	// order is set until its outcome is known.
-	order *sidecar.Order
+	order *fetcherapi.Order
 	// following is true while a goroutine probes the pod; stale asks it for one more probe.
 	following, stale bool
 	// containers sums up the kubelet's view, a change of which calls for a probe.
@@ -94,7 +94,7 @@ func New(ctx context.Context, config Config) *Fleet {
 	return &Fleet{
 		config:   config,
 		signing:  config.Keys.Signing(),
-		fetchers: sidecar.NewClient(),
+		fetchers: fetcherapi.NewClient(),
 		writes:   kube.NewLoop("pod", writers, func(key client.ObjectKey) string { return key.Namespace }),
 		life:     ctx,
 		reserved: map[string]map[string]int{},
@@ -141,7 +141,7 @@ func (f *Fleet) In(namespace string) []Pod {
 }
 
 // Load gives an order to a spare pod. It reports false if the pod is no longer one.
-func (f *Fleet) Load(pod Pod, order sidecar.Order) bool {
+func (f *Fleet) Load(pod Pod, order fetcherapi.Order) bool {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	r := f.find(pod)

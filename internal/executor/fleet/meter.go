@@ -10,8 +10,8 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	lodgev1 "lodge.dev/lodge/api/lodge/v1"
-	"lodge.dev/lodge/internal/podspec"
-	"lodge.dev/lodge/internal/sidecar"
+	"lodge.dev/lodge/internal/model/podspec"
+	"lodge.dev/lodge/internal/protocol/fetcherapi"
 )
 
 const meterInterval = 5 * time.Second
@@ -68,7 +68,7 @@ func active(pod *corev1.Pod) bool {
 func memory(pod *corev1.Pod) (bytes int64) {
 	for _, container := range slices.Concat(pod.Spec.InitContainers, pod.Spec.Containers) {
 		// Only a build pod reserves the second name.
-		own := container.Name == sidecar.ContainerName || container.Name == podspec.StepFetch && pod.Labels[lodgev1.LabelRole] == lodgev1.RoleBuild
+		own := container.Name == fetcherapi.ContainerName || container.Name == podspec.StepFetch && pod.Labels[lodgev1.LabelRole] == lodgev1.RoleBuild
 		if !own {
 			bytes += max(container.Resources.Limits.Memory().Value(), container.Resources.Requests.Memory().Value())
 		}

@@ -12,9 +12,9 @@ import (
 
 	fissionv1 "lodge.dev/lodge/api/fission/v1"
 	lodgev1 "lodge.dev/lodge/api/lodge/v1"
-	"lodge.dev/lodge/internal/podspec"
-	"lodge.dev/lodge/internal/problem"
-	"lodge.dev/lodge/internal/sidecar"
+	"lodge.dev/lodge/internal/base/problem"
+	"lodge.dev/lodge/internal/model/podspec"
+	"lodge.dev/lodge/internal/protocol/fetcherapi"
 )
 
 // observe takes in one event of the pod watch.
@@ -51,7 +51,7 @@ func (f *Fleet) observe(before, after *corev1.Pod) {
 // nothing: without a seal it has no token, so it is counted but never used.
 func (f *Fleet) recognise(key client.ObjectKey, pod *corev1.Pod) *record {
 	r := f.add(Pod{Key: key, Role: pod.Labels[lodgev1.LabelRole]})
-	assignment := sidecar.Assignment{
+	assignment := fetcherapi.Assignment{
 		Function:    pod.Labels[fissionv1.LabelFunctionName],
 		FunctionUID: pod.Labels[fissionv1.LabelFunctionUID],
 		Revision:    pod.Annotations[annotationRevision],
@@ -156,7 +156,7 @@ func withheld(pod *corev1.Pod) bool {
 		ready[container.Name] = container.Ready
 	}
 	for _, container := range pod.Spec.Containers {
-		if container.Name != sidecar.ContainerName && container.ReadinessProbe != nil && !ready[container.Name] {
+		if container.Name != fetcherapi.ContainerName && container.ReadinessProbe != nil && !ready[container.Name] {
 			return true
 		}
 	}

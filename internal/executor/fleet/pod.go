@@ -6,8 +6,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	lodgev1 "lodge.dev/lodge/api/lodge/v1"
-	"lodge.dev/lodge/internal/problem"
-	"lodge.dev/lodge/internal/sidecar"
+	"lodge.dev/lodge/internal/base/problem"
+	"lodge.dev/lodge/internal/protocol/fetcherapi"
 )
 
 // The annotations by which an executor knows pods that an earlier one made.
@@ -42,13 +42,13 @@ type Pod struct {
 	Key  client.ObjectKey
 	Role string
 	// Target has no addresses until the pod has an IP.
-	Target sidecar.Pod
+	Target fetcherapi.Pod
 	// Environment and Template say which pool a pool pod came from.
 	Environment, Template string
 	// Terms are those of the plan that the pod was made under.
 	Terms string
 	// Assignment is zero while a pool pod has no function.
-	Assignment sidecar.Assignment
+	Assignment fetcherapi.Assignment
 
 	Phase Phase
 	// Fault is why the pod failed, or cannot start so far.

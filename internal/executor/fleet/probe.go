@@ -10,8 +10,8 @@ import (
 	"time"
 
 	lodgev1 "lodge.dev/lodge/api/lodge/v1"
-	"lodge.dev/lodge/internal/problem"
-	"lodge.dev/lodge/internal/sidecar"
+	"lodge.dev/lodge/internal/base/problem"
+	"lodge.dev/lodge/internal/protocol/fetcherapi"
 )
 
 const (
@@ -73,12 +73,12 @@ func (f *Fleet) follow(r *record) {
 }
 
 // ask sends the pod its order if it has one, and otherwise asks how it is.
-func (f *Fleet) ask(pod Pod, order *sidecar.Order) (sidecar.Status, error) {
+func (f *Fleet) ask(pod Pod, order *fetcherapi.Order) (fetcherapi.Status, error) {
 	if order != nil {
 		return f.fetchers.Load(f.life, pod.Target, *order, f.signing)
 	}
 	status, err := f.fetchers.Status(f.life, pod.Target)
-	if err != nil || status.State != sidecar.Loaded {
+	if err != nil || status.State != fetcherapi.Loaded {
 		return status, err
 	}
 	// The kubelet takes a second or more to report a runtime that has exited.
@@ -92,7 +92,7 @@ func (f *Fleet) ask(pod Pod, order *sidecar.Order) (sidecar.Status, error) {
 }
 
 // learn applies the outcome of a probe, and reports whether the pod has settled.
-func (f *Fleet) learn(r *record, status sidecar.Status, err error, began, heard time.Time) bool {
+func (f *Fleet) learn(r *record, status fetcherapi.Status, err error, began, heard time.Time) bool {
 	if err != nil {
 		return r.unreachable(err, heard)
 	}
@@ -102,13 +102,13 @@ func (f *Fleet) learn(r *record, status sidecar.Status, err error, began, heard 
 		r.Assignment = status.Assignment
 	}
 	switch status.State {
-	case sidecar.Empty:
+	case fetcherapi.Empty:
 		r.enter(Spare, r.Fault)
-	case sidecar.Loaded:
+	case fetcherapi.Loaded:
 		r.enter(Loaded, r.Fault)
-	case sidecar.Failed:
+	case fetcherapi.Failed:
 		r.enter(Failed, failure(status.Failure))
-	case sidecar.Draining:
+	case fetcherapi.Draining:
 		r.leave()
 	default:
 		r.enter(Loading, r.Fault)
@@ -122,7 +122,7 @@ func (f *Fleet) learn(r *record, status sidecar.Status, err error, began, heard 
 }
 
 func (r *record) unreachable(err error, heard time.Time) (settled bool) {
-	gone := errors.Is(err, syscall.ECONNREFUSED) || errors.Is(err, sidecar.ErrWrongPod)
+	gone := errors.Is(err, syscall.ECONNREFUSED) || errors.Is(err, fetcherapi.ErrWrongPod)
 	switch {
 	case r.Broken() && r.order == nil:
 		// The kubelet has said why. When that changes, the pod is probed again.
@@ -149,7 +149,7 @@ func failure(reported *problem.Problem) *problem.Problem {
 		reason = reported.Reason
 	}
 	p := problem.New(http.StatusInternalServerError, reason, "%s", reported.Detail)
-	if reported.RetryAfter > 0 {
+	if reported.Transient() {
 		p.Status, p.RetryAfter = http.StatusServiceUnavailable, 1
 	}
 	return p

@@ -1,6 +1,6 @@
 package fleet
 
-import "lodge.dev/lodge/internal/lease"
+import "lodge.dev/lodge/internal/protocol/lease"
 
 // Reserve holds room within limit for a Deployment's replicas before their pods
 // exist. It returns how many of want the Deployment may have, and never takes

@@ -5,8 +5,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"lodge.dev/lodge/internal/podspec"
-	"lodge.dev/lodge/internal/sidecar"
+	"lodge.dev/lodge/internal/model/podspec"
+	"lodge.dev/lodge/internal/protocol/fetcherapi"
 )
 
 // Tokens and seals are derived, not stored, so every executor knows them. Each is
@@ -20,16 +20,16 @@ func (k Keys) poolSeal(pod client.ObjectKey) string {
 	return k.Token("pool seal", pod.Namespace, pod.Name)
 }
 
-func (k Keys) deploymentToken(a sidecar.Assignment) string {
+func (k Keys) deploymentToken(a fetcherapi.Assignment) string {
 	return k.Token("deployment token", a.FunctionUID, a.Revision)
 }
 
-func (k Keys) deploymentSeal(namespace string, a sidecar.Assignment) string {
+func (k Keys) deploymentSeal(namespace string, a fetcherapi.Assignment) string {
 	return k.Token("deployment seal", namespace, a.Function, a.FunctionUID, a.Revision)
 }
 
 // Seal makes a Deployment's template one whose pods the fleet will recognise.
-func (k Keys) Seal(template *corev1.PodTemplateSpec, namespace string, a sidecar.Assignment) {
+func (k Keys) Seal(template *corev1.PodTemplateSpec, namespace string, a fetcherapi.Assignment) {
 	metav1.SetMetaDataAnnotation(&template.ObjectMeta, annotationRevision, a.Revision)
 	metav1.SetMetaDataAnnotation(&template.ObjectMeta, annotationSeal, k.deploymentSeal(namespace, a))
 	podspec.SetToken(&template.Spec, k.deploymentToken(a))

@@ -16,8 +16,8 @@ import (
 
 	fissionv1 "lodge.dev/lodge/api/fission/v1"
 	lodgev1 "lodge.dev/lodge/api/lodge/v1"
-	"lodge.dev/lodge/internal/podspec"
-	"lodge.dev/lodge/internal/sidecar"
+	"lodge.dev/lodge/internal/model/podspec"
+	"lodge.dev/lodge/internal/protocol/fetcherapi"
 )
 
 const (
@@ -47,7 +47,7 @@ func (f *Fleet) Create(ctx context.Context, env *fissionv1.Environment, template
 	token := f.config.Keys.poolToken(key)
 	podspec.SetToken(&pod.Spec, token)
 	podspec.SetAnnounce(&pod.Spec, f.config.AnnounceURL)
-	return f.create(ctx, pod, Pod{Key: key, Role: lodgev1.RolePool, Environment: env.Name, Template: digest, Target: sidecar.Pod{Token: token}}, limit)
+	return f.create(ctx, pod, Pod{Key: key, Role: lodgev1.RolePool, Environment: env.Name, Template: digest, Target: fetcherapi.Pod{Token: token}}, limit)
 }
 
 // CreateBuild starts a build pod under the same limit as [Fleet.Create]. The fleet only counts it.

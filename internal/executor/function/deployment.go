@@ -9,10 +9,10 @@ import (
 	"time"
 
 	lodgev1 "lodge.dev/lodge/api/lodge/v1"
+	"lodge.dev/lodge/internal/base/problem"
 	"lodge.dev/lodge/internal/executor/deployment"
 	"lodge.dev/lodge/internal/executor/fleet"
-	"lodge.dev/lodge/internal/membership"
-	"lodge.dev/lodge/internal/problem"
+	"lodge.dev/lodge/internal/model/membership"
 )
 
 // scaleDeployment keeps the Deployment of a newdeploy or container function, and
@@ -95,7 +95,7 @@ func (p *pass) autoscale(ctx context.Context, scale deployment.Scale) error {
 // needsReplicas reports whether a Deployment that may scale to zero should have pods.
 func (p *pass) needsReplicas() bool {
 	yield := p.takeYield()
-	if p.preloading() || p.usage.Demand > 0 && p.Passed(p.retryAt) {
+	if p.preloading() || p.usage.Demand > 0 && p.Reached(p.retryAt) {
 		return true
 	}
 	if p.deployment == nil {
@@ -113,7 +113,7 @@ func (p *pass) needsReplicas() bool {
 			last = latest(last, p.lastUsed(pod))
 		}
 	}
-	return !p.Passed(last.Add(max(p.fn.Spec.Idle(), minIdle)))
+	return !p.Reached(last.Add(max(p.fn.Spec.Idle(), minIdle)))
 }
 
 // loadDeployed gives the Deployment's new pods their order, and replaces those that have failed.
@@ -123,10 +123,10 @@ func (p *pass) loadDeployed(ctx context.Context) error {
 		case pod.Pooled(), pod.Leaving, !p.current(&pod):
 		case pod.Phase == fleet.Failed:
 			// Until someone wants it again, or its fault may have passed, the pod stays for its log.
-			if pod.Served || (p.usage.Demand > 0 || pod.Fault.RetryAfter > 0) && p.Passed(p.retryAt) {
+			if pod.Served || (p.usage.Demand > 0 || pod.Fault.Transient()) && p.Reached(p.retryAt) {
 				p.Fleet.Delete(pod, fleet.ExitGrace)
 			}
-		case pod.Phase == fleet.Loading && p.rev.Environment == nil && pod.Running && p.Passed(pod.Since.Add(p.fn.Spec.LoadTimeout())):
+		case pod.Phase == fleet.Loading && p.rev.Environment == nil && pod.Running && p.Reached(pod.Since.Add(p.fn.Spec.LoadTimeout())):
 			_, port, _ := net.SplitHostPort(pod.Target.Runtime)
 			p.Fleet.Fail(pod, problem.New(http.StatusInternalServerError, lodgev1.ReasonContainerFailed,
 				"the container runs, but has not listened on its port %s within %s", port, p.fn.Spec.LoadTimeout()))
@@ -148,7 +148,7 @@ func (p *pass) removeDeployment(ctx context.Context, since time.Time) error {
 		use := p.usage.Pods[pod.Target.UID]
 		return !pod.Pooled() && use.Held && !use.Fenced
 	})
-	if held > 0 && !p.Passed(since.Add(p.drainLimit())) {
+	if held > 0 && !p.Reached(since.Add(p.drainLimit())) {
 		return nil
 	}
 	return p.Deployments.Delete(ctx, p.key)

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"lodge.dev/lodge/internal/executor/fleet"
-	"lodge.dev/lodge/internal/lease"
+	"lodge.dev/lodge/internal/executor/ledger"
 )
 
 const (
@@ -55,7 +55,7 @@ func (p *pass) lease() {
 				grace = p.drainLimit()
 			}
 			p.Fleet.Delete(*pod, grace)
-		case held && !pod.Broken() && (pod.Leaving || !p.Passed(pod.Retired.Add(p.drainLimit()))):
+		case held && !pod.Broken() && (pod.Leaving || !p.Reached(pod.Retired.Add(p.drainLimit()))):
 			draining++
 		case !pod.Leaving && !p.keepsLog(pod):
 			p.Fleet.Delete(*pod, p.exitGrace())
@@ -92,14 +92,14 @@ func (p *pass) offer(fit []*fleet.Pod, draining int) {
 			leased++
 		}
 		p.serving++
-		if use.Broken && p.Passed(pod.Checked.Add(recheck)) {
+		if use.Broken && p.Reached(pod.Checked.Add(recheck)) {
 			p.Fleet.Check(*pod)
 		}
 		if !p.offered[uid] && !pod.Adopted {
 			p.coldStart()
 		}
 		p.offered[uid] = true
-		p.Ledger.Offer(p.key, lease.Offer{
+		p.Ledger.Offer(p.key, ledger.Offer{
 			Pod: pod.Target, Slots: max(pod.Assignment.Slots, 1), Shared: !pod.Pooled(), Once: pod.Assignment.Once, Adopted: pod.Adopted,
 		})
 	}
@@ -121,7 +121,7 @@ func (p *pass) forgetMissing() {
 		if _, seen := p.missing[uid]; !seen {
 			p.missing[uid] = p.Now
 		}
-		if p.offered[uid] || p.Passed(p.missing[uid].Add(missingFor)) {
+		if p.offered[uid] || p.Reached(p.missing[uid].Add(missingFor)) {
 			p.Ledger.Forget(p.key, uid)
 			delete(p.usage.Pods, uid)
 		}

@@ -5,7 +5,7 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 
-	"lodge.dev/lodge/internal/lease"
+	"lodge.dev/lodge/internal/protocol/lease"
 )
 
 // maxMetered is the most functions with series of their own. The rest share one with empty labels.

@@ -7,7 +7,7 @@ import (
 
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"lodge.dev/lodge/internal/code"
+	"lodge.dev/lodge/internal/base/code"
 	"lodge.dev/lodge/internal/executor/deployment"
 	"lodge.dev/lodge/internal/executor/fleet"
 	"lodge.dev/lodge/internal/executor/pool"
@@ -70,7 +70,7 @@ func (p *pass) spareAppeared(req pool.Request) bool {
 
 // lacking returns how many more pods the function needs, and how many of them may be loaded now.
 func (p *pass) lacking() (pods, load int) {
-	if !p.Passed(p.retryAt) {
+	if !p.Reached(p.retryAt) {
 		return 0, 0
 	}
 	want := p.wanted()

@@ -16,14 +16,15 @@ import (
 
 	fissionv1 "lodge.dev/lodge/api/fission/v1"
 	lodgev1 "lodge.dev/lodge/api/lodge/v1"
+	"lodge.dev/lodge/internal/base/kube"
+	"lodge.dev/lodge/internal/base/problem"
 	"lodge.dev/lodge/internal/executor/deployment"
 	"lodge.dev/lodge/internal/executor/fleet"
+	"lodge.dev/lodge/internal/executor/ledger"
 	"lodge.dev/lodge/internal/executor/revision"
-	"lodge.dev/lodge/internal/kube"
-	"lodge.dev/lodge/internal/lease"
-	"lodge.dev/lodge/internal/membership"
-	"lodge.dev/lodge/internal/podspec"
-	"lodge.dev/lodge/internal/problem"
+	"lodge.dev/lodge/internal/model/membership"
+	"lodge.dev/lodge/internal/model/podspec"
+	"lodge.dev/lodge/internal/protocol/lease"
 )
 
 const (
@@ -54,7 +55,7 @@ type pass struct {
 	// obstacle is why the function cannot have all the pods that it needs.
 	obstacle *problem.Problem
 
-	usage      lease.Usage
+	usage      ledger.Usage
 	deployment *appsv1.Deployment
 	// pods are the function's own, oldest first; neighbours are all in its namespace.
 	pods, neighbours []fleet.Pod
@@ -96,7 +97,7 @@ func (s *Scaler) end(p *pass, reported bool) {
 	if !idle && p.fn != nil && revision.HasConfig(p.fn) {
 		p.Within(revision.ConfigInterval)
 	}
-	if idle && reported && p.Passed(p.retryAt) && p.Passed(p.woke.Add(newFor)) {
+	if idle && reported && p.Reached(p.retryAt) && p.Reached(p.woke.Add(newFor)) {
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		delete(s.states, p.key)
@@ -216,11 +217,11 @@ func (p *pass) refuse() {
 	switch {
 	case p.usage.Demand == 0:
 	case p.fault != nil:
-		if p.fn == nil || !p.stopping.IsZero() || p.Passed(p.fn.CreationTimestamp.Add(newFor)) {
+		if p.fn == nil || !p.stopping.IsZero() || p.Reached(p.fn.CreationTimestamp.Add(newFor)) {
 			cause = p.fault
 		}
 	case p.rev == nil:
-	case !p.Passed(p.retryAt):
+	case !p.Reached(p.retryAt):
 		cause = p.failure
 	case p.obstacle != nil && !p.expecting():
 		cause = p.obstacle

@@ -43,7 +43,7 @@ func (p *pass) judgeLoads() {
 	usable := p.count(func(pod *fleet.Pod) bool { return p.current(pod) && pod.Usable() })
 	old := p.count(func(pod *fleet.Pod) bool { return !p.current(pod) && pod.Usable() })
 	if usable > 0 && !p.cutOver {
-		p.cutOver = usable >= min(old, p.wanted()) || p.Passed(p.loaded.Add(cutOverAfter))
+		p.cutOver = usable >= min(old, p.wanted()) || p.Reached(p.loaded.Add(cutOverAfter))
 	}
 }
 
@@ -71,7 +71,7 @@ func (p *pass) retire() {
 	spec := &p.fn.Spec
 	for i, pod := range warm {
 		surplus := p.current(pod) && !spec.OnceOnly && i >= spec.MaxPods()
-		if surplus || i >= spec.RetainPods && p.usage.Waiting == 0 && p.Passed(p.lastUsed(pod).Add(max(spec.Idle(), minIdle))) {
+		if surplus || i >= spec.RetainPods && p.usage.Waiting == 0 && p.Reached(p.lastUsed(pod).Add(max(spec.Idle(), minIdle))) {
 			*pod = p.Fleet.Retire(*pod)
 		}
 	}
@@ -101,7 +101,7 @@ func (p *pass) keepsLog(pod *fleet.Pod) bool {
 		return false
 	}
 	wroteLog := pod.Fault.Reason == lodgev1.ReasonLoadFailed || pod.Fault.Reason == lodgev1.ReasonContainerFailed
-	return wroteLog && !p.Passed(pod.Retired.Add(min(max(p.fn.Spec.Idle(), minKeepFailed), maxKeepFailed)))
+	return wroteLog && !p.Reached(pod.Retired.Add(min(max(p.fn.Spec.Idle(), minKeepFailed), maxKeepFailed)))
 }
 
 func latest(times ...time.Time) time.Time {

@@ -9,7 +9,7 @@ import (
 
 	lodgev1 "lodge.dev/lodge/api/lodge/v1"
 	"lodge.dev/lodge/internal/executor/fleet"
-	"lodge.dev/lodge/internal/lease"
+	"lodge.dev/lodge/internal/protocol/lease"
 )
 
 const (
@@ -44,7 +44,7 @@ func (p *pass) makeRoom() {
 		return
 	}
 	// A pod that fits in no room must not cost the tenant every idle one, over and over.
-	if p.usage.Demand == 0 && p.Passed(p.cramped.Add(roomLimit)) {
+	if p.usage.Demand == 0 && p.Reached(p.cramped.Add(roomLimit)) {
 		p.Within(roomLimit)
 		return
 	}
@@ -54,7 +54,7 @@ func (p *pass) makeRoom() {
 	if freeing > 0 {
 		p.freed = p.Now
 	}
-	if freeing >= waiting || freeing == 0 && !p.Passed(p.freed.Add(takeUp)) {
+	if freeing >= waiting || freeing == 0 && !p.Reached(p.freed.Add(takeUp)) {
 		return
 	}
 	switch pod, found := p.expendable(); {
@@ -101,7 +101,7 @@ func (p *pass) setCramped(cramped bool) int {
 
 // makingRoom reports whether waiting for room is still worthwhile.
 func (p *pass) makingRoom() bool {
-	return !p.Passed(p.cramped.Add(roomWait)) || !p.Passed(p.freed.Add(takeUp)) && !p.Passed(p.cramped.Add(roomLimit))
+	return !p.Reached(p.cramped.Add(roomWait)) || !p.Reached(p.freed.Add(takeUp)) && !p.Reached(p.cramped.Add(roomLimit))
 }
 
 // freeing counts the tenant's pods that are on their way out, and not stuck there.
@@ -143,7 +143,7 @@ func (p *pass) expendable() (victim fleet.Pod, found bool) {
 
 // squeezed reports whether an update has found no other room, and so takes that of the revision which it replaces.
 func (p *pass) squeezed() bool {
-	return p.outdated > 0 && p.failure == nil && !p.cramped.IsZero() && p.Passed(p.cramped.Add(roomWait))
+	return p.outdated > 0 && p.failure == nil && !p.cramped.IsZero() && p.Reached(p.cramped.Add(roomWait))
 }
 
 // excess returns the names of the tenant's working pods that a lowered limit has no

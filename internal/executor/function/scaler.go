@@ -25,15 +25,16 @@ import (
 
 	fissionv1 "lodge.dev/lodge/api/fission/v1"
 	lodgev1 "lodge.dev/lodge/api/lodge/v1"
+	"lodge.dev/lodge/internal/base/kube"
+	"lodge.dev/lodge/internal/base/status"
 	"lodge.dev/lodge/internal/executor/deployment"
 	"lodge.dev/lodge/internal/executor/fleet"
+	"lodge.dev/lodge/internal/executor/ledger"
 	"lodge.dev/lodge/internal/executor/pool"
 	"lodge.dev/lodge/internal/executor/revision"
-	"lodge.dev/lodge/internal/kube"
-	"lodge.dev/lodge/internal/lease"
-	"lodge.dev/lodge/internal/membership"
-	"lodge.dev/lodge/internal/status"
-	"lodge.dev/lodge/internal/usage"
+	"lodge.dev/lodge/internal/model/membership"
+	"lodge.dev/lodge/internal/protocol/lease"
+	"lodge.dev/lodge/internal/protocol/usage"
 )
 
 const workers = 16
@@ -46,7 +47,7 @@ type Config struct {
 	Fleet       *fleet.Fleet
 	Pools       *pool.Pools
 	Deployments *deployment.Writer
-	Ledger      *lease.Ledger
+	Ledger      *ledger.Ledger
 	// API confirms what the cache says before pods are stopped on its word.
 	API     client.Reader
 	Status  status.Writer

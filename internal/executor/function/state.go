@@ -10,7 +10,7 @@ import (
 
 	fissionv1 "lodge.dev/lodge/api/fission/v1"
 	lodgev1 "lodge.dev/lodge/api/lodge/v1"
-	"lodge.dev/lodge/internal/problem"
+	"lodge.dev/lodge/internal/base/problem"
 )
 
 const (
@@ -87,7 +87,7 @@ func (p *progress) fail(cause *problem.Problem, now time.Time) {
 	p.failures++
 	p.failedAt = now
 	// The fetcher has already retried a download.
-	if cause.RetryAfter > 0 && cause.Reason != lodgev1.ReasonDownloadFailed && p.failures <= quickRetries {
+	if cause.Transient() && cause.Reason != lodgev1.ReasonDownloadFailed && p.failures <= quickRetries {
 		return
 	}
 	p.failure = cause

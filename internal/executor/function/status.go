@@ -12,12 +12,12 @@ import (
 
 	fissionv1 "lodge.dev/lodge/api/fission/v1"
 	lodgev1 "lodge.dev/lodge/api/lodge/v1"
+	"lodge.dev/lodge/internal/base/kube"
+	"lodge.dev/lodge/internal/base/problem"
+	"lodge.dev/lodge/internal/base/status"
 	"lodge.dev/lodge/internal/executor/fleet"
 	"lodge.dev/lodge/internal/executor/pool"
-	"lodge.dev/lodge/internal/kube"
-	"lodge.dev/lodge/internal/lease"
-	"lodge.dev/lodge/internal/problem"
-	"lodge.dev/lodge/internal/status"
+	"lodge.dev/lodge/internal/protocol/lease"
 )
 
 const reporters = 8
@@ -54,7 +54,7 @@ func (p *pass) report() (settled bool) {
 func (p *pass) awaitsClient(code string) bool {
 	reported := &p.fn.Status
 	return p.fn.Spec.Package.PackageRef.ResourceVersion != "" && reported.ObservedGeneration == p.fn.Generation &&
-		reported.Code != "" && reported.Code != code && !p.Passed(p.began.Add(clientGrace))
+		reported.Code != "" && reported.Code != code && !p.Reached(p.began.Add(clientGrace))
 }
 
 // describe sets fn's status. Ready is true only when no older revision can answer.

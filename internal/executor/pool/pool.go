@@ -18,15 +18,15 @@ import (
 
 	fissionv1 "lodge.dev/lodge/api/fission/v1"
 	lodgev1 "lodge.dev/lodge/api/lodge/v1"
+	"lodge.dev/lodge/internal/base/kube"
+	"lodge.dev/lodge/internal/base/problem"
+	"lodge.dev/lodge/internal/base/status"
 	"lodge.dev/lodge/internal/executor/fleet"
 	"lodge.dev/lodge/internal/executor/revision"
-	"lodge.dev/lodge/internal/kube"
-	"lodge.dev/lodge/internal/lease"
-	"lodge.dev/lodge/internal/membership"
-	"lodge.dev/lodge/internal/podspec"
-	"lodge.dev/lodge/internal/problem"
-	"lodge.dev/lodge/internal/sidecar"
-	"lodge.dev/lodge/internal/status"
+	"lodge.dev/lodge/internal/model/membership"
+	"lodge.dev/lodge/internal/model/podspec"
+	"lodge.dev/lodge/internal/protocol/fetcherapi"
+	"lodge.dev/lodge/internal/protocol/lease"
 )
 
 const (
@@ -144,7 +144,7 @@ type Request struct {
 	// Pods replaces the function's earlier claim.
 	Pods int
 	// Order is given to at most Load spares at once. The rest stay claimed.
-	Order sidecar.Order
+	Order fetcherapi.Order
 	Load  int
 }
 

@@ -11,12 +11,12 @@ import (
 
 	fissionv1 "lodge.dev/lodge/api/fission/v1"
 	lodgev1 "lodge.dev/lodge/api/lodge/v1"
+	"lodge.dev/lodge/internal/base/kube"
+	"lodge.dev/lodge/internal/base/problem"
 	"lodge.dev/lodge/internal/executor/fleet"
 	"lodge.dev/lodge/internal/executor/revision"
-	"lodge.dev/lodge/internal/kube"
-	"lodge.dev/lodge/internal/membership"
-	"lodge.dev/lodge/internal/podspec"
-	"lodge.dev/lodge/internal/problem"
+	"lodge.dev/lodge/internal/model/membership"
+	"lodge.dev/lodge/internal/model/podspec"
 )
 
 const (
@@ -39,8 +39,8 @@ const (
 	reallotEvery = 15 * time.Second
 )
 
-// pass is one reconcile of one Environment.
-type pass struct {
+// reconciliation is one reconcile of one Environment.
+type reconciliation struct {
 	*Pools
 	kube.Soonest
 
@@ -55,7 +55,7 @@ type pass struct {
 }
 
 func (p *Pools) reconcile(ctx context.Context, key client.ObjectKey) (time.Duration, error) {
-	r := &pass{Pools: p, key: key, Soonest: kube.Soonest{Now: time.Now()}}
+	r := &reconciliation{Pools: p, key: key, Soonest: kube.Soonest{Now: time.Now()}}
 	r.env, _ = p.Resolver.Environments.Get(key.Namespace, key.Name)
 	r.tenant, r.fault = p.Directory.Active(key.Namespace)
 	if r.env != nil && r.fault == nil {
@@ -77,7 +77,7 @@ func (p *Pools) reconcile(ctx context.Context, key client.ObjectKey) (time.Durat
 }
 
 // empty ends the pool.
-func (r *pass) empty() {
+func (r *reconciliation) empty() {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.deactivate(r.key)
@@ -93,7 +93,7 @@ func (r *pass) empty() {
 }
 
 // plan deletes what the pool should not have, and returns how many pods to create.
-func (r *pass) plan() int {
+func (r *reconciliation) plan() int {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	all := r.Fleet.In(r.key.Namespace)
@@ -109,7 +109,7 @@ func (r *pass) plan() int {
 		claimed += pods
 	}
 	asked := r.env.Spec.Spares()
-	expired := claimed == 0 && r.Passed(pl.activeAt.Add(r.Idle))
+	expired := claimed == 0 && r.Reached(pl.activeAt.Add(r.Idle))
 	if expired {
 		asked = 0
 	}
@@ -126,11 +126,11 @@ func (r *pass) plan() int {
 	}
 
 	want := claimed
-	if r.Passed(r.crowded[r.key.Namespace].Add(crowdedFor)) {
+	if r.Reached(r.crowded[r.key.Namespace].Add(crowdedFor)) {
 		want += pl.share
 	}
 	missing := want - kept
-	if missing <= 0 && r.Passed(pl.refusedAt.Add(time.Minute)) {
+	if missing <= 0 && r.Reached(pl.refusedAt.Add(time.Minute)) {
 		pl.refusal = nil
 	}
 	if pl.refusal != nil && pl.refusal.Reason != lodgev1.ReasonLimitExceeded {
@@ -148,7 +148,7 @@ func (r *pass) plan() int {
 		retry = retryForClaim
 	}
 	// While one pod shows a fault, more would only show the same.
-	if missing <= 0 || faulty != nil || !r.Passed(pl.refusedAt.Add(retry)) {
+	if missing <= 0 || faulty != nil || !r.Reached(pl.refusedAt.Add(retry)) {
 		return 0
 	}
 	starting := count(all, func(pod *fleet.Pod) bool { return pod.Unassigned() && pod.Phase == fleet.Starting && !pod.Broken() })
@@ -159,7 +159,7 @@ func (r *pass) plan() int {
 }
 
 // wake returns the pool, activating it if the Environment is new, has changed or has pods.
-func (r *pass) wake(all []fleet.Pod) *pool {
+func (r *reconciliation) wake(all []fleet.Pod) *pool {
 	pl := r.active[r.key.Namespace][r.key.Name]
 	hasPods := slices.ContainsFunc(all, func(pod fleet.Pod) bool { return pod.Unassigned() && pod.Environment == r.key.Name })
 	if changed(r.env) || pl == nil && hasPods {
@@ -170,13 +170,13 @@ func (r *pass) wake(all []fleet.Pod) *pool {
 
 // weed deletes the pool's outdated and dead pods. It returns the healthy ones,
 // and the fault of a pod that is kept to show it.
-func (r *pass) weed(pl *pool, all []fleet.Pod, claimed, expired bool) (healthy []fleet.Pod, faulty *problem.Problem) {
+func (r *reconciliation) weed(pl *pool, all []fleet.Pod, claimed, expired bool) (healthy []fleet.Pod, faulty *problem.Problem) {
 	for _, pod := range all {
 		if !pod.Unassigned() || pod.Environment != r.key.Name {
 			continue
 		}
 		switch {
-		case unknown(pod) && !r.Passed(pod.Born.Add(time.Minute)):
+		case unknown(pod) && !r.Reached(pod.Born.Add(time.Minute)):
 			// It may be serving, with its labels still to come. Its fetcher will say.
 			if pod.Template == r.template {
 				healthy = append(healthy, pod)
@@ -185,12 +185,12 @@ func (r *pass) weed(pl *pool, all []fleet.Pod, claimed, expired bool) (healthy [
 			r.Fleet.Delete(pod, fleet.ExitGrace)
 		case pod.Broken():
 			r.fault = pod.Fault
-			if (claimed || pod.Fault.RetryAfter > 0) && r.Passed(pod.Since.Add(faultFor)) {
+			if (claimed || pod.Fault.Transient()) && r.Reached(pod.Since.Add(faultFor)) {
 				r.Fleet.Delete(pod, fleet.ExitGrace)
 			} else {
 				faulty = pod.Fault
 			}
-		case pod.Phase == fleet.Starting && r.Passed(pod.Born.Add(startLimit)):
+		case pod.Phase == fleet.Starting && r.Reached(pod.Born.Add(startLimit)):
 			r.Fleet.Delete(pod, fleet.ExitGrace)
 		default:
 			r.fault = cmp.Or(r.fault, pod.Fault)
@@ -203,8 +203,8 @@ func (r *pass) weed(pl *pool, all []fleet.Pod, claimed, expired bool) (healthy [
 }
 
 // trim deletes pods beyond want, those furthest from ready first, and returns how many stay.
-func (r *pass) trim(pl *pool, pods []fleet.Pod, want int) int {
-	if len(pods) <= want || !r.Passed(pl.claimedAt.Add(linger)) {
+func (r *reconciliation) trim(pl *pool, pods []fleet.Pod, want int) int {
+	if len(pods) <= want || !r.Reached(pl.claimedAt.Add(linger)) {
 		return len(pods)
 	}
 	slices.SortFunc(pods, func(a, b fleet.Pod) int {
@@ -222,7 +222,7 @@ func (r *pass) trim(pl *pool, pods []fleet.Pod, want int) int {
 }
 
 // create starts up to a batch of pods, and leaves the rest to the next turn.
-func (r *pass) create(ctx context.Context, pods int) error {
+func (r *reconciliation) create(ctx context.Context, pods int) error {
 	for i := range pods {
 		if i == batch {
 			r.loop.Add(r.key)
@@ -248,7 +248,7 @@ func (r *pass) create(ctx context.Context, pods int) error {
 }
 
 // created records how an attempt to create a pod ended.
-func (r *pass) created(refusal *problem.Problem) {
+func (r *reconciliation) created(refusal *problem.Problem) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	pl := r.active[r.key.Namespace][r.key.Name]
@@ -269,7 +269,7 @@ func (r *pass) created(refusal *problem.Problem) {
 	r.setObstacle(pl, pl.refusal)
 }
 
-func (r *pass) setObstacle(pl *pool, obstacle *problem.Problem) {
+func (r *reconciliation) setObstacle(pl *pool, obstacle *problem.Problem) {
 	if pl.obstacle != obstacle {
 		pl.obstacle = obstacle
 		r.wakeClaimants(pl)
@@ -299,7 +299,7 @@ func (pl *pool) excuse(pod fleet.Pod, now time.Time) bool {
 		return false
 	case pod.Adopted, pod.Since.Sub(pod.Born) >= time.Minute:
 		return true
-	case pod.Fault.RetryAfter == 0:
+	case !pod.Fault.Transient():
 		return false
 	}
 	if now.Sub(pl.lostAt) > time.Minute {

@@ -8,11 +8,11 @@ import (
 
 	fissionv1 "lodge.dev/lodge/api/fission/v1"
 	lodgev1 "lodge.dev/lodge/api/lodge/v1"
-	"lodge.dev/lodge/internal/problem"
-	"lodge.dev/lodge/internal/status"
+	"lodge.dev/lodge/internal/base/problem"
+	"lodge.dev/lodge/internal/base/status"
 )
 
-func (r *pass) report(ctx context.Context) error {
+func (r *reconciliation) report(ctx context.Context) error {
 	if r.env == nil {
 		return nil
 	}

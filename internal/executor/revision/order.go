@@ -9,28 +9,28 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	fissionv1 "lodge.dev/lodge/api/fission/v1"
-	"lodge.dev/lodge/internal/code"
-	"lodge.dev/lodge/internal/sidecar"
-	"lodge.dev/lodge/internal/storage/ticket"
+	"lodge.dev/lodge/internal/base/code"
+	"lodge.dev/lodge/internal/protocol/fetcherapi"
+	"lodge.dev/lodge/internal/protocol/ticket"
 )
 
 // Order returns the order that loads rev, which is not a container function's.
-func (r *Resolver) Order(ctx context.Context, rev *Revision) (sidecar.Order, error) {
+func (r *Resolver) Order(ctx context.Context, rev *Revision) (fetcherapi.Order, error) {
 	fn := rev.Function
 	ctx, cancel := context.WithTimeout(ctx, readTimeout)
 	defer cancel()
 	archive, err := code.Whole(ctx, r.API, rev.pkg, rev.archive)
 	if err != nil {
-		return sidecar.Order{}, err
+		return fetcherapi.Order{}, err
 	}
 	metadata, err := json.Marshal(metav1.ObjectMeta{
 		Name: fn.Name, Namespace: fn.Namespace, UID: fn.UID, ResourceVersion: fn.ResourceVersion,
 		Generation: fn.Generation, CreationTimestamp: fn.CreationTimestamp, Labels: fn.Labels, Annotations: fn.Annotations,
 	})
 	if err != nil {
-		return sidecar.Order{}, fmt.Errorf("encode metadata: %w", err)
+		return fetcherapi.Order{}, fmt.Errorf("encode metadata: %w", err)
 	}
-	return sidecar.Order{
+	return fetcherapi.Order{
 		Assignment:  rev.Assignment(),
 		Metadata:    metadata,
 		EnvVersion:  rev.Environment.Spec.Version,
@@ -43,11 +43,11 @@ func (r *Resolver) Order(ctx context.Context, rev *Revision) (sidecar.Order, err
 	}, nil
 }
 
-func (r *Resolver) source(fn *fissionv1.Function, archive fissionv1.Archive) sidecar.Code {
+func (r *Resolver) source(fn *fissionv1.Function, archive fissionv1.Archive) fetcherapi.Code {
 	if len(archive.Literal) > 0 {
-		return sidecar.Code{Literal: archive.Literal}
+		return fetcherapi.Code{Literal: archive.Literal}
 	}
-	source := sidecar.Code{URL: archive.URL, SHA256: archive.Checksum.Sum}
+	source := fetcherapi.Code{URL: archive.URL, SHA256: archive.Checksum.Sum}
 	if id, ok := ticket.ArchiveID(archive.URL, r.StorageURL); ok {
 		// A ticket goes to Lodge's own address for storage, whatever host the Package names.
 		source.URL = ticket.ArchiveURL(r.StorageURL, id)

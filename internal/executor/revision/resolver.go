@@ -10,13 +10,13 @@ import (
 
 	fissionv1 "lodge.dev/lodge/api/fission/v1"
 	lodgev1 "lodge.dev/lodge/api/lodge/v1"
-	"lodge.dev/lodge/internal/code"
-	"lodge.dev/lodge/internal/kube"
-	"lodge.dev/lodge/internal/membership"
-	"lodge.dev/lodge/internal/mesh"
-	"lodge.dev/lodge/internal/podspec"
-	"lodge.dev/lodge/internal/problem"
-	"lodge.dev/lodge/internal/status"
+	"lodge.dev/lodge/internal/base/code"
+	"lodge.dev/lodge/internal/base/kube"
+	"lodge.dev/lodge/internal/base/problem"
+	"lodge.dev/lodge/internal/base/status"
+	"lodge.dev/lodge/internal/model/membership"
+	"lodge.dev/lodge/internal/model/podspec"
+	"lodge.dev/lodge/internal/protocol/mesh"
 )
 
 // ErrOnboarding means that the tenant's grants are on their way. Calls should wait.

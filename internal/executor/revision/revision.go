@@ -14,12 +14,12 @@ import (
 
 	fissionv1 "lodge.dev/lodge/api/fission/v1"
 	lodgev1 "lodge.dev/lodge/api/lodge/v1"
-	"lodge.dev/lodge/internal/code"
-	"lodge.dev/lodge/internal/membership"
-	"lodge.dev/lodge/internal/mesh"
-	"lodge.dev/lodge/internal/podspec"
-	"lodge.dev/lodge/internal/problem"
-	"lodge.dev/lodge/internal/sidecar"
+	"lodge.dev/lodge/internal/base/code"
+	"lodge.dev/lodge/internal/base/problem"
+	"lodge.dev/lodge/internal/model/membership"
+	"lodge.dev/lodge/internal/model/podspec"
+	"lodge.dev/lodge/internal/protocol/fetcherapi"
+	"lodge.dev/lodge/internal/protocol/mesh"
 )
 
 // Revision is one runnable state of a Function. Its objects are the cache's own.
@@ -42,8 +42,8 @@ func (r *Revision) Pooled() bool { return r.Function.Spec.Executor() == fissionv
 func (r *Revision) Code() string { return code.Digest(r.archive) }
 
 // Assignment returns what the revision's pods are for.
-func (r *Revision) Assignment() sidecar.Assignment {
-	a := sidecar.Assignment{Function: r.Function.Name, FunctionUID: string(r.Function.UID), Revision: r.ID}
+func (r *Revision) Assignment() fetcherapi.Assignment {
+	a := fetcherapi.Assignment{Function: r.Function.Name, FunctionUID: string(r.Function.UID), Revision: r.ID}
 	if r.Pooled() {
 		a.Slots, a.Once = r.Function.Spec.Slots(), r.Function.Spec.OnceOnly
 	}

@@ -25,7 +25,7 @@ import (
 
 	fissionv1 "lodge.dev/lodge/api/fission/v1"
 	"lodge.dev/lodge/deploy"
-	"lodge.dev/lodge/internal/kube"
+	"lodge.dev/lodge/internal/base/kube"
 )
 
 // Namespace is where the manifests put Lodge.

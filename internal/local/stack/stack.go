@@ -14,7 +14,7 @@ import (
 	lodgev1 "lodge.dev/lodge/api/lodge/v1"
 	"lodge.dev/lodge/internal/executor"
 	"lodge.dev/lodge/internal/local/port"
-	"lodge.dev/lodge/internal/membership"
+	"lodge.dev/lodge/internal/model/membership"
 	"lodge.dev/lodge/internal/router"
 	"lodge.dev/lodge/internal/storage"
 )

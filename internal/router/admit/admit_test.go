@@ -8,7 +8,7 @@ import (
 	"testing/synctest"
 	"time"
 
-	"lodge.dev/lodge/internal/membership"
+	"lodge.dev/lodge/internal/model/membership"
 )
 
 // fleet is routers that serve one tenant.

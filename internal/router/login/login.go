@@ -16,7 +16,7 @@ import (
 	"github.com/golang-jwt/jwt/v5"
 
 	lodgev1 "lodge.dev/lodge/api/lodge/v1"
-	"lodge.dev/lodge/internal/problem"
+	"lodge.dev/lodge/internal/base/problem"
 )
 
 const (
@@ -60,33 +60,33 @@ func FromEnv(getenv func(string) string) (Config, error) {
 	return c, nil
 }
 
-// Gate issues and checks tokens. A nil Gate lets everyone in.
-type Gate struct {
+// Guard issues and checks tokens. A nil Guard lets everyone in.
+type Guard struct {
 	config Config
 	parser *jwt.Parser
 }
 
 // New returns a gate, or nil if the login is off.
-func New(config Config) *Gate {
+func New(config Config) *Guard {
 	if config.SigningKey == "" {
 		return nil
 	}
 	config.Path = cmp.Or(config.Path, defaultPath)
 	config.Issuer = cmp.Or(config.Issuer, defaultIssuer)
 	config.Lifetime = cmp.Or(config.Lifetime, defaultLifetime)
-	return &Gate{config: config, parser: jwt.NewParser(
+	return &Guard{config: config, parser: jwt.NewParser(
 		jwt.WithValidMethods([]string{jwt.SigningMethodHS256.Alg()}),
 		jwt.WithIssuer(config.Issuer), jwt.WithExpirationRequired(), jwt.WithLeeway(clockSkew),
 	)}
 }
 
 // Serves reports whether r asks for a token.
-func (g *Gate) Serves(r *http.Request) bool {
+func (g *Guard) Serves(r *http.Request) bool {
 	return g != nil && r.Method == http.MethodPost && r.URL.Path == g.config.Path
 }
 
 // Issue answers a request for a token, unless it returns a problem.
-func (g *Gate) Issue(w http.ResponseWriter, r *http.Request) *problem.Problem {
+func (g *Guard) Issue(w http.ResponseWriter, r *http.Request) *problem.Problem {
 	var given struct{ Username, Password string }
 	if err := json.NewDecoder(http.MaxBytesReader(w, r.Body, maxBodyBytes)).Decode(&given); err != nil {
 		return problem.New(http.StatusBadRequest, lodgev1.ReasonInvalidRequest, "the body must be JSON with a username and a password")
@@ -109,7 +109,7 @@ func (g *Gate) Issue(w http.ResponseWriter, r *http.Request) *problem.Problem {
 }
 
 // Check returns a problem unless header has a valid token.
-func (g *Gate) Check(header http.Header) *problem.Problem {
+func (g *Guard) Check(header http.Header) *problem.Problem {
 	if g == nil {
 		return nil
 	}
@@ -124,7 +124,7 @@ func (g *Gate) Check(header http.Header) *problem.Problem {
 }
 
 // Strip removes the token, which opens every tenant's routes and so is for no tenant's code to see.
-func (g *Gate) Strip(header http.Header) {
+func (g *Guard) Strip(header http.Header) {
 	if g != nil {
 		delete(header, "Authorization")
 	}

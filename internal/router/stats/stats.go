@@ -14,9 +14,9 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	fissionv1 "lodge.dev/lodge/api/fission/v1"
-	"lodge.dev/lodge/internal/route"
-	"lodge.dev/lodge/internal/router/tally"
-	"lodge.dev/lodge/internal/usage"
+	"lodge.dev/lodge/internal/model/routing"
+	"lodge.dev/lodge/internal/protocol/tally"
+	"lodge.dev/lodge/internal/protocol/usage"
 )
 
 // A label set is a function, a path, a method and a status code. Calls beyond
@@ -45,7 +45,7 @@ type Subject struct {
 
 // Book holds every entry. It is a Prometheus collector.
 type Book struct {
-	table *route.Table
+	table *routing.Table
 	meter *usage.Meter
 	epoch string
 	descs descs
@@ -97,7 +97,7 @@ type counts struct {
 }
 
 // NewBook returns a book whose entries last no longer than their objects in table.
-func NewBook(table *route.Table, meter *usage.Meter) *Book {
+func NewBook(table *routing.Table, meter *usage.Meter) *Book {
 	return &Book{
 		table: table, meter: meter, epoch: rand.Text(), descs: newDescs(),
 		entries: map[Key]*Entry{}, tenants: map[types.UID]*tenantSets{},
@@ -105,11 +105,11 @@ func NewBook(table *route.Table, meter *usage.Meter) *Book {
 }
 
 // For returns the entry of a target that has a function.
-func (b *Book) For(target *route.Target) *Entry {
+func (b *Book) For(target *routing.Target) *Entry {
 	key := Key{Function: target.Function.UID}
 	subject := Subject{Namespace: target.Tenant.Name, TenantUID: target.Tenant.UID, Function: target.Function.Name}
 	if target.Trigger != nil {
-		key.Trigger, key.Path, subject.Trigger = target.Trigger.UID, route.PathOf(target.Trigger), target.Trigger.Name
+		key.Trigger, key.Path, subject.Trigger = target.Trigger.UID, routing.PathOf(target.Trigger), target.Trigger.Name
 	}
 	return b.Entry(key, subject)
 }
@@ -245,7 +245,7 @@ func (b *Book) standing(e *Entry) (exists, weighted bool) {
 		return true, false
 	}
 	trigger := b.table.Trigger(e.subject.Namespace, e.subject.Trigger)
-	if trigger == nil || trigger.UID != e.key.Trigger || route.PathOf(trigger) != e.key.Path {
+	if trigger == nil || trigger.UID != e.key.Trigger || routing.PathOf(trigger) != e.key.Path {
 		return false, false
 	}
 	return true, trigger.Spec.FunctionReference.Type == fissionv1.FunctionReferenceWeights
@@ -256,10 +256,10 @@ func (b *Book) Tally(trigger *fissionv1.HTTPTrigger) tally.Tally {
 	sums := tally.Tally{Epoch: b.epoch, Functions: map[string]tally.Count{}}
 	b.mu.RLock()
 	defer b.mu.RUnlock()
-	for _, name := range route.FunctionsOf(trigger) {
+	for _, name := range routing.FunctionsOf(trigger) {
 		var count tally.Count
 		if fn := b.table.Function(trigger.Namespace, name); fn != nil {
-			if e := b.entries[Key{Function: fn.UID, Trigger: trigger.UID, Path: route.PathOf(trigger)}]; e != nil {
+			if e := b.entries[Key{Function: fn.UID, Trigger: trigger.UID, Path: routing.PathOf(trigger)}]; e != nil {
 				// Errors are read first, so that they never exceed calls.
 				count.Errors = e.failed.Load()
 				count.Calls = e.judged.Load()

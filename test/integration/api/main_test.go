@@ -10,7 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/serializer"
 	"sigs.k8s.io/yaml"
 
-	"lodge.dev/lodge/internal/kube"
+	"lodge.dev/lodge/internal/base/kube"
 	"lodge.dev/lodge/test/framework"
 )
 

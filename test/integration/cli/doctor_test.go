@@ -16,7 +16,7 @@ import (
 
 	fissionv1 "lodge.dev/lodge/api/fission/v1"
 	lodgev1 "lodge.dev/lodge/api/lodge/v1"
-	"lodge.dev/lodge/internal/doctor"
+	"lodge.dev/lodge/internal/client/doctor"
 	"lodge.dev/lodge/test/framework"
 )
 

@@ -16,7 +16,7 @@ import (
 
 	fissionv1 "lodge.dev/lodge/api/fission/v1"
 	lodgev1 "lodge.dev/lodge/api/lodge/v1"
-	"lodge.dev/lodge/internal/code"
+	"lodge.dev/lodge/internal/base/code"
 	"lodge.dev/lodge/internal/executor"
 	"lodge.dev/lodge/test/framework"
 )

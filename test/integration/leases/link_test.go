@@ -16,10 +16,13 @@ import (
 	coordinationv1 "k8s.io/api/coordination/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"lodge.dev/lodge/internal/lease"
-	"lodge.dev/lodge/internal/lease/link"
-	"lodge.dev/lodge/internal/mesh"
-	"lodge.dev/lodge/internal/sidecar"
+	"lodge.dev/lodge/internal/executor/downlink"
+	"lodge.dev/lodge/internal/executor/ledger"
+	"lodge.dev/lodge/internal/protocol/fetcherapi"
+	"lodge.dev/lodge/internal/protocol/lease"
+	"lodge.dev/lodge/internal/protocol/mesh"
+	"lodge.dev/lodge/internal/router/holder"
+	"lodge.dev/lodge/internal/router/uplink"
 	"lodge.dev/lodge/test/framework"
 )
 
@@ -31,17 +34,17 @@ type bare struct {
 }
 
 type leaderEnd struct {
-	*lease.Ledger
+	*ledger.Ledger
 	address string
 	stop    func()
 }
 
 type routerEnd struct {
-	*lease.Holder
-	*link.Client
+	*holder.Holder
+	*uplink.Client
 	port *httptest.Server
 	// answering is the router that the port speaks for.
-	answering atomic.Pointer[link.Client]
+	answering atomic.Pointer[uplink.Client]
 	stop      func()
 }
 
@@ -76,8 +79,8 @@ func (b *bare) log() *slog.Logger { return slog.New(slog.NewTextHandler(b.t.Outp
 
 // startLeader begins a term. Routers hear of it only from announce.
 func (b *bare) startLeader() *leaderEnd {
-	ledger := lease.NewLedger(lease.LedgerConfig{})
-	server := link.NewServer(link.ServerConfig{
+	ledger := ledger.New(ledger.Config{})
+	server := downlink.NewServer(downlink.Config{
 		Ledger: ledger, Client: framework.NewClient(b.t, b.Account(b.t, framework.ExecutorAccount)),
 		Namespace: framework.LodgeNamespace, TLS: b.tls, Log: b.log(),
 	})
@@ -85,7 +88,7 @@ func (b *bare) startLeader() *leaderEnd {
 }
 
 func (b *bare) announce(leader *leaderEnd) *leaderEnd {
-	election := &coordinationv1.Lease{ObjectMeta: framework.Meta(framework.LodgeNamespace, link.LeaseName)}
+	election := &coordinationv1.Lease{ObjectMeta: framework.Meta(framework.LodgeNamespace, lease.LeaderLease)}
 	remove := func() { framework.Must(b.t, client.IgnoreNotFound(b.Client.Delete(context.Background(), election))) }
 	remove()
 	b.t.Cleanup(remove)
@@ -95,9 +98,9 @@ func (b *bare) announce(leader *leaderEnd) *leaderEnd {
 }
 
 func (b *bare) startRouter() *routerEnd {
-	r := &routerEnd{Holder: lease.NewHolder(lease.HolderConfig{})}
+	r := &routerEnd{Holder: holder.New(holder.Config{})}
 	r.port = b.listen(http.HandlerFunc(func(w http.ResponseWriter, req *http.Request) { r.answering.Load().ServeHTTP(w, req) }))
-	r.Client = link.NewClient(link.ClientConfig{
+	r.Client = uplink.NewClient(uplink.Config{
 		Holder: r.Holder, Client: framework.NewClient(b.t, b.Account(b.t, framework.RouterAccount)),
 		Namespace: framework.LodgeNamespace, Address: r.address(), TLS: b.tls, Log: b.log(),
 	})
@@ -118,22 +121,22 @@ func (b *bare) await(what string, done func() bool) {
 	})
 }
 
-func (b *bare) acquire(r *routerEnd, fn lease.Function) lease.Slot {
+func (b *bare) acquire(r *routerEnd, fn lease.Function) holder.Slot {
 	b.t.Helper()
-	slot, err := r.Acquire(b.t.Context(), fn, lease.Terms{MaxWait: framework.Timeout})
+	slot, err := r.Acquire(b.t.Context(), fn, holder.Options{MaxWait: framework.Timeout})
 	framework.Must(b.t, err)
 	return slot
 }
 
-func function(n int) (lease.Function, lease.Offer) {
+func function(n int) (lease.Function, ledger.Offer) {
 	name := fmt.Sprint("f", n)
-	return lease.Function{Namespace: "acme", Name: name}, lease.Offer{Pod: sidecar.Pod{UID: name}, Slots: 1}
+	return lease.Function{Namespace: "acme", Name: name}, ledger.Offer{Pod: fetcherapi.Pod{UID: name}, Slots: 1}
 }
 
 func TestDeadRoutersSlotsReturn(t *testing.T) {
 	for name, die := range map[string]func(*routerEnd){
 		"its address refuses":    func(r *routerEnd) { r.port.Close() },
-		"another router answers": func(r *routerEnd) { r.answering.Store(link.NewClient(link.ClientConfig{})) },
+		"another router answers": func(r *routerEnd) { r.answering.Store(uplink.NewClient(uplink.Config{})) },
 	} {
 		t.Run(name, func(t *testing.T) {
 			b := newBare(t)
@@ -197,8 +200,8 @@ func TestDeposedLeaderEnrolsNobody(t *testing.T) {
 	b.await("the successor has read the roster", func() bool { return len(successor.Roster()) > 0 })
 
 	var turnedAway atomic.Bool
-	holder := lease.NewHolder(lease.HolderConfig{})
-	late := link.NewClient(link.ClientConfig{
+	holder := holder.New(holder.Config{})
+	late := uplink.NewClient(uplink.Config{
 		Holder: holder, Client: b.Client, Namespace: framework.LodgeNamespace, Address: known.address(), TLS: b.tls,
 		Log: slog.New(slog.NewTextHandler(onWrite(func() { turnedAway.Store(true) }), &slog.HandlerOptions{Level: slog.LevelWarn})),
 	})

@@ -19,7 +19,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	fissionv1 "lodge.dev/lodge/api/fission/v1"
-	"lodge.dev/lodge/internal/lease/link"
+	"lodge.dev/lodge/internal/protocol/lease"
 	"lodge.dev/lodge/test/framework"
 )
 
@@ -167,7 +167,7 @@ func (s *subject) pods() []types.UID {
 func awaitRoster(t *testing.T, want ...string) {
 	t.Helper()
 	slices.Sort(want)
-	roster := &corev1.ConfigMap{ObjectMeta: framework.Meta(framework.LodgeNamespace, link.RosterName)}
+	roster := &corev1.ConfigMap{ObjectMeta: framework.Meta(framework.LodgeNamespace, lease.RosterName)}
 	framework.Await(t, framework.Shared(t), roster, func(roster *corev1.ConfigMap) error {
 		var got []string
 		for key, address := range roster.Data {

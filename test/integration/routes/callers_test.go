@@ -17,7 +17,7 @@ import (
 
 	fissionv1 "lodge.dev/lodge/api/fission/v1"
 	lodgev1 "lodge.dev/lodge/api/lodge/v1"
-	"lodge.dev/lodge/internal/membership"
+	"lodge.dev/lodge/internal/model/membership"
 	"lodge.dev/lodge/internal/router"
 	"lodge.dev/lodge/internal/router/login"
 	"lodge.dev/lodge/test/framework"

@@ -123,7 +123,7 @@ func TestSlowFlood(t *testing.T) {
 	c := begin(t)
 	const allowed, flood = 50, 300
 	_, plan := onPlan(t, c, lodgev1.Limits{CallsInFlight: new(int32(allowed))})
-	a, b, held, path := c.Tenant(t, plan), tenantServing(t, c), newGate(t), uniquePath()
+	a, b, held, path := c.Tenant(t, plan), tenantServing(t, c), newLatch(t), uniquePath()
 	c.Deploy(t, a, "fn", held.script(), onePod)
 	routeTo(t, c, a, path)
 	c.AwaitBody(t, b, "/fn", b)
@@ -154,7 +154,7 @@ func TestSlowFlood(t *testing.T) {
 // It stops a router, so it does not run beside other tests.
 func TestDrain(t *testing.T) {
 	c := framework.Shared(t)
-	tenant, held, stopping := c.Tenant(t), newGate(t), c.Lodge.Routers[0]
+	tenant, held, stopping := c.Tenant(t), newLatch(t), c.Lodge.Routers[0]
 	c.Deploy(t, tenant, "fn", held.script(), onePod)
 	awaitRoute(t, c, tenant, "/fn")
 	finish := start(t, c, framework.Request{Tenant: tenant, Path: "/fn"}, "done")

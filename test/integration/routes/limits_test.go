@@ -47,7 +47,7 @@ func TestRateAcrossRouters(t *testing.T) {
 func TestCallsInFlightAcrossRouters(t *testing.T) {
 	c := begin(t)
 	_, plan := onPlan(t, c, lodgev1.Limits{CallsInFlight: new(int32(1))})
-	tenant, held := tenantServing(t, c, plan), newGate(t)
+	tenant, held := tenantServing(t, c, plan), newLatch(t)
 	c.Deploy(t, tenant, "slow", held.script())
 	c.AwaitBody(t, tenant, "/fn", tenant)
 	await(t, c, framework.Request{Internal: true, Path: "/fission-function/" + tenant + "/slow/specialize"}, lodgev1.ReasonReservedPath)

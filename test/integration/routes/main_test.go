@@ -15,8 +15,8 @@ import (
 
 	fissionv1 "lodge.dev/lodge/api/fission/v1"
 	lodgev1 "lodge.dev/lodge/api/lodge/v1"
+	"lodge.dev/lodge/internal/base/problem"
 	"lodge.dev/lodge/internal/local/stack"
-	"lodge.dev/lodge/internal/problem"
 	"lodge.dev/lodge/test/framework"
 )
 
@@ -128,17 +128,17 @@ func awaitMetric(t *testing.T, c *framework.Cluster, want float64, parts ...stri
 	})
 }
 
-// gate holds a function's calls until it is opened. Pods of the local node share the test's files.
-type gate struct{ dir string }
+// latch holds a function's calls until it is opened. Pods of the local node share the test's files.
+type latch struct{ dir string }
 
-func newGate(t *testing.T) gate { return gate{t.TempDir()} }
+func newLatch(t *testing.T) latch { return latch{t.TempDir()} }
 
-// script waits for the gate, but not for ever.
-func (g gate) script() string {
+// script waits for the latch, but not for ever.
+func (g latch) script() string {
 	return fmt.Sprintf(`: >%[1]s/entered; i=0; while [ -d %[1]s ] && [ ! -e %[1]s/open ] && [ $i -lt 900 ]; do sleep 0.1; i=$((i+1)); done; echo done`, g.dir)
 }
 
-func (g gate) awaitEntered(t *testing.T) {
+func (g latch) awaitEntered(t *testing.T) {
 	t.Helper()
 	framework.Eventually(t, func() error {
 		_, err := os.Stat(g.dir + "/entered")
@@ -146,7 +146,7 @@ func (g gate) awaitEntered(t *testing.T) {
 	})
 }
 
-func (g gate) open(t *testing.T) {
+func (g latch) open(t *testing.T) {
 	t.Helper()
 	framework.Must(t, os.WriteFile(g.dir+"/open", nil, 0o600))
 }

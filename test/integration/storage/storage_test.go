@@ -27,8 +27,8 @@ import (
 
 	fissionv1 "lodge.dev/lodge/api/fission/v1"
 	lodgev1 "lodge.dev/lodge/api/lodge/v1"
+	"lodge.dev/lodge/internal/protocol/ticket"
 	"lodge.dev/lodge/internal/storage"
-	"lodge.dev/lodge/internal/storage/ticket"
 	"lodge.dev/lodge/test/framework"
 )
 

@@ -10,7 +10,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	lodgev1 "lodge.dev/lodge/api/lodge/v1"
-	"lodge.dev/lodge/internal/status"
+	"lodge.dev/lodge/internal/base/status"
 	"lodge.dev/lodge/test/framework"
 )
 

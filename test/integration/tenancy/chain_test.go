@@ -11,7 +11,7 @@ import (
 
 	lodgev1 "lodge.dev/lodge/api/lodge/v1"
 	"lodge.dev/lodge/internal/local/stack"
-	"lodge.dev/lodge/internal/rights"
+	"lodge.dev/lodge/internal/model/rights"
 	"lodge.dev/lodge/test/framework"
 )
 

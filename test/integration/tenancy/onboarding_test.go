@@ -14,7 +14,7 @@ import (
 
 	fissionv1 "lodge.dev/lodge/api/fission/v1"
 	lodgev1 "lodge.dev/lodge/api/lodge/v1"
-	"lodge.dev/lodge/internal/rights"
+	"lodge.dev/lodge/internal/model/rights"
 	"lodge.dev/lodge/test/framework"
 )
 

@@ -11,7 +11,7 @@ import (
 
 	fissionv1 "lodge.dev/lodge/api/fission/v1"
 	lodgev1 "lodge.dev/lodge/api/lodge/v1"
-	"lodge.dev/lodge/internal/status"
+	"lodge.dev/lodge/internal/base/status"
 	"lodge.dev/lodge/test/framework"
 )
 

@@ -14,7 +14,7 @@ import (
 	fissionv1 "lodge.dev/lodge/api/fission/v1"
 	lodgev1 "lodge.dev/lodge/api/lodge/v1"
 	"lodge.dev/lodge/internal/executor"
-	"lodge.dev/lodge/internal/trigger/ingress"
+	"lodge.dev/lodge/internal/executor/trigger/ingress"
 	"lodge.dev/lodge/test/framework"
 )
 

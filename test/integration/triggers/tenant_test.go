@@ -16,7 +16,7 @@ import (
 
 	fissionv1 "lodge.dev/lodge/api/fission/v1"
 	lodgev1 "lodge.dev/lodge/api/lodge/v1"
-	"lodge.dev/lodge/internal/status"
+	"lodge.dev/lodge/internal/base/status"
 	"lodge.dev/lodge/test/framework"
 )
 
@@ -61,7 +61,7 @@ func TestTriggersStopWithTheirTenant(t *testing.T) {
 			awaitIngress(t, c, route, tenant+".localhost/web")
 			c.Create(t, service(tenant, "after", "shop"))
 			changes.want(t, "ADDED Service after")
-			if slots := ticks.await(t, len(ticks.lines())+1); slices.Contains(slots, missed.Format(time.RFC3339)) {
+			if occurrences := ticks.await(t, len(ticks.lines())+1); slices.Contains(occurrences, missed.Format(time.RFC3339)) {
 				t.Errorf("the timer fired for %v, when the tenant was stopped", missed)
 			}
 			callUntil(t, c, canary, fissionv1.CanarySucceeded)
@@ -131,7 +131,7 @@ func TestLeaderChange(t *testing.T) {
 		return nil
 	})
 	callUntil(t, c, canary, fissionv1.CanarySucceeded)
-	if slots := ticks.await(t, len(ticks.lines())+1); sets.New(slots...).Len() != len(slots) {
-		t.Errorf("a slot has fired twice: %s", strings.Join(slots, " "))
+	if occurrences := ticks.await(t, len(ticks.lines())+1); sets.New(occurrences...).Len() != len(occurrences) {
+		t.Errorf("an occurrence has fired twice: %s", strings.Join(occurrences, " "))
 	}
 }

@@ -24,7 +24,7 @@ var manyTimers = flag.Int("timers", 200, "how many timers TestManyTimers has") /
 
 const (
 	everySecond = "* * * * * *"
-	slotOnly    = "${h['x-lodge-timer-slot']}"
+	slotOnly    = "${h['x-lodge-timer-occurrence']}"
 )
 
 func timer(tenant, name, cron, function string) *fissionv1.TimeTrigger {
@@ -42,9 +42,9 @@ func TestTimer(t *testing.T) {
 
 	calls := deployJournal(t, c, tenant, "note", "${r.method} ${r.url} ${h['x-fission-timer-name']}|"+slotOnly)
 	c.Deploy(t, tenant, "fail", "exit 1")
-	request, slot, _ := strings.Cut(calls.await(t, 1)[0], "|")
-	if _, err := time.Parse(time.RFC3339, slot); err != nil || request != "PUT /jobs/a%20b?full=1 good" {
-		t.Errorf("the function got %q for slot %q", request, slot)
+	request, occurrence, _ := strings.Cut(calls.await(t, 1)[0], "|")
+	if _, err := time.Parse(time.RFC3339, occurrence); err != nil || request != "PUT /jobs/a%20b?full=1 good" {
+		t.Errorf("the function got %q for occurrence %q", request, occurrence)
 	}
 
 	framework.Await(t, c, good, func(got *fissionv1.TimeTrigger) error {
@@ -114,7 +114,7 @@ func TestSlowTimerDelaysNoOther(t *testing.T) {
 	quick.await(t, 3)
 	framework.Await(t, c, slow, func(got *fissionv1.TimeTrigger) error {
 		if got.Status.LastSkipped == nil {
-			return errors.New("no slot was skipped")
+			return errors.New("no occurrence was skipped")
 		}
 		return nil
 	})
@@ -132,7 +132,7 @@ func TestManyTimers(t *testing.T) {
 	}))
 	calls := deployJournal(t, c, tenant, "note", slotOnly+" ${h['x-fission-timer-name']}")
 
-	// A minute leaves the larger run time to end before its next slot.
+	// A minute leaves the larger run time to end before its next occurrence.
 	cron := "*/15 * * * * *"
 	if count > 1000 {
 		cron = "* * * * *"
@@ -148,14 +148,14 @@ func TestManyTimers(t *testing.T) {
 	framework.Eventually(t, func() error {
 		lines := calls.lines()
 		if distinct := sets.New(lines...).Len(); distinct != len(lines) {
-			t.Fatalf("%d calls were for only %d slots", len(lines), distinct)
+			t.Fatalf("%d calls were for only %d occurrences", len(lines), distinct)
 		}
 		fired := map[string]int{}
 		for _, line := range lines {
 			fired[strings.Fields(line)[0]]++
 		}
 		if !slices.Contains(slices.Collect(maps.Values(fired)), count) {
-			return fmt.Errorf("in no slot have all %d timers fired: %v", count, fired)
+			return fmt.Errorf("in no occurrence have all %d timers fired: %v", count, fired)
 		}
 		return nil
 	})

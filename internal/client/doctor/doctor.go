@@ -1,0 +1,158 @@
+// Package doctor walks the chain from the install to a route, and names each
+// link that is broken, with its cause and its remedy.
+//
+// It changes nothing. It judges objects itself as well as by their status, so it
+// works while the executor is down, and it reports what the user's rights keep
+// it from checking rather than passing over it.
+package doctor
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/client-go/discovery"
+	"k8s.io/client-go/rest"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"lodge.dev/lodge/internal/base/kube"
+	"lodge.dev/lodge/internal/base/problem"
+)
+
+// Verdict is what a check found.
+type Verdict string
+
+// The verdicts. Only a fault makes a report unhealthy.
+const (
+	OK      Verdict = "ok"
+	Warning Verdict = "warning"
+	Fault   Verdict = "fault"
+	Skipped Verdict = "skipped"
+)
+
+// The links of the chain, beside those that are named after a kind.
+const (
+	linkAPI        = "API server"
+	linkCRDs       = "CRDs"
+	linkComponent  = "component"
+	linkRights     = "rights"
+	linkLabel      = "label"
+	linkGrants     = "grants"
+	linkPlan       = "plan"
+	linkQuota      = "quota"
+	linkSuspension = "suspension"
+	linkMigration  = "migration"
+)
+
+// Check is the verdict on one link.
+type Check struct {
+	Link      string  `json:"link"`
+	Namespace string  `json:"namespace,omitempty"`
+	Name      string  `json:"name,omitempty"`
+	Verdict   Verdict `json:"verdict"`
+	// Reason is a key of [Remedies], for a fault or a warning.
+	Reason string `json:"reason,omitempty"`
+	Detail string `json:"detail,omitempty"`
+	Remedy string `json:"remedy,omitempty"`
+}
+
+// Report lists checks in the order of the chain, so the first fault is the one to mend first.
+type Report struct {
+	Healthy bool    `json:"healthy"`
+	Checks  []Check `json:"checks"`
+}
+
+// Count returns how many checks have a verdict.
+func (r Report) Count(verdict Verdict) (n int) {
+	for _, check := range r.Checks {
+		if check.Verdict == verdict {
+			n++
+		}
+	}
+	return n
+}
+
+// Options say what to examine.
+type Options struct {
+	// Namespace is examined link by link. Without one, every tenant is, and only what is amiss is listed.
+	Namespace string
+	// Fallback is examined instead of all, for a user who may not list namespaces.
+	Fallback       string
+	LodgeNamespace string
+	// Migration asks what Lodge would refuse of a Fission install's objects. It is implied where Fission still runs.
+	Migration bool
+}
+
+// exam is one run.
+type exam struct {
+	Options
+	client    client.Client
+	discovery discovery.DiscoveryInterface
+	checks    []Check
+
+	// installed are the tenants that the executor's Deployment names.
+	installed []string
+	// executorDown is true only where that is known.
+	executorDown bool
+	// reviewed counts the tenants whose grants have been reviewed.
+	reviewed int
+}
+
+// Run examines a cluster. What goes wrong in reaching it is part of the report.
+func Run(ctx context.Context, config *rest.Config, opts Options) (Report, error) {
+	e := &exam{Options: opts}
+	config = kube.Unthrottled(config)
+	config.Timeout = cmp.Or(config.Timeout, requestTimeout)
+	var err error
+	if e.client, err = kube.NewClient(config); err != nil {
+		return Report{}, err
+	}
+	if e.discovery, err = discovery.NewDiscoveryClientForConfig(config); err != nil {
+		return Report{}, fmt.Errorf("create Kubernetes client: %w", err)
+	}
+
+	switch e.identify(ctx) {
+	case runsLodge:
+		e.components(ctx)
+		e.componentRights(ctx)
+		e.tenants(ctx)
+	case runsFission:
+		e.migration(ctx)
+	}
+	healthy := !slices.ContainsFunc(e.checks, func(check Check) bool { return check.Verdict == Fault })
+	return Report{Healthy: healthy, Checks: e.checks}, ctx.Err()
+}
+
+// subject is what a check is about.
+type subject struct{ link, namespace, name string }
+
+// add records a check, and returns it so that the caller can give a more exact remedy than its reason's.
+func (e *exam) add(s subject, verdict Verdict, reason, format string, args ...any) *Check {
+	e.checks = append(e.checks, Check{
+		Link: s.link, Namespace: s.namespace, Name: s.name, Verdict: verdict,
+		Reason: reason, Detail: fmt.Sprintf(format, args...), Remedy: e.remedy(reason, s),
+	})
+	return &e.checks[len(e.checks)-1]
+}
+
+func (e *exam) ok(s subject, format string, args ...any) { e.add(s, OK, "", format, args...) }
+
+func (e *exam) problem(s subject, verdict Verdict, p *problem.Problem) *Check {
+	return e.add(s, verdict, p.Reason, "%s", p.Detail)
+}
+
+// unread records a link that could not be read. Only a lack of rights is no fault.
+func (e *exam) unread(s subject, action string, err error) {
+	if apierrors.IsForbidden(err) {
+		e.add(s, Skipped, "", "you may not %s", action)
+		return
+	}
+	e.add(s, Fault, ReasonUnreachable, "cannot %s: %v", action, err)
+}
+
+// finding is a problem that only the doctor will see, so it has no HTTP status.
+func finding(reason, format string, args ...any) *problem.Problem {
+	return problem.New(0, reason, format, args...)
+}

@@ -1,0 +1,186 @@
+package doctor
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"time"
+
+	appsv1 "k8s.io/api/apps/v1"
+	coordinationv1 "k8s.io/api/coordination/v1"
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/wait"
+	"k8s.io/utils/ptr"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	fissionv1 "lodge.dev/lodge/api/fission/v1"
+	lodgev1 "lodge.dev/lodge/api/lodge/v1"
+	"lodge.dev/lodge/internal/model/membership"
+	"lodge.dev/lodge/internal/model/podspec"
+)
+
+const (
+	requestTimeout = 30 * time.Second
+
+	executor      = "executor"
+	executorLease = "lodge-executor"
+	// renewalWait is several times the interval at which a leader renews its Lease.
+	renewalWait = 3 * time.Second
+)
+
+type platform int
+
+const (
+	runsNothing platform = iota
+	runsLodge
+	runsFission
+)
+
+// identify checks the CRDs by discovery, which every user may read, and tells whose they are.
+func (e *exam) identify(ctx context.Context) platform {
+	served := map[string][]string{}
+	for _, group := range []string{fissionv1.GroupVersion().String(), lodgev1.GroupVersion().String()} {
+		var list metav1.APIResourceList
+		if err := e.discovery.RESTClient().Get().AbsPath("/apis", group).Do(ctx).Into(&list); client.IgnoreNotFound(err) != nil {
+			e.add(subject{link: linkAPI}, Fault, ReasonUnreachable, "%v", err)
+			return runsNothing
+		}
+		for _, resource := range list.APIResources {
+			served[group] = append(served[group], resource.Name)
+		}
+	}
+	fission, lodge := served[fissionv1.GroupVersion().String()], served[lodgev1.GroupVersion().String()]
+	if len(fission) > 0 && (e.Migration || len(lodge) == 0 || e.fissionRuns(ctx)) {
+		return runsFission
+	}
+
+	var missing []string
+	for _, name := range strings.Fields(`environments packages functions httptriggers timetriggers
+		kuberneteswatchtriggers messagequeuetriggers canaryconfigs tenants`) {
+		if all := slices.Concat(fission, lodge); !slices.Contains(all, name) {
+			missing = append(missing, name)
+		} else if !slices.Contains(all, name+"/status") {
+			missing = append(missing, name+"/status")
+		}
+	}
+	if !slices.Contains(lodge, "tenantplans") {
+		missing = append(missing, "tenantplans")
+	}
+	if len(missing) > 0 {
+		e.add(subject{link: linkCRDs}, Fault, ReasonNotInstalled, "the API server does not serve %s", strings.Join(missing, ", "))
+		return runsNothing
+	}
+	e.ok(subject{link: linkCRDs}, "all kinds of fission.io and lodge.dev are served")
+	return runsLodge
+}
+
+// fissionRuns tells the middle of a migration, when the CRDs are Lodge's and the executor is not yet.
+func (e *exam) fissionRuns(ctx context.Context) bool {
+	var deployment appsv1.Deployment
+	return e.client.Get(ctx, client.ObjectKey{Namespace: e.LodgeNamespace, Name: executor}, &deployment) == nil &&
+		deployment.Labels["app.kubernetes.io/part-of"] != "lodge"
+}
+
+func (e *exam) components(ctx context.Context) {
+	e.leader(ctx)
+	var deployments appsv1.DeploymentList
+	if err := e.client.List(ctx, &deployments, client.InNamespace(e.LodgeNamespace), client.MatchingLabels{"app.kubernetes.io/part-of": "lodge"}); err != nil {
+		e.unread(subject{link: linkComponent}, "list Deployments in namespace "+e.LodgeNamespace, err)
+		return
+	}
+	if len(deployments.Items) == 0 {
+		e.add(subject{link: linkComponent}, Skipped, "",
+			"namespace %s has none of Lodge's Deployments: it runs outside the cluster, as in lodge-dev, or in another --lodge-namespace", e.LodgeNamespace)
+		return
+	}
+	for _, name := range []string{executor, "router", "storagesvc"} {
+		s := subject{link: linkComponent, name: name}
+		i := slices.IndexFunc(deployments.Items, func(d appsv1.Deployment) bool { return d.Name == name })
+		if i < 0 {
+			e.add(s, Fault, ReasonNotInstalled, "namespace %s has no Deployment %s", e.LodgeNamespace, name)
+			continue
+		}
+		deployment := &deployments.Items[i]
+		if name == executor {
+			e.installed = membership.InstalledFromEnv(environment(deployment))
+		}
+		e.deployment(ctx, s, deployment)
+	}
+}
+
+func (e *exam) deployment(ctx context.Context, s subject, deployment *appsv1.Deployment) {
+	ready, wanted := deployment.Status.ReadyReplicas, ptr.Deref(deployment.Spec.Replicas, 1)
+	switch {
+	case wanted == 0:
+		e.add(s, Fault, ReasonComponentDown, "it is scaled to 0").Remedy =
+			"Run `kubectl scale -n " + e.LodgeNamespace + " deployment/" + s.name + " --replicas=1`."
+	case ready >= wanted:
+		e.ok(s, "%d of %d pods are ready", ready, wanted)
+	case ready == 0:
+		e.add(s, Fault, ReasonComponentDown, "none of %d pods is ready%s", wanted, e.whyUnready(ctx, deployment))
+	default:
+		e.add(s, Warning, ReasonComponentDown, "%d of %d pods are ready%s", ready, wanted, e.whyUnready(ctx, deployment))
+	}
+}
+
+func (e *exam) whyUnready(ctx context.Context, deployment *appsv1.Deployment) string {
+	var pods corev1.PodList
+	if e.client.List(ctx, &pods, client.InNamespace(deployment.Namespace), client.MatchingLabels(deployment.Spec.Selector.MatchLabels)) == nil {
+		for i := range pods.Items {
+			if fault := podspec.Fault(&pods.Items[i]); fault != nil {
+				return ": " + fault.Detail
+			}
+		}
+	}
+	for _, condition := range deployment.Status.Conditions {
+		if condition.Type == appsv1.DeploymentReplicaFailure && condition.Status == corev1.ConditionTrue {
+			return ": " + condition.Message
+		}
+	}
+	return ""
+}
+
+// leader proves that an executor leads by seeing it renew its Lease, which needs no two clocks to agree.
+func (e *exam) leader(ctx context.Context) {
+	s, key := subject{link: linkComponent, name: executor}, client.ObjectKey{Namespace: e.LodgeNamespace, Name: executorLease}
+	var first, latest coordinationv1.Lease
+	err := e.client.Get(ctx, key, &first)
+	if client.IgnoreNotFound(err) != nil {
+		e.unread(s, "read the executor's Lease", err)
+		return
+	}
+	held := func(lease *coordinationv1.Lease) bool { return ptr.Deref(lease.Spec.HolderIdentity, "") != "" }
+	if !apierrors.IsNotFound(err) {
+		// A leader that is slow to renew leads until its Lease runs out.
+		patience := renewalWait
+		if held(&first) {
+			patience = max(patience, time.Duration(ptr.Deref(first.Spec.LeaseDurationSeconds, 0))*time.Second)
+		}
+		err = wait.PollUntilContextTimeout(ctx, 100*time.Millisecond, min(patience, requestTimeout), false, func(ctx context.Context) (bool, error) {
+			latest = coordinationv1.Lease{}
+			return e.client.Get(ctx, key, &latest) == nil && held(&latest) && latest.ResourceVersion != first.ResourceVersion, nil
+		})
+	}
+	if e.executorDown = err != nil; e.executorDown {
+		e.add(s, Fault, ReasonComponentDown, "no executor renews Lease %s, so no tenant or pod is started and status may be out of date", key)
+		return
+	}
+	address, _, _ := strings.Cut(*latest.Spec.HolderIdentity, "_")
+	e.ok(s, "the one at %s leads", address)
+}
+
+// environment looks up the variables that a Deployment's containers have as plain values.
+func environment(deployment *appsv1.Deployment) func(string) string {
+	return func(name string) string {
+		for _, container := range deployment.Spec.Template.Spec.Containers {
+			for _, variable := range container.Env {
+				if variable.Name == name {
+					return variable.Value
+				}
+			}
+		}
+		return ""
+	}
+}

@@ -1,0 +1,118 @@
+package build
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"fmt"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	fissionv1 "lodge.dev/lodge/api/fission/v1"
+	lodgev1 "lodge.dev/lodge/api/lodge/v1"
+	"lodge.dev/lodge/internal/base/code"
+	"lodge.dev/lodge/internal/base/status"
+)
+
+const defaultCommand = "build"
+
+// recipe is a build that a Package needs.
+type recipe struct {
+	env     *fissionv1.Environment
+	command []string
+	// inputs identifies the build.
+	inputs string
+}
+
+// assess settles the status of pkg, which is a copy, if that takes no build, and
+// otherwise returns the build. Env is nil if it does not exist.
+func assess(pkg *fissionv1.Package, env *fissionv1.Environment) *recipe {
+	needsBuild := noteArchives(pkg)
+	ref, state := pkg.Spec.Environment, fissionv1.BuildSucceeded
+	if needsBuild {
+		state = fissionv1.BuildFailed
+	}
+	switch {
+	case !needsBuild && pkg.Status.Deployment == "":
+		notReady(pkg, fissionv1.BuildFailed, lodgev1.ReasonNoCode, "the Package has neither spec.source nor spec.deployment")
+	case !ref.Within(pkg.Namespace):
+		notReady(pkg, state, lodgev1.ReasonForeignReference,
+			fmt.Sprintf("spec.environment refers to %q in another namespace; a Package can use only its own namespace's Environments", ref.Name))
+	case env == nil:
+		if needsBuild {
+			state = fissionv1.BuildPending // it may simply be applied next
+		}
+		notReady(pkg, state, lodgev1.ReasonEnvironmentNotFound, fmt.Sprintf("Environment %q does not exist", ref.Name))
+	case !needsBuild:
+		pkg.Status.BuildStatus = fissionv1.BuildSucceeded
+		status.SetReady(pkg, lodgev1.ReasonRunnable, "spec.deployment runs as it is")
+	case env.Spec.Builder.Image == "":
+		notReady(pkg, fissionv1.BuildFailed, lodgev1.ReasonNoBuilder,
+			fmt.Sprintf("the Package has source, but Environment %q has no spec.builder.image; give it one, or use spec.deployment", env.Name))
+	default:
+		return recall(pkg, newRecipe(pkg, env))
+	}
+	return nil
+}
+
+// noteArchives reports whether the Package's code has to come from a build. A
+// deployment that is new to Lodge is taken to be the result of the source beside
+// it, as in a Package that Fission built, and stands until that source changes.
+func noteArchives(pkg *fissionv1.Package) (needsBuild bool) {
+	source, deployment, s := code.Digest(pkg.Spec.Source), code.Digest(pkg.Spec.Deployment), &pkg.Status
+	prebuilt := digest("prebuilt", source, pkg.Annotations[lodgev1.AnnotationRebuild])
+	isNew := deployment != s.Deployment
+	s.Deployment = deployment
+	switch {
+	case source == "":
+		s.BuildInputs, s.BuildLog = "", ""
+	case deployment != "" && (isNew || s.BuildInputs == prebuilt):
+		// Fission's log of that build is kept, but not one of Lodge's.
+		if s.BuildInputs != "" && s.BuildInputs != prebuilt {
+			s.BuildLog = ""
+		}
+		s.BuildInputs = prebuilt
+	default:
+		return true
+	}
+	s.Artifact = nil
+	meta.RemoveStatusCondition(&s.Conditions, lodgev1.ConditionBuilt)
+	return false
+}
+
+func newRecipe(pkg *fissionv1.Package, env *fissionv1.Environment) *recipe {
+	builder := env.Spec.Builder
+	command := strings.Fields(cmp.Or(strings.TrimSpace(pkg.Spec.BuildCommand), strings.TrimSpace(builder.Command), defaultCommand))
+	inputs := digest(code.Digest(pkg.Spec.Source), pkg.Annotations[lodgev1.AnnotationRebuild], command, builder.Image, builder.Container, builder.PodSpec)
+	return &recipe{env: env, command: command, inputs: inputs}
+}
+
+// recall settles the status if this build has ended before, and otherwise returns it.
+func recall(pkg *fissionv1.Package, build *recipe) *recipe {
+	s := &pkg.Status
+	// With a checksum the URL is no input, so the user may have mended it since.
+	last := meta.FindStatusCondition(s.Conditions, lodgev1.ConditionBuilt)
+	mended := last != nil && last.Reason == lodgev1.ReasonChecksumMismatch && last.ObservedGeneration != pkg.Generation
+	if s.BuildInputs != build.inputs || mended {
+		s.BuildInputs, s.BuildLog = build.inputs, ""
+		meta.RemoveStatusCondition(&s.Conditions, lodgev1.ConditionBuilt)
+	}
+	switch built := meta.FindStatusCondition(s.Conditions, lodgev1.ConditionBuilt); {
+	case s.Artifact != nil && s.Artifact.Inputs == build.inputs:
+		succeed(pkg)
+	case built != nil && built.Status == metav1.ConditionFalse:
+		fail(pkg, built.Reason, built.Message)
+	default:
+		return build
+	}
+	return nil
+}
+
+func digest(parts ...any) string {
+	encoded, _ := json.Marshal(parts) // all were decoded from JSON
+	sum := sha256.Sum256(encoded)
+	return hex.EncodeToString(sum[:])
+}

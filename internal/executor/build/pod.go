@@ -1,0 +1,114 @@
+package build
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	fissionv1 "lodge.dev/lodge/api/fission/v1"
+	lodgev1 "lodge.dev/lodge/api/lodge/v1"
+	"lodge.dev/lodge/internal/base/code"
+	"lodge.dev/lodge/internal/model/podspec"
+	"lodge.dev/lodge/internal/protocol/fetcherapi"
+	"lodge.dev/lodge/internal/protocol/ticket"
+)
+
+const (
+	// stopPatience is how long a deleted pod keeps its place. A lost node or a
+	// finalizer must not hold up other builds.
+	stopPatience = 30 * time.Second
+	// ticketSlack allows for clocks that differ.
+	ticketSlack = 5 * time.Minute
+)
+
+// packageOf returns the Package of a build pod.
+func packageOf(pod *corev1.Pod) (client.ObjectKey, bool) {
+	if pod == nil || pod.Labels[lodgev1.LabelRole] != lodgev1.RoleBuild {
+		return client.ObjectKey{}, false
+	}
+	return client.ObjectKey{Namespace: pod.Namespace, Name: pod.Labels[lodgev1.LabelPackage]}, true
+}
+
+func (r *reconciler) podsOf(key client.ObjectKey) []*corev1.Pod {
+	var owned []*corev1.Pod
+	for _, pod := range r.pods.In(key.Namespace) {
+		if owner, ok := packageOf(pod); ok && owner == key {
+			owned = append(owned, pod)
+		}
+	}
+	return owned
+}
+
+func (p *reconciliation) podName(build *recipe) string {
+	return fmt.Sprintf("build-%.40s-%.10s", p.pkg.Name, digest(p.pkg.UID, build.inputs))
+}
+
+// newPod returns a build's pod, or the problem with its Environment.
+func (p *reconciliation) newPod(build *recipe, name string) (*corev1.Pod, error) {
+	expiry := p.now.Add(p.Timeout + ticketSlack)
+	template, err := p.Pods.Build(build.env, p.plan, podspec.Job{
+		Source:      p.source(expiry),
+		Command:     build.command,
+		Destination: fetcherapi.Destination{URL: ticket.UploadURL(p.StorageURL), Ticket: ticket.Upload(p.Key, p.key.Namespace, expiry)},
+		Deadline:    p.Timeout,
+	})
+	if err != nil {
+		return nil, err
+	}
+	pod := &corev1.Pod{ObjectMeta: template.ObjectMeta, Spec: template.Spec}
+	pod.Namespace, pod.Name = p.key.Namespace, name
+	pod.Labels[lodgev1.LabelPackage] = p.pkg.Name
+	pod.OwnerReferences = []metav1.OwnerReference{{
+		APIVersion: fissionv1.GroupVersion().String(), Kind: "Package", Name: p.pkg.Name, UID: p.pkg.UID, Controller: new(true),
+	}}
+	return pod, nil
+}
+
+func (p *reconciliation) source(expiry time.Time) fetcherapi.Source {
+	archive := p.pkg.Spec.Source
+	if len(archive.Literal) > 0 || archive.URL == "" {
+		return fetcherapi.Source{Package: p.pkg.Name, Code: fetcherapi.Code{SHA256: code.Digest(archive)}}
+	}
+	source := fetcherapi.Code{URL: archive.URL, SHA256: archive.Checksum.Sum}
+	if id, ok := ticket.ArchiveID(archive.URL, p.StorageURL); ok {
+		source.URL, source.Ticket = ticket.ArchiveURL(p.StorageURL, id), ticket.Download(p.Key, p.key.Namespace, id, expiry)
+	}
+	return fetcherapi.Source{Code: source}
+}
+
+// removePods deletes the Package's pods but the one named keep, and reports
+// whether all that were deleted have gone.
+func (p *reconciliation) removePods(ctx context.Context, keep string) (clean bool, err error) {
+	clean = true
+	for _, pod := range p.owned {
+		switch {
+		case pod.DeletionTimestamp != nil && p.before(pod.DeletionTimestamp.Add(stopPatience)):
+			clean = false
+		case pod.DeletionTimestamp != nil:
+			// Its name is needed again, and a build has no state for two pods to fight over.
+			err = errors.Join(err, p.deletePod(ctx, pod, client.GracePeriodSeconds(0)))
+		case pod.Name != keep:
+			failure := p.deletePod(ctx, pod)
+			// Anyone can label a pod. Outside its tenants Lodge has no right to delete one, and no need.
+			if _, tenant := p.tenants.Get(pod.Namespace, pod.Namespace); tenant || !apierrors.IsForbidden(failure) {
+				clean, err = false, errors.Join(err, failure)
+			}
+		}
+	}
+	return clean, err
+}
+
+func (p *reconciliation) deletePod(ctx context.Context, pod *corev1.Pod, options ...client.DeleteOption) error {
+	target := &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Namespace: pod.Namespace, Name: pod.Name}}
+	err := p.api.Delete(ctx, target, append(options, client.Preconditions{UID: &pod.UID})...)
+	if err == nil || apierrors.IsNotFound(err) || apierrors.IsConflict(err) {
+		return nil
+	}
+	return fmt.Errorf("delete build pod %q: %w", pod.Name, err)
+}

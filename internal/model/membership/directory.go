@@ -1,0 +1,111 @@
+package membership
+
+import (
+	"cmp"
+	"context"
+	"reflect"
+
+	corev1 "k8s.io/api/core/v1"
+	"sigs.k8s.io/controller-runtime/pkg/cache"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/source"
+
+	lodgev1 "lodge.dev/lodge/api/lodge/v1"
+	"lodge.dev/lodge/internal/base/kube"
+)
+
+// Tenant is a member with the plan that is in effect for it.
+type Tenant struct {
+	Member
+	Plan Plan
+}
+
+// Directory answers who is a tenant from a cache. It holds no state of its own.
+type Directory struct {
+	Rules Rules
+
+	namespaces kube.View[*corev1.Namespace]
+	plans      kube.View[*lodgev1.TenantPlan]
+}
+
+// NewDirectory watches Namespaces and TenantPlans through informers.
+func NewDirectory(ctx context.Context, informers cache.Informers, rules Rules) (*Directory, error) {
+	namespaces, err := kube.NewView(ctx, informers, &corev1.Namespace{})
+	if err != nil {
+		return nil, err
+	}
+	plans, err := kube.NewView(ctx, informers, &lodgev1.TenantPlan{})
+	if err != nil {
+		return nil, err
+	}
+	return &Directory{Rules: rules, namespaces: namespaces, plans: plans}, nil
+}
+
+// Lookup returns the tenant that a namespace is, if it is one.
+func (d *Directory) Lookup(namespace string) (Tenant, bool) {
+	ns, _ := d.namespaces.Get("", namespace)
+	member, ok := d.Rules.Of(ns)
+	if !ok {
+		return Tenant{}, false
+	}
+	plan, found := d.plans.Get("", member.PlanName)
+	if !found {
+		plan, _ = d.plans.Get("", d.Rules.DefaultPlan)
+	}
+	return Tenant{Member: member, Plan: PlanOf(plan)}, true
+}
+
+// Ending reports whether a namespace is being deleted.
+func (d *Directory) Ending(namespace string) bool {
+	ns, ok := d.namespaces.Get("", namespace)
+	return ok && ns.DeletionTimestamp != nil
+}
+
+// All returns every tenant, in no order.
+func (d *Directory) All() []Tenant {
+	var tenants []Tenant
+	for _, ns := range d.namespaces.All() {
+		if tenant, ok := d.Lookup(ns.Name); ok {
+			tenants = append(tenants, tenant)
+		}
+	}
+	return tenants
+}
+
+// OnChange calls changed with each namespace for which Lookup may now answer
+// differently, starting with every present tenant. Calls may be concurrent.
+func (d *Directory) OnChange(changed func(namespace string)) error {
+	_, err := d.namespaces.OnChange(func(before, after *corev1.Namespace) {
+		was, _ := d.Rules.Of(before)
+		is, _ := d.Rules.Of(after)
+		if !reflect.DeepEqual(was, is) {
+			changed(cmp.Or(after, before).Name)
+		}
+	})
+	if err != nil {
+		return err
+	}
+	_, err = d.plans.OnChange(func(before, after *lodgev1.TenantPlan) {
+		if before != nil && after != nil && before.UID == after.UID && before.Generation == after.Generation {
+			return
+		}
+		name := cmp.Or(after, before).Name
+		for _, ns := range d.namespaces.All() {
+			if member, ok := d.Rules.Of(ns); ok && (member.PlanName == name || name == d.Rules.DefaultPlan) {
+				changed(ns.Name)
+			}
+		}
+	})
+	return err
+}
+
+// Requeue queues a namespace's objects again when its membership or plan changes.
+func Requeue[T client.Object](d *Directory, objects kube.View[T]) source.Source {
+	return kube.Source(func(enqueue kube.Enqueue) error {
+		return d.OnChange(func(namespace string) {
+			for _, obj := range objects.In(namespace) {
+				enqueue(namespace, obj.GetName())
+			}
+		})
+	})
+}

@@ -1,0 +1,85 @@
+package rights
+
+const (
+	fission = "fission.io"
+	lodge   = "lodge.dev"
+	rbac    = "rbac.authorization.k8s.io"
+
+	kinds    = "environments packages functions httptriggers timetriggers kuberneteswatchtriggers messagequeuetriggers canaryconfigs"
+	statuses = "environments/status packages/status functions/status httptriggers/status timetriggers/status " +
+		"kuberneteswatchtriggers/status messagequeuetriggers/status canaryconfigs/status"
+
+	manage = "get create patch delete"
+)
+
+// Roles returns the table. After a change, change the chart to match and run
+// `go test ./internal/model/rights -update`, which rewrites the manual's copy.
+func Roles() []Role {
+	return []Role{
+		{Executor, Cluster, "lodge-executor", []Rule{
+			{"get list watch", "", "namespaces", "", "Learn which namespaces are tenants"},
+			{"list watch", lodge, "tenantplans", "", "Learn each tenant's limits"},
+			{"get list watch create delete", lodge, "tenants", "", "Keep a Tenant in each tenant, even one whose onboarding fails"},
+			{"patch", lodge, "tenants/status tenantplans/status", "", "Report on onboarding and on plans"},
+			{"get list watch", fission, kinds, "", "Read all tenants' objects through one watch for each kind"},
+			{"patch", fission, statuses, "", "Report on each object, also in a namespace that is not a tenant"},
+			{"create patch", "", "events", "", "Record faults and recoveries"},
+			{"list watch", "", "pods serviceaccounts resourcequotas limitranges", "", "Follow its own objects, selected by label, and see drift"},
+			{"list watch", "apps", "deployments", "", "Follow newdeploy and container functions"},
+			{"list watch", "autoscaling", "horizontalpodautoscalers", "", "Follow their autoscalers"},
+			{"list watch", "networking.k8s.io", "networkpolicies", "", "See drift in a tenant's policy"},
+			{"list watch", "discovery.k8s.io", "endpointslices", "kubernetes", "Keep the API server reachable for fetchers when a plan limits egress"},
+			{"list watch create", rbac, "rolebindings", "", "Make a tenant's two bindings, and see drift in them"},
+			{"get patch delete", rbac, "rolebindings", ExecutorBinding + " " + FetcherBinding, "Repair and remove those two"},
+			{"bind", rbac, "clusterroles", ExecutorRole + " " + FetcherRole, "Grant these two roles without holding their rights cluster-wide"},
+		}},
+		{Executor, Home, "fission-executor", []Rule{
+			{"create", "coordination.k8s.io", "leases", "", "Start the first leader election"},
+			{"get update", "coordination.k8s.io", "leases", "lodge-executor", "Elect a leader"},
+			{"get update", "", "secrets", "lodge-mesh-key lodge-signing-key", "Make and read Lodge's keys"},
+			{"get update", "", "configmaps", "lodge-timers", "Tell the next leader which timers have fired"},
+			{"list watch create patch delete", "networking.k8s.io", "ingresses", "", "Serve createingress"},
+			{"get update patch", "", "configmaps", "lodge-routers", "Tell the next leader which routers hold slots"},
+		}},
+		{Executor, Tenant, ExecutorRole, []Rule{
+			{manage, "", "serviceaccounts resourcequotas limitranges", "", "Provision the fetcher's account, and the plan's quota and defaults"},
+			{manage, "networking.k8s.io", "networkpolicies", "", "Isolate the tenant's pods"},
+			{"create", "authorization.k8s.io", "localsubjectaccessreviews", "", "Prove that the grants work"},
+			{manage, "", "pods", "", "Run pool and build pods"},
+			{"get", "", "pods/log", "", "Report why a build or a pod failed"},
+			{manage, "apps", "deployments", "", "Run newdeploy and container functions"},
+			{"get update patch", "apps", "deployments/scale", "", "Scale them to and from zero"},
+			{manage, "autoscaling", "horizontalpodautoscalers", "", "Scale them with load"},
+			{"get", "", "secrets configmaps", "", "Notice when one that a function uses is missing or has changed"},
+			{"update", fission, "environments/finalizers packages/finalizers functions/finalizers", "", "Set owner references on clusters that check them"},
+			{"patch", fission, "httptriggers", "", "Shift a canary's weights"},
+			{"list watch", "", "services replicationcontrollers", "", "Serve watch triggers"},
+			{"list watch", "batch", "jobs", "", "Serve watch triggers"},
+		}},
+		{Fetcher, Tenant, FetcherRole, []Rule{
+			{"get", "", "secrets configmaps", "", "Give a function the ones that it names, as files"},
+			{"get", fission, "packages", "", "Give a build its inline source"},
+		}},
+		{Router, Cluster, "lodge-router", []Rule{
+			{"list watch", "", "namespaces", "", "Learn which namespaces are tenants"},
+			{"list watch", lodge, "tenantplans", "", "Learn each tenant's limits"},
+			{"list watch", fission, "functions httptriggers", "", "Build the route table"},
+			{"list", "", "pods", "", "Tell whose pod calls the internal port"},
+			{"create", "authentication.k8s.io", "tokenreviews", "", "Check callers of the gateway"},
+		}},
+		{Router, Home, "fission-router", []Rule{
+			{"get", "", "secrets", "lodge-mesh-key", "Authenticate to Lodge's other processes"},
+			{"get list watch", "coordination.k8s.io", "leases", "", "Find the leading executor"},
+		}},
+		{Storage, Cluster, "lodge-storage", []Rule{
+			{"list watch", "", "namespaces", "", "Learn which namespaces are tenants"},
+			{"list watch", lodge, "tenantplans", "", "Learn how much each may store"},
+			{"get list", fission, "packages", "", "Check an upload's proof, and prune only unused archives"},
+			{"create", "authentication.k8s.io", "tokenreviews", "", "Learn whose token a caller has"},
+			{"create", "authorization.k8s.io", "subjectaccessreviews", "", "Tell whether that caller is the operator"},
+		}},
+		{Storage, Home, "fission-storagesvc", []Rule{
+			{"get", "", "secrets", "lodge-mesh-key", "Authenticate Lodge's other processes, and check tickets"},
+		}},
+	}
+}

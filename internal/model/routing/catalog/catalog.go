@@ -1,0 +1,138 @@
+// Package catalog keeps a [routing.Table] in step with a cache, in routers and the executor alike.
+package catalog
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"sigs.k8s.io/controller-runtime/pkg/cache"
+
+	fissionv1 "lodge.dev/lodge/api/fission/v1"
+	"lodge.dev/lodge/internal/base/kube"
+	"lodge.dev/lodge/internal/model/membership"
+	"lodge.dev/lodge/internal/model/routing"
+)
+
+// Catalog copies tenants, triggers and functions from a cache into a table.
+type Catalog struct {
+	// Triggers are those of every namespace, tenant or not.
+	Triggers kube.View[*fissionv1.HTTPTrigger]
+
+	table     *routing.Table
+	directory *membership.Directory
+	functions kube.View[*fissionv1.Function]
+	// mu makes a read of the cache and the write to the table one step. An event only
+	// says what to read, so the table cannot go back to an older state.
+	mu       sync.Mutex
+	complete atomic.Bool
+}
+
+// Change names what has changed in the table: a trigger, a function that came or went, or else the tenant.
+type Change struct {
+	Namespace, Trigger, Function string
+}
+
+// New watches HTTPTriggers and Functions through informers.
+func New(ctx context.Context, informers cache.Informers, directory *membership.Directory, table *routing.Table) (*Catalog, error) {
+	triggers, err := kube.NewView(ctx, informers, &fissionv1.HTTPTrigger{})
+	if err != nil {
+		return nil, err
+	}
+	functions, err := kube.NewView(ctx, informers, &fissionv1.Function{})
+	if err != nil {
+		return nil, err
+	}
+	return &Catalog{Triggers: triggers, table: table, directory: directory, functions: functions}, nil
+}
+
+// Follow fills the table from the cache, which must have synced, and returns once
+// it is complete. From then on it keeps the table current and calls changed, perhaps
+// concurrently, after each change and for each object that was already there.
+func (c *Catalog) Follow(changed func(Change)) error {
+	// Handlers come first, so that they hear of whatever is deleted after it was read.
+	if _, err := c.functions.OnChange(func(before, after *fissionv1.Function) {
+		fn := cmp.Or(after, before)
+		c.syncFunction(fn.Namespace, fn.Name)
+		if before == nil || after == nil {
+			changed(Change{Namespace: fn.Namespace, Function: fn.Name})
+		}
+	}); err != nil {
+		return err
+	}
+	if _, err := c.Triggers.OnChange(func(before, after *fissionv1.HTTPTrigger) {
+		trigger := cmp.Or(after, before)
+		c.syncTrigger(trigger.Namespace, trigger.Name)
+		changed(Change{Namespace: trigger.Namespace, Trigger: trigger.Name})
+	}); err != nil {
+		return err
+	}
+	if err := c.directory.OnChange(func(namespace string) {
+		c.syncTenant(namespace)
+		changed(Change{Namespace: namespace})
+	}); err != nil {
+		return err
+	}
+	for _, tenant := range c.directory.All() {
+		c.syncTenant(tenant.Name)
+	}
+	c.complete.Store(true)
+	for _, trigger := range c.Triggers.All() {
+		changed(Change{Namespace: trigger.Namespace, Trigger: trigger.Name})
+	}
+	return nil
+}
+
+// Judge returns the verdict on a cached trigger, or false while a change that bears on it is on its way.
+func (c *Catalog) Judge(trigger *fissionv1.HTTPTrigger) (routing.Verdict, bool) {
+	// A tenant that is half loaded would get wrong verdicts.
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	_, inCache := c.directory.Lookup(trigger.Namespace)
+	if _, inTable := c.table.Tenant(trigger.Namespace); inCache != inTable || !c.complete.Load() {
+		return routing.Verdict{}, false
+	}
+	return c.table.Judge(trigger)
+}
+
+func (c *Catalog) syncTenant(namespace string) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	tenant, ok := c.directory.Lookup(namespace)
+	if !ok {
+		c.table.RemoveTenant(namespace)
+		return
+	}
+	if !c.table.SetTenant(tenant) {
+		return
+	}
+	// Oldest first, so that nothing is served for a moment and then found to be over a limit.
+	for _, fn := range slices.SortedFunc(slices.Values(c.functions.In(namespace)), membership.ByAge) {
+		c.table.SetFunction(fn)
+	}
+	for _, trigger := range slices.SortedFunc(slices.Values(c.Triggers.In(namespace)), membership.ByAge) {
+		c.table.SetTrigger(trigger)
+	}
+}
+
+func (c *Catalog) syncTrigger(namespace, name string) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if trigger, ok := c.Triggers.Get(namespace, name); ok {
+		c.table.SetTrigger(trigger)
+	} else {
+		c.table.RemoveTrigger(namespace, name)
+	}
+}
+
+func (c *Catalog) syncFunction(namespace, name string) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if fn, ok := c.functions.Get(namespace, name); ok {
+		c.table.SetFunction(fn)
+	} else {
+		c.table.RemoveFunction(namespace, name)
+	}
+}

@@ -1,0 +1,331 @@
+package routing
+
+import (
+	"errors"
+	"fmt"
+	"net/textproto"
+	"regexp"
+	"regexp/syntax"
+	"slices"
+	"strings"
+	"unicode"
+)
+
+const (
+	// HeaderParams starts the header that carries a template's variable.
+	HeaderParams = "X-Fission-Params-"
+
+	maxSegments  = 32
+	maxVariables = 32
+	// maxExpressionSize bounds a template's compiled expressions, in instructions.
+	maxExpressionSize = 600
+)
+
+// What a segment can be, from the least specific to the most.
+const (
+	kindBelow       = '0' + iota // whatever follows a prefix
+	kindBelowSlash               // the same after a prefix that ends in a slash
+	kindSpanning                 // an expression that can match a slash
+	kindVariable                 // {name}
+	kindConstrained              // an expression, or text beside a variable
+	kindLiteral
+	kindEnd // of a template that is not a prefix
+)
+
+// template is a trigger's path, parsed.
+type template struct {
+	// key is equal for templates that differ only in the names of their variables.
+	key string
+	// rank has the kind of each segment and of the end. The greater is the more specific.
+	rank string
+	// head is the leading segments that need no expression.
+	head []segment
+	// tail matches the rest, if there is any, and groups index its variables.
+	tail   *regexp.Regexp
+	groups []int
+	size   int
+	// headers has one name for each variable, in order.
+	headers []string
+	// probe is a path that only templates at least as general as this one match.
+	probe string
+}
+
+type segment struct {
+	text     string
+	variable bool
+}
+
+// piece is literal text or, if it has a name, a variable.
+type piece struct {
+	text, name string
+}
+
+func (t *template) end() byte { return t.rank[len(t.rank)-1] }
+
+func (t *template) isPrefix() bool { return t.end() != kindEnd }
+
+func (t *template) segments() int { return len(t.rank) - 1 }
+
+func parseTemplate(text string, prefix bool) (*template, error) {
+	segments, err := splitTemplate(text)
+	if err != nil {
+		return nil, err
+	}
+	end := byte(kindEnd)
+	if last := len(segments) - 1; prefix && len(segments[last]) == 0 {
+		segments, end = segments[:last], kindBelowSlash
+	} else if prefix {
+		end = kindBelow
+	}
+
+	var b templateBuilder
+	for _, pieces := range segments {
+		if err := b.add(pieces); err != nil {
+			return nil, err
+		}
+	}
+	return b.finish(end)
+}
+
+// splitTemplate returns the pieces of each segment. Only the last may have none.
+func splitTemplate(text string) ([][]piece, error) {
+	if !strings.HasPrefix(text, "/") {
+		return nil, errors.New("it must start with a slash")
+	}
+	if strings.ContainsFunc(text, unicode.IsControl) {
+		return nil, errors.New("it has a control character")
+	}
+	var segments [][]piece
+	for text != "" {
+		var next piece
+		switch text[0] {
+		case '/':
+			if len(segments) > 0 && len(segments[len(segments)-1]) == 0 {
+				return nil, errors.New("it has two slashes in a row")
+			}
+			segments, text = append(segments, nil), text[1:]
+			continue
+		case '}':
+			return nil, errors.New("it has a } without a {")
+		case '?':
+			return nil, errors.New("it has a query, but only paths are matched")
+		case '{':
+			var err error
+			if next, text, err = cutVariable(text); err != nil {
+				return nil, err
+			}
+		default:
+			n := strings.IndexAny(text, "/{}?")
+			if n < 0 {
+				n = len(text)
+			}
+			next.text, text = text[:n], text[n:]
+		}
+		segments[len(segments)-1] = append(segments[len(segments)-1], next)
+	}
+	if len(segments) > maxSegments {
+		return nil, fmt.Errorf("it has more than %d segments", maxSegments)
+	}
+	return segments, nil
+}
+
+// cutVariable reads {name} or {name:expression}, in which braces may nest.
+func cutVariable(text string) (variable piece, rest string, err error) {
+	depth := 0
+	for i := range len(text) {
+		switch text[i] {
+		case '{':
+			depth++
+		case '}':
+			depth--
+		}
+		if depth > 0 {
+			continue
+		}
+		name, expression, constrained := strings.Cut(text[1:i], ":")
+		switch {
+		case name == "" || strings.ContainsFunc(name, unfitForName):
+			return piece{}, "", fmt.Errorf("the name of %s must be letters, digits, dots, hyphens and underscores", text[:i+1])
+		case constrained && expression == "":
+			return piece{}, "", fmt.Errorf("%s has no expression after its colon", text[:i+1])
+		}
+		return piece{name: name, text: expression}, text[i+1:], nil
+	}
+	return piece{}, "", errors.New("it has a { without a }")
+}
+
+func unfitForName(r rune) bool {
+	return r > unicode.MaxASCII || !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("._-", r)
+}
+
+type templateBuilder struct {
+	template
+	expression strings.Builder
+	captures   int
+}
+
+// anySegment stands for a variable in a probe. No literal can have it.
+const anySegment = "\x01"
+
+func (b *templateBuilder) add(pieces []piece) error {
+	kind := byte(kindConstrained)
+	var only piece
+	if len(pieces) == 1 {
+		only = pieces[0]
+	}
+	switch {
+	case len(pieces) > 1:
+	case only.name == "" && (only.text == "." || only.text == ".."):
+		return errors.New("it has a dot segment, which no clean path has")
+	case only.name == "":
+		kind = kindLiteral
+	case only.text == "":
+		kind = kindVariable
+	}
+	inTail := kind == kindConstrained || b.expression.Len() > 0
+	if inTail {
+		b.expression.WriteByte('/')
+	} else {
+		b.head = append(b.head, segment{text: only.text, variable: kind == kindVariable})
+	}
+
+	b.key += "/"
+	b.probe += "/"
+	for _, p := range pieces {
+		if p.name == "" {
+			b.key += p.text
+			b.probe += p.text
+			if inTail {
+				b.expression.WriteString(regexp.QuoteMeta(p.text))
+			}
+			continue
+		}
+		spans, err := b.addVariable(p, inTail)
+		if err != nil {
+			return err
+		}
+		if spans {
+			kind = kindSpanning
+			b.probe += "/" + anySegment
+		}
+	}
+	b.rank += string(kind)
+	return nil
+}
+
+func (b *templateBuilder) addVariable(p piece, inTail bool) (spans bool, err error) {
+	header := textproto.CanonicalMIMEHeaderKey(HeaderParams + p.name)
+	if slices.Contains(b.headers, header) {
+		return false, fmt.Errorf("it has two variables named %s", p.name)
+	}
+	if b.headers = append(b.headers, header); len(b.headers) > maxVariables {
+		return false, fmt.Errorf("it has more than %d variables", maxVariables)
+	}
+	b.key += "{" + p.text + "}"
+	b.probe += anySegment
+	if !inTail {
+		return false, nil
+	}
+
+	re, err := parseExpression(p.text)
+	if err != nil {
+		return false, fmt.Errorf("variable %s: %w", p.name, err)
+	}
+	if b.size += sizeOf(re); b.size > maxExpressionSize {
+		return false, fmt.Errorf("its expressions compile to more than %d instructions; use + in place of a large count", maxExpressionSize)
+	}
+	// The parsed form is written, so no text of the user's can reach beyond its group.
+	b.expression.WriteString("(" + re.String() + ")")
+	b.groups = append(b.groups, b.captures+1)
+	b.captures += 1 + re.MaxCap()
+	return matchesSlash(re), nil
+}
+
+func (b *templateBuilder) finish(end byte) (*template, error) {
+	t := b.template
+	t.rank += string(end)
+	closing := "$"
+	if t.isPrefix() {
+		if strings.ContainsRune(t.rank, kindSpanning) {
+			return nil, errors.New("a variable in a prefix must not match a slash")
+		}
+		t.probe += strings.Repeat("/"+anySegment, 2)
+		if closing = "(?:/|$)"; end == kindBelowSlash {
+			t.key, closing = t.key+"/", "/"
+		}
+		t.key += "{*}"
+	}
+	if b.expression.Len() == 0 {
+		return &t, nil
+	}
+	var err error
+	t.tail, err = regexp.Compile("^" + b.expression.String() + closing)
+	return &t, err
+}
+
+// parseExpression drops anchors at the ends, which the template already implies.
+func parseExpression(text string) (*syntax.Regexp, error) {
+	if text == "" {
+		text = "[^/]+"
+	}
+	re, err := syntax.Parse(text, syntax.Perl)
+	if err != nil || re.Op != syntax.OpConcat {
+		return re, err
+	}
+	if re.Sub[0].Op == syntax.OpBeginText {
+		re.Sub = re.Sub[1:]
+	}
+	if last := len(re.Sub) - 1; re.Sub[last].Op == syntax.OpEndText {
+		re.Sub = re.Sub[:last]
+	}
+	return re, nil
+}
+
+// sizeOf estimates the compiled size of re without paying for it.
+func sizeOf(re *syntax.Regexp) int {
+	size := 1 + len(re.Rune)/64
+	if re.Op == syntax.OpLiteral {
+		size = len(re.Rune)
+	}
+	for _, sub := range re.Sub {
+		size += sizeOf(sub)
+	}
+	if re.Op == syntax.OpRepeat {
+		size *= max(re.Min, re.Max, 1)
+	}
+	return size
+}
+
+func matchesSlash(re *syntax.Regexp) bool {
+	switch re.Op {
+	case syntax.OpAnyChar, syntax.OpAnyCharNotNL:
+		return true
+	case syntax.OpLiteral:
+		return slices.Contains(re.Rune, '/')
+	case syntax.OpCharClass:
+		for span := range slices.Chunk(re.Rune, 2) {
+			if span[0] <= '/' && '/' <= span[1] {
+				return true
+			}
+		}
+	}
+	return slices.ContainsFunc(re.Sub, matchesSlash)
+}
+
+// values returns the variables of a path that the template matches.
+func (t *template) values(path string) []string {
+	values := make([]string, 0, len(t.headers))
+	for _, s := range t.head {
+		var text string
+		if text, path = cutSegment(path); s.variable {
+			values = append(values, text)
+		}
+	}
+	if t.tail != nil {
+		found := t.tail.FindStringSubmatch(path)
+		for _, group := range t.groups {
+			values = append(values, found[group])
+		}
+	}
+	return values
+}
