@@ -14655,6 +14655,31 @@ spec:
                 x-kubernetes-list-map-keys:
                 - type
                 x-kubernetes-list-type: map
+              lastIncident:
+                description: LastIncident is the last time that a pod went wrong after
+                  it had loaded this revision.
+                properties:
+                  message:
+                    description: Message has, for a crash, the exit code, its cause
+                      and the last lines of output.
+                    type: string
+                  pod:
+                    type: string
+                  reason:
+                    description: Reason is Crashed, PodStuck or PodSilent.
+                    type: string
+                  time:
+                    format: date-time
+                    maxItems: 0
+                    minItems: 1
+                    pattern: ^[0-9-]{10}T[0-9:]{8}(\.[0-9]+)?(Z|[+-]([01][0-9]|2[0-3]):[0-5][0-9])$
+                    type: string
+                required:
+                - message
+                - pod
+                - reason
+                - time
+                type: object
               observedGeneration:
                 description: ObservedGeneration is the generation that this status
                   describes.
@@ -15148,8 +15173,8 @@ spec:
                     description: StatusCode is that of the answer, if there was one.
                     type: integer
                   time:
-                    description: Time is the timer's slot, or when the watch saw the
-                      change.
+                    description: Time is the timer's occurrence, or when the watch
+                      saw the change.
                     format: date-time
                     maxItems: 0
                     minItems: 1
@@ -19839,8 +19864,8 @@ spec:
                     description: StatusCode is that of the answer, if there was one.
                     type: integer
                   time:
-                    description: Time is the timer's slot, or when the watch saw the
-                      change.
+                    description: Time is the timer's occurrence, or when the watch
+                      saw the change.
                     format: date-time
                     maxItems: 0
                     minItems: 1
@@ -19851,16 +19876,16 @@ spec:
                 - time
                 type: object
               lastSkipped:
-                description: LastSkipped is the last slot that was too old to fire,
-                  or came while a call had not ended.
+                description: LastSkipped is the last occurrence that was too old to
+                  fire, or came while a call had not ended.
                 format: date-time
                 maxItems: 0
                 minItems: 1
                 pattern: ^[0-9-]{10}T[0-9:]{8}(\.[0-9]+)?(Z|[+-]([01][0-9]|2[0-3]):[0-5][0-9])$
                 type: string
               nextTime:
-                description: NextTime is the next slot. Like the fields below, it
-                  is written with some delay.
+                description: NextTime is the next occurrence. Like the fields below,
+                  it is written with some delay.
                 format: date-time
                 maxItems: 0
                 minItems: 1

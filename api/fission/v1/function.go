@@ -187,4 +187,17 @@ type FunctionStatus struct {
 	// Pods is how many pods serve the Function.
 	// +optional
 	Pods int32 `json:"pods"`
+	// LastIncident is the last time that a pod went wrong after it had loaded this revision.
+	// +optional
+	LastIncident *Incident `json:"lastIncident,omitempty"`
+}
+
+// Incident is a pod that crashed, got stuck or fell silent. It outlasts the pod.
+type Incident struct {
+	Time metav1.Time `json:"time"`
+	Pod  string      `json:"pod"`
+	// Reason is Crashed, PodStuck or PodSilent.
+	Reason string `json:"reason"`
+	// Message has, for a crash, the exit code, its cause and the last lines of output.
+	Message string `json:"message"`
 }

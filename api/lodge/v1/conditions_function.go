@@ -39,6 +39,18 @@ const (
 	ReasonLoadFailed = "LoadFailed"
 )
 
+// Reasons why a Function that has loaded does not answer.
+const (
+	// ReasonCrashed: the runtime exited, or was killed, after it had loaded the code.
+	ReasonCrashed = "Crashed"
+	// ReasonPodStuck: a call did not end in time, and its pod then answered no other.
+	ReasonPodStuck = "PodStuck"
+	// ReasonPodSilent: nothing in a pod answers any more, as when its node is lost.
+	ReasonPodSilent = "PodSilent"
+	// ReasonCallsUnanswered: the Function's latest calls all timed out, or lost their connection.
+	ReasonCallsUnanswered = "CallsUnanswered"
+)
+
 // Reasons why a function or build pod cannot start.
 const (
 	// ReasonInvalidPodSpec: an overlay cannot be merged, or asks for something that is not allowed.

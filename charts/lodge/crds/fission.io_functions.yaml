@@ -4685,6 +4685,31 @@ spec:
                 x-kubernetes-list-map-keys:
                 - type
                 x-kubernetes-list-type: map
+              lastIncident:
+                description: LastIncident is the last time that a pod went wrong after
+                  it had loaded this revision.
+                properties:
+                  message:
+                    description: Message has, for a crash, the exit code, its cause
+                      and the last lines of output.
+                    type: string
+                  pod:
+                    type: string
+                  reason:
+                    description: Reason is Crashed, PodStuck or PodSilent.
+                    type: string
+                  time:
+                    format: date-time
+                    maxItems: 0
+                    minItems: 1
+                    pattern: ^[0-9-]{10}T[0-9:]{8}(\.[0-9]+)?(Z|[+-]([01][0-9]|2[0-3]):[0-5][0-9])$
+                    type: string
+                required:
+                - message
+                - pod
+                - reason
+                - time
+                type: object
               observedGeneration:
                 description: ObservedGeneration is the generation that this status
                   describes.

@@ -142,6 +142,14 @@ func functionRemedies() []Remedy {
 			"Read the output with `lodge logs NAME -n NAMESPACE`, correct the code and deploy it again."),
 		amiss(lodgev1.ReasonAutoscalerRefused, "The API server refuses the Function's `hpaMetrics` or `hpaBehavior`.",
 			"Correct them with `kubectl edit function NAME -n NAMESPACE`."),
+		amiss(lodgev1.ReasonCrashed, "The function's process exited, or was killed, after it had loaded the code. The message has the exit code and the last lines of output.",
+			"Read `lodge logs NAME -n NAMESPACE`. Correct the code, or raise its memory if it was OOMKilled."),
+		amiss(lodgev1.ReasonPodStuck, "A call did not end within `functionTimeout`, and its pod then answered no other. Lodge replaces such a pod.",
+			"Look for an endless loop or a deadlock with `lodge logs NAME -n NAMESPACE`, or raise `functionTimeout` if the work takes that long."),
+		amiss(lodgev1.ReasonPodSilent, "Nothing in a pod answers any more, as when its node is lost. Lodge replaces such a pod.",
+			"If it comes back, have an operator look at `kubectl get nodes` and at the network to the pods."),
+		amiss(lodgev1.ReasonCallsUnanswered, "The function's latest calls all timed out, or it closed their connections without an answer.",
+			"Make the code answer every call; `lodge logs NAME -n NAMESPACE` has its output. The next answer clears this."),
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	fissionv1 "lodge.dev/lodge/api/fission/v1"
@@ -81,6 +82,7 @@ func (f *Fleet) update(r *record, pod *corev1.Pod) {
 	ended := pod.Status.Phase == corev1.PodFailed || pod.Status.Phase == corev1.PodSucceeded
 	if pod.DeletionTimestamp != nil {
 		r.leave()
+		r.Overdue = overdue(pod)
 		f.hasten(r)
 	} else if r.Leaving && ended {
 		f.delete(r, ExitGrace) // a node that drains a pod by itself leaves the object behind
@@ -139,6 +141,11 @@ func lost(format string, args ...any) *problem.Problem {
 	p := problem.New(http.StatusServiceUnavailable, lodgev1.ReasonContainerFailed, format, args...)
 	p.RetryAfter = 1
 	return p
+}
+
+// overdue follows the rule by which a ResourceQuota stops counting a pod that is being deleted.
+func overdue(pod *corev1.Pod) time.Time {
+	return pod.DeletionTimestamp.Add(time.Duration(ptr.Deref(pod.DeletionGracePeriodSeconds, 0)) * time.Second)
 }
 
 func running(pod *corev1.Pod) bool {

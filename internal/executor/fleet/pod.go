@@ -5,6 +5,7 @@ import (
 
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	fissionv1 "lodge.dev/lodge/api/fission/v1"
 	lodgev1 "lodge.dev/lodge/api/lodge/v1"
 	"lodge.dev/lodge/internal/base/problem"
 	"lodge.dev/lodge/internal/protocol/fetcherapi"
@@ -58,6 +59,12 @@ type Pod struct {
 	Born, Since, Checked time.Time
 	// Retired is when a pool pod was marked to take no further call.
 	Retired time.Time
+	// Overdue is when a Leaving pod has outstayed its grace period, and stops counting against
+	// limits. It is zero until the API server has accepted the deletion.
+	Overdue time.Time
+	// Incident is the last thing that went wrong after the pod had loaded. It is set
+	// once the cause is known in full, which may be a moment after Fault, and is never changed in place.
+	Incident *fissionv1.Incident
 
 	// Restarts counts those of all containers. A pool pod has none.
 	Restarts int

@@ -72,8 +72,20 @@ type Usage struct {
 	// Waiting counts the calls for which the pods have no room. One whose slot is on its way is not among them.
 	Waiting  int
 	LastCall time.Time
+	Outcomes Outcomes
 	// Pods also has those that routers declared and nobody offered. They stay leased until withdrawn or forgotten.
 	Pods map[string]PodUsage
+}
+
+// Outcomes sums up how the calls that were sent to a function's pods have lately ended.
+type Outcomes struct {
+	// Answered is when a pod last answered a call, with whatever status.
+	Answered time.Time
+	// Unanswered counts the calls since then that got no answer, the last of them at Failed.
+	Unanswered int
+	Failed     time.Time
+	// TimedOut says that the last of them ran out of time. Otherwise it lost its connection.
+	TimedOut bool
 }
 
 // PodUsage is what is known of one pod.
@@ -84,6 +96,8 @@ type PodUsage struct {
 	LastUsed time.Time
 	// Broken says that a router failed to reach the pod in the last few seconds.
 	Broken bool
+	// Stuck says that a router has found the pod unable to answer after a call timed out. It stays set.
+	Stuck bool
 	// Spent says that a Once pod has had its call, or may have.
 	Spent bool
 	// Fenced says that a silent router may hold the pod. It is leased no more and
