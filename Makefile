@@ -47,8 +47,10 @@ images: ## Build the images into dist/images/, and push them if REGISTRY is set 
 	go run ./hack/images -tag '$(VERSION)' -ldflags '$(ldflags)' -archs '$(ARCHS)' -registry '$(REGISTRY)'
 
 # Go does not know that the tests depend on lodge-dev, so it must not cache their results.
+# TestBigPackage measures memory, which the race detector multiplies, so it runs again without.
 test: build ## Run the unit and integration tests (RACE=1 for the race detector)
 	LODGE_DEV='$(CURDIR)/bin/lodge-dev' $(gotest) -count 1 -timeout 20m $(TESTFLAGS) ./...
+	$(if $(RACE),go test -count 1 $(TESTFLAGS) -run '^TestBigPackage$$' ./internal/storage)
 	LODGE_DEV='$(CURDIR)/bin/lodge-dev' go -C dev test -count 1 -timeout 20m $(TESTFLAGS) ./...
 
 e2e: ## Test on hack/cluster, or on the cluster that E2E_KUBECONFIG names
