@@ -21309,11 +21309,15 @@ spec:
   variables:
     - name: installed
       expression: '["default"]'
-    - name: tenant
+    - name: reserved
+      expression: 'request.namespace in ["fission","kube-system","kube-public","kube-node-lease"]'
+    - name: asked
       expression: >-
         request.namespace in variables.installed ||
         namespaceObject.metadata.?labels[?"fission.io/managed"].orValue("") == "true" ||
         namespaceObject.metadata.?labels[?"fission.io/enabled"].orValue("") == "true"
+    - name: tenant
+      expression: variables.asked && !variables.reserved
     - name: grant
       expression: >-
         [object.metadata.name, object.roleRef.kind, object.roleRef.name] +
@@ -21323,7 +21327,7 @@ spec:
         variables.tenant ||
         (request.operation == "DELETE" && "lodge.dev/role" in oldObject.metadata.?labels.orValue({}))
       reason: Forbidden
-      message: the executor may bind roles only in a namespace that has fission.io/managed=true or is in the chart's value "namespaces"
+      message: the executor may bind roles only in a namespace that has fission.io/managed=true or is in the chart's value "namespaces", and never in Lodge's or Kubernetes' own
     - expression: >-
         request.operation == "DELETE" ? oldObject.metadata.name in ["lodge-executor", "fission-fetcher"] : (
         variables.grant == ["lodge-executor", "ClusterRole", "lodge-tenant-executor", "ServiceAccount:fission:fission-executor"] ||
@@ -21428,11 +21432,15 @@ spec:
   variables:
     - name: installed
       expression: '["default"]'
-    - name: tenant
+    - name: reserved
+      expression: 'request.namespace in ["fission","kube-system","kube-public","kube-node-lease"]'
+    - name: asked
       expression: >-
         request.namespace in variables.installed ||
         namespaceObject.metadata.?labels[?"fission.io/managed"].orValue("") == "true" ||
         namespaceObject.metadata.?labels[?"fission.io/enabled"].orValue("") == "true"
+    - name: tenant
+      expression: variables.asked && !variables.reserved
   validations:
     - expression: >-
         !variables.tenant ||

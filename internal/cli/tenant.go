@@ -20,6 +20,7 @@ import (
 
 	fissionv1 "lodge.dev/lodge/api/fission/v1"
 	lodgev1 "lodge.dev/lodge/api/lodge/v1"
+	"lodge.dev/lodge/internal/base/problem"
 	"lodge.dev/lodge/internal/base/status"
 	"lodge.dev/lodge/internal/cli/display"
 	"lodge.dev/lodge/internal/client/cluster"
@@ -52,6 +53,8 @@ type tenantChange struct {
 	*cluster.Cluster
 	name string
 	wait bool
+	// reserved is why the namespace can never be a tenant, if that is so.
+	reserved *problem.Problem
 }
 
 // changeCommand makes a command of a change, which returns what to say about the tenant afterwards.
@@ -59,6 +62,7 @@ func changeCommand(k *kubeFlags, verb, short string, change func(*tenantChange, 
 	var (
 		t       tenantChange
 		timeout time.Duration
+		home    string
 	)
 	cmd := &cobra.Command{
 		Use:               verb + " NAME",
@@ -75,6 +79,7 @@ func changeCommand(k *kubeFlags, verb, short string, change func(*tenantChange, 
 			}
 			ctx, cancel := context.WithTimeout(cmd.Context(), timeout)
 			defer cancel()
+			t.reserved = membership.Rules{Home: cluster.Home(ctx, t.Cluster, home)}.Reserved(t.name)
 			outcome, err := change(&t, ctx)
 			if err != nil {
 				return err
@@ -85,6 +90,7 @@ func changeCommand(k *kubeFlags, verb, short string, change func(*tenantChange, 
 	}
 	cmd.Flags().BoolVar(&t.wait, "wait", true, "wait until Lodge has acted on the change")
 	cmd.Flags().DurationVar(&timeout, "timeout", time.Minute, "longest wait")
+	k.lodgeNamespace(cmd, &home)
 	return cmd
 }
 
@@ -105,6 +111,9 @@ func tenantAddCommand(k *kubeFlags) *cobra.Command {
 }
 
 func (t *tenantChange) add(ctx context.Context, plan string, hosts, dropped []string) (string, error) {
+	if t.reserved != nil {
+		return "", t.reserved
+	}
 	if err := t.checkTerms(ctx, plan, hosts); err != nil {
 		return "", err
 	}
@@ -133,7 +142,8 @@ func (t *tenantChange) add(ctx context.Context, plan string, hosts, dropped []st
 		return "labelled", nil
 	}
 	tenant, err := t.AwaitTenantThat(ctx, t.name, func(tenant *lodgev1.Tenant) bool {
-		return status.Ready(tenant).Status == metav1.ConditionTrue && (plan == "" || tenant.Status.Plan == plan)
+		onPlan := plan == "" || tenant.Status.Plan == plan
+		return status.Ready(tenant).Status == metav1.ConditionTrue && onPlan
 	})
 	if err != nil || tenant.Status.URL == "" {
 		return "is ready", err
@@ -175,6 +185,9 @@ func lowered(hosts []string) (lower []string) {
 }
 
 func (t *tenantChange) suspend(ctx context.Context) (string, error) {
+	if t.reserved != nil {
+		return "", t.reserved
+	}
 	if err := t.patch(ctx, nil, map[string]any{lodgev1.Suspended: "true"}); err != nil || !t.wait {
 		return "suspended", err
 	}
@@ -185,6 +198,9 @@ func (t *tenantChange) suspend(ctx context.Context) (string, error) {
 }
 
 func (t *tenantChange) resume(ctx context.Context) (string, error) {
+	if t.reserved != nil {
+		return "", t.reserved
+	}
 	lifted := map[string]any{lodgev1.Suspended: nil}
 	if err := t.patch(ctx, lifted, lifted); err != nil || !t.wait {
 		return "resumed", err
@@ -222,7 +238,7 @@ func (t *tenantChange) patch(ctx context.Context, labels, annotations map[string
 		return err
 	}
 	// Only its Tenant tells that the install names a namespace.
-	if _, labelled := (membership.Rules{}).Of(&ns); !labelled {
+	if !membership.Labelled(&ns) {
 		if _, err := t.Tenant(ctx, t.name); err != nil {
 			return err
 		}

@@ -64,10 +64,11 @@ func withUnreported(ctx context.Context, c *cluster.Cluster, tenants []lodgev1.T
 	if err := c.List(ctx, &namespaces); err != nil && !apierrors.IsForbidden(err) {
 		return nil, err
 	}
+	rules := membership.Rules{Home: cluster.Home(ctx, c, cluster.DefaultLodgeNamespace)}
 	byName := map[string]lodgev1.Tenant{}
 	for i := range namespaces.Items {
 		ns := &namespaces.Items[i]
-		if member, ok := (membership.Rules{}).Of(ns); ok {
+		if member, ok := rules.Of(ns); ok {
 			byName[ns.Name] = lodgev1.Tenant{ObjectMeta: ns.ObjectMeta, Status: lodgev1.TenantStatus{Source: member.Source}}
 		}
 	}

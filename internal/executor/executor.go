@@ -146,7 +146,7 @@ func (e *executor) setUp(ctx context.Context) error {
 			return fmt.Errorf("watch %T: %w", kind, err)
 		}
 	}
-	if e.directory, err = membership.NewDirectory(ctx, e.manager.GetCache(), e.Rules); err != nil {
+	if e.directory, err = membership.NewDirectory(ctx, e.manager.GetCache(), e.Namespace, e.Rules); err != nil {
 		return err
 	}
 	events := record.NewBroadcaster(record.WithContext(ctx))

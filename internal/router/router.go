@@ -155,7 +155,7 @@ func (p *process) loadRoutes(ctx context.Context) (*routing.Table, error) {
 		if informers, err = cache.New(p.REST, kube.CacheOptions()); err != nil {
 			return fmt.Errorf("create cache: %w", err)
 		}
-		directory, err := membership.NewDirectory(ctx, informers, p.Rules)
+		directory, err := membership.NewDirectory(ctx, informers, p.Namespace, p.Rules)
 		if err != nil {
 			return err
 		}

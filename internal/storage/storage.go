@@ -167,7 +167,7 @@ func (s *server) connect(ctx context.Context) (cache.Cache, error) {
 	if err != nil {
 		return nil, fmt.Errorf("create cache: %w", err)
 	}
-	directory, err := membership.NewDirectory(ctx, informers, s.Rules)
+	directory, err := membership.NewDirectory(ctx, informers, s.Namespace, s.Rules)
 	if err != nil {
 		return nil, err
 	}

@@ -27,7 +27,7 @@ spec:
         variables.tenant ||
         (request.operation == "DELETE" && "lodge.dev/role" in oldObject.metadata.?labels.orValue({}))
       reason: Forbidden
-      message: the executor may bind roles only in a namespace that has fission.io/managed=true or is in the chart's value "namespaces"
+      message: the executor may bind roles only in a namespace that has fission.io/managed=true or is in the chart's value "namespaces", and never in Lodge's or Kubernetes' own
     - expression: >-
         request.operation == "DELETE" ? oldObject.metadata.name in ["lodge-executor", "fission-fetcher"] : (
         variables.grant == ["lodge-executor", "ClusterRole", "lodge-tenant-executor", "ServiceAccount:{{ .Release.Namespace }}:fission-executor"] ||

@@ -10,14 +10,22 @@ namespace is no tenant and passes too: cluster admins, Kubernetes' controllers, 
     request.userInfo.username != "system:kube-controller-manager" &&
     !request.userInfo.username.startsWith("system:serviceaccount:kube-system:")
 {{- end -}}
+{{- /* The namespaces that are never tenants, as in internal/model/membership. */ -}}
+{{- define "lodge.reserved" -}}
+{{ list .Release.Namespace "kube-system" "kube-public" "kube-node-lease" | toJson }}
+{{- end -}}
 {{- define "lodge.policy.tenant" -}}
 - name: installed
   expression: {{ .Values.namespaces | default list | toJson | squote }}
-- name: tenant
+- name: reserved
+  expression: 'request.namespace in {{ include "lodge.reserved" . }}'
+- name: asked
   expression: >-
     request.namespace in variables.installed ||
     namespaceObject.metadata.?labels[?"fission.io/managed"].orValue("") == "true" ||
     namespaceObject.metadata.?labels[?"fission.io/enabled"].orValue("") == "true"
+- name: tenant
+  expression: variables.asked && !variables.reserved
 {{- end -}}
 {{- define "lodge.policy.clusterWide" -}}
 (request.operation == "UPDATE" ? ["patch", "update"] : [request.operation.lowerAscii()]).exists(verb,

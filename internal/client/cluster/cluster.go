@@ -14,6 +14,7 @@ import (
 
 	lodgev1 "lodge.dev/lodge/api/lodge/v1"
 	"lodge.dev/lodge/internal/base/kube"
+	"lodge.dev/lodge/internal/model/membership"
 )
 
 // DefaultLodgeNamespace is where Lodge is installed unless the operator chose otherwise.
@@ -51,6 +52,9 @@ func (c *Cluster) Tenant(ctx context.Context, namespace string) (*lodgev1.Tenant
 	case meta.IsNoMatchError(err):
 		return nil, ErrNotInstalled
 	case apierrors.IsNotFound(err):
+		if why := (membership.Rules{Home: Home(ctx, c, "")}).Reserved(namespace); why != nil {
+			return nil, why
+		}
 		return nil, fmt.Errorf("%s: namespace %q is not a tenant; choose another with -n, or have an operator run: lodge tenant add %[2]s",
 			lodgev1.ReasonNotATenant, namespace)
 	case err != nil:

@@ -19,6 +19,8 @@ import (
 
 	"lodge.dev/lodge/internal/base/kube"
 	"lodge.dev/lodge/internal/base/problem"
+	"lodge.dev/lodge/internal/client/cluster"
+	"lodge.dev/lodge/internal/model/membership"
 )
 
 // Verdict is what a check found.
@@ -92,8 +94,8 @@ type exam struct {
 	discovery discovery.DiscoveryInterface
 	checks    []Check
 
-	// installed are the tenants that the executor's Deployment names.
-	installed []string
+	// rules have Lodge's namespace, and the tenants that the executor's Deployment names.
+	rules membership.Rules
 	// executorDown is true only where that is known.
 	executorDown bool
 	// reviewed counts the tenants whose grants have been reviewed.
@@ -113,9 +115,11 @@ func Run(ctx context.Context, config *rest.Config, opts Options) (Report, error)
 		return Report{}, fmt.Errorf("create Kubernetes client: %w", err)
 	}
 
+	e.rules.Home = cluster.Home(ctx, e.client, e.LodgeNamespace)
 	switch e.identify(ctx) {
 	case runsLodge:
 		e.components(ctx)
+		e.chartPolicy(ctx)
 		e.componentRights(ctx)
 		e.tenants(ctx)
 	case runsFission:

@@ -80,13 +80,13 @@ func (e *exam) identify(ctx context.Context) platform {
 func (e *exam) fissionRuns(ctx context.Context) bool {
 	var deployment appsv1.Deployment
 	return e.client.Get(ctx, client.ObjectKey{Namespace: e.LodgeNamespace, Name: executor}, &deployment) == nil &&
-		deployment.Labels["app.kubernetes.io/part-of"] != "lodge"
+		deployment.Labels[membership.LabelPartOf] != membership.PartOfLodge
 }
 
 func (e *exam) components(ctx context.Context) {
 	e.leader(ctx)
 	var deployments appsv1.DeploymentList
-	if err := e.client.List(ctx, &deployments, client.InNamespace(e.LodgeNamespace), client.MatchingLabels{"app.kubernetes.io/part-of": "lodge"}); err != nil {
+	if err := e.client.List(ctx, &deployments, client.InNamespace(e.LodgeNamespace), client.MatchingLabels{membership.LabelPartOf: membership.PartOfLodge}); err != nil {
 		e.unread(subject{link: linkComponent}, "list Deployments in namespace "+e.LodgeNamespace, err)
 		return
 	}
@@ -104,7 +104,7 @@ func (e *exam) components(ctx context.Context) {
 		}
 		deployment := &deployments.Items[i]
 		if name == executor {
-			e.installed = membership.InstalledFromEnv(environment(deployment))
+			e.rules.Installed = membership.InstalledFromEnv(environment(deployment))
 		}
 		e.deployment(ctx, s, deployment)
 	}

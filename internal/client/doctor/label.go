@@ -12,11 +12,14 @@ import (
 	fissionv1 "lodge.dev/lodge/api/fission/v1"
 	lodgev1 "lodge.dev/lodge/api/lodge/v1"
 	"lodge.dev/lodge/internal/base/status"
-	"lodge.dev/lodge/internal/model/membership"
 )
 
 // membership returns whether the namespace is a tenant, or may be one for all that the user can see.
 func (s *site) membership() bool {
+	if why := s.rules.Reserved(s.name); why != nil {
+		s.reserved(why)
+		return false
+	}
 	about := s.about(linkLabel)
 	reported := s.tenant != nil && status.Ready(s.tenant).Reason != lodgev1.ReasonNotATenant
 	if s.namespace == nil {
@@ -27,7 +30,7 @@ func (s *site) membership() bool {
 		return true
 	}
 
-	rules := membership.Rules{Installed: s.installed}
+	rules := s.rules
 	if reported && s.tenant.Status.Source == lodgev1.SourceInstall {
 		rules.Installed = []string{s.name}
 	}

@@ -29,7 +29,9 @@ func (e *exam) migration(ctx context.Context) {
 	slices.Sort(names)
 	for _, name := range slices.Compact(names) {
 		s := &site{exam: e, inventory: inv, name: name, plan: membership.PlanOf(nil)}
-		if known && !slices.Contains(watched, name) {
+		if why := e.rules.Reserved(name); why != nil {
+			e.problem(s.about(linkLabel), Fault, why).Remedy = "Move its objects to another namespace first; Lodge will not serve them here."
+		} else if known && !slices.Contains(watched, name) {
 			e.add(s.about(linkLabel), Warning, lodgev1.ReasonNotATenant, "it holds objects, but Fission's list of namespaces does not name it")
 		}
 		before := len(e.checks)
@@ -59,7 +61,8 @@ func (e *exam) fissionSettings(ctx context.Context) (watched []string, known boo
 	if watched = membership.InstalledFromEnv(getenv); len(watched) == 0 {
 		watched = []string{"default"}
 	}
-	e.ok(about, "to keep Fission's namespaces, install the chart with --set 'namespaces={%s}'", strings.Join(watched, ","))
+	kept := slices.DeleteFunc(slices.Clone(watched), func(name string) bool { return e.rules.Reserved(name) != nil })
+	e.ok(about, "to keep Fission's namespaces, install the chart with --set 'namespaces={%s}'", strings.Join(kept, ","))
 
 	for _, variable := range []string{"FISSION_FUNCTION_NAMESPACE", "FISSION_BUILDER_NAMESPACE"} {
 		if elsewhere := getenv(variable); elsewhere != "" && elsewhere != "default" {

@@ -46,7 +46,7 @@ func tenantRemedies() []Remedy {
 	return []Remedy{
 		well(lodgev1.ReasonOnboarded, "The tenant's accounts, bindings and policies exist, and the grant is proved.", ""),
 		well(lodgev1.ReasonPlanApplied, "The plan that the Namespace asks for is in effect.", ""),
-		amiss(lodgev1.ReasonNotATenant, "The namespace lacks the label `fission.io/managed=true`. `True`, `yes` and an annotation do not count.",
+		amiss(lodgev1.ReasonNotATenant, "The namespace lacks the label `fission.io/managed=true`. `True`, `yes` and an annotation do not count. Lodge's own namespace and Kubernetes' own are never tenants.",
 			"Run `lodge tenant add NAMESPACE`, or `kubectl label namespace NAMESPACE fission.io/managed=true --overwrite`."),
 		amiss(lodgev1.ReasonTenantNotReady, "The tenant's onboarding has not finished, or has failed.",
 			"Read the cause with `lodge tenant describe NAMESPACE`."),

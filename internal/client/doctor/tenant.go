@@ -56,8 +56,8 @@ func (e *exam) tenants(ctx context.Context) {
 	well := 0
 	for i := range namespaces.Items {
 		ns := &namespaces.Items[i]
-		_, member := membership.Rules{Installed: e.installed}.Of(ns)
-		meant := member || len(inv.tenants[ns.Name]) > 0 || inv.holdsObjects(ns.Name) || nearMiss(ns) != ""
+		asked := membership.Labelled(ns) || slices.Contains(e.rules.Installed, ns.Name)
+		meant := asked || len(inv.tenants[ns.Name]) > 0 || inv.holdsObjects(ns.Name) || nearMiss(ns) != ""
 		if ns.DeletionTimestamp != nil || !meant {
 			continue
 		}

@@ -153,7 +153,7 @@ func (c *child[T]) apply(p *reconciliation, want T) step {
 func (c *child[T]) remove(p *reconciliation, name string) step {
 	return func(ctx context.Context) error {
 		have, ok := c.view.Get(p.namespace, name)
-		if !ok {
+		if !ok || p.isCharts(have) {
 			return nil
 		}
 		if err := c.delete(ctx, p, have); err != nil {

@@ -14,6 +14,7 @@ import (
 
 	lodgev1 "lodge.dev/lodge/api/lodge/v1"
 	"lodge.dev/lodge/internal/base/kube"
+	"lodge.dev/lodge/internal/model/membership"
 	"lodge.dev/lodge/internal/model/rights"
 )
 
@@ -54,6 +55,12 @@ func (p *reconciliation) revoke(ctx context.Context) error {
 		}
 	}
 	return nil
+}
+
+// isCharts reports whether obj came with the chart. A release that let Lodge's
+// namespace be a tenant took over the NetworkPolicy there, so it has a tenant's label too.
+func (p *reconciliation) isCharts(obj client.Object) bool {
+	return obj.GetNamespace() == p.Namespace && obj.GetLabels()[membership.LabelPartOf] == membership.PartOfLodge
 }
 
 func (p *reconciliation) noneOf(list client.ObjectList) step {

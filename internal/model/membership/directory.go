@@ -28,8 +28,10 @@ type Directory struct {
 	plans      kube.View[*lodgev1.TenantPlan]
 }
 
-// NewDirectory watches Namespaces and TenantPlans through informers.
-func NewDirectory(ctx context.Context, informers cache.Informers, rules Rules) (*Directory, error) {
+// NewDirectory watches Namespaces and TenantPlans through informers. Home
+// is the namespace that Lodge runs in; it is an argument so that no server can leave it out.
+func NewDirectory(ctx context.Context, informers cache.Informers, home string, rules Rules) (*Directory, error) {
+	rules.Home = home
 	namespaces, err := kube.NewView(ctx, informers, &corev1.Namespace{})
 	if err != nil {
 		return nil, err
@@ -91,7 +93,9 @@ func (d *Directory) OnChange(changed func(namespace string)) error {
 		}
 		name := cmp.Or(after, before).Name
 		for _, ns := range d.namespaces.All() {
-			if member, ok := d.Rules.Of(ns); ok && (member.PlanName == name || name == d.Rules.DefaultPlan) {
+			member, ok := d.Rules.Of(ns)
+			mayApply := member.PlanName == name || name == d.Rules.DefaultPlan
+			if ok && mayApply {
 				changed(ns.Name)
 			}
 		}

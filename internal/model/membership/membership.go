@@ -23,8 +23,16 @@ const (
 	EnvDefaultNamespace   = "FISSION_DEFAULT_NAMESPACE"
 )
 
+// The label of everything that the chart installs.
+const (
+	LabelPartOf = "app.kubernetes.io/part-of"
+	PartOfLodge = "lodge"
+)
+
 // Rules are the install's settings that bear on membership.
 type Rules struct {
+	// Home is the namespace that Lodge runs in.
+	Home string
 	// Installed are tenants without the label.
 	Installed []string
 	// DefaultPlan applies where a Namespace names no plan, or an unknown one.
@@ -57,11 +65,10 @@ type Member struct {
 
 // Of returns the tenant that a Namespace is, if it is one.
 func (r Rules) Of(ns *corev1.Namespace) (Member, bool) {
-	if ns == nil || ns.DeletionTimestamp != nil {
+	if ns == nil || ns.DeletionTimestamp != nil || r.Reserved(ns.Name) != nil {
 		return Member{}, false
 	}
-	labelled := ns.Labels[fissionv1.LabelNamespaceManaged] == "true" || ns.Labels[fissionv1.LabelNamespaceEnabled] == "true"
-	installed := slices.Contains(r.Installed, ns.Name)
+	labelled, installed := Labelled(ns), slices.Contains(r.Installed, ns.Name)
 	if !labelled && !installed {
 		return Member{}, false
 	}
@@ -79,6 +86,11 @@ func (r Rules) Of(ns *corev1.Namespace) (Member, bool) {
 		PlanName:    cmp.Or(strings.TrimSpace(ns.Annotations[lodgev1.AnnotationPlan]), r.DefaultPlan),
 		CustomHosts: splitList(strings.ToLower(ns.Annotations[lodgev1.AnnotationHosts])),
 	}, true
+}
+
+// Labelled reports whether a Namespace asks to be a tenant. Only [Rules.Of] tells whether it is one.
+func Labelled(ns *corev1.Namespace) bool {
+	return ns.Labels[fissionv1.LabelNamespaceManaged] == "true" || ns.Labels[fissionv1.LabelNamespaceEnabled] == "true"
 }
 
 // splitList returns the distinct items of a comma-separated list, sorted and without spaces.

@@ -1,6 +1,7 @@
 package membership
 
 import (
+	"cmp"
 	"net/http"
 
 	fissionv1 "lodge.dev/lodge/api/fission/v1"
@@ -14,7 +15,7 @@ func (d *Directory) Active(namespace string) (Tenant, *problem.Problem) {
 	tenant, ok := d.Lookup(namespace)
 	switch {
 	case !ok:
-		return tenant, NotATenant(namespace)
+		return tenant, cmp.Or(d.Rules.Reserved(namespace), NotATenant(namespace))
 	case tenant.Suspended:
 		return tenant, Suspension(namespace)
 	default:

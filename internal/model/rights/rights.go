@@ -43,6 +43,9 @@ const (
 	Tenant Scope = "in each tenant"
 )
 
+// ExecutorClusterRole is the name of the executor's cluster-wide role, and of its binding.
+const ExecutorClusterRole = "lodge-executor"
+
 // What onboarding binds in each tenant. The chart's admission policy pins these names.
 const (
 	ExecutorBinding = "lodge-executor"

@@ -16,7 +16,7 @@ const (
 // `go test ./internal/model/rights -update`, which rewrites the manual's copy.
 func Roles() []Role {
 	return []Role{
-		{Executor, Cluster, "lodge-executor", []Rule{
+		{Executor, Cluster, ExecutorClusterRole, []Rule{
 			{"get list watch", "", "namespaces", "", "Learn which namespaces are tenants"},
 			{"list watch", lodge, "tenantplans", "", "Learn each tenant's limits"},
 			{"get list watch create delete", lodge, "tenants", "", "Keep a Tenant in each tenant, even one whose onboarding fails"},

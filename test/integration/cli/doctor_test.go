@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	corev1 "k8s.io/api/core/v1"
+	networkingv1 "k8s.io/api/networking/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 	"k8s.io/apimachinery/pkg/types"
@@ -229,4 +230,30 @@ func TestWhileTheExecutorIsDown(t *testing.T) {
 	op.ok("tenant", "list").says(fresh + " Unknown")
 	add.exits(1).says("timed out", "lodge doctor "+fresh)
 	verify.exits(1).says("FAIL 3. Lodge picks it up", "the executor has not picked up", "PASS=2 FAIL=1")
+}
+
+func TestOwnNamespace(t *testing.T) {
+	c := framework.Shared(t)
+	op := operator(t, c)
+	for _, name := range []string{framework.LodgeNamespace, "kube-system"} {
+		// The cluster says where Lodge is, whatever the flag does.
+		op.fails("tenant", "add", name, "--lodge-namespace=elsewhere").says("can never be a tenant")
+		op.fails("tenant", "describe", name).says("can never be a tenant")
+		if labels := framework.Await(t, c, namespaceOf(name), nil).Labels; labels[fissionv1.LabelNamespaceManaged] != "" {
+			t.Errorf("%s was labelled", name)
+		}
+
+		framework.Update(t, c, namespaceOf(name), framework.Managed)
+		op.finds(name, fault{"label", lodgev1.ReasonNotATenant, "can never be a tenant", "lodge tenant remove " + name})
+		op.fails("doctor").says("label " + name + ": NotATenant")
+		op.ok("tenant", "list").omits(name)
+		op.ok("tenant", "remove", name)
+		op.run("doctor").omits("label " + name)
+	}
+
+	overwritten := &networkingv1.NetworkPolicy{ObjectMeta: framework.Meta(framework.LodgeNamespace, "overwritten")}
+	overwritten.Labels = map[string]string{"app.kubernetes.io/part-of": "lodge", lodgev1.LabelRole: lodgev1.RoleTenant}
+	c.Create(t, overwritten)
+	defer c.Delete(t, overwritten)
+	op.finds("default", fault{"NetworkPolicy", doctor.ReasonNotInstalled, "overwritten", "kubectl delete networkpolicy"})
 }

@@ -94,6 +94,9 @@ func (c *Catalog) Judge(trigger *fissionv1.HTTPTrigger) (routing.Verdict, bool) 
 	if _, inTable := c.table.Tenant(trigger.Namespace); inCache != inTable || !c.complete.Load() {
 		return routing.Verdict{}, false
 	}
+	if why := c.directory.Rules.Reserved(trigger.Namespace); why != nil {
+		return routing.Verdict{Problem: why}, true
+	}
 	return c.table.Judge(trigger)
 }
 
