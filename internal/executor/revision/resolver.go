@@ -55,7 +55,7 @@ func (r *Resolver) Resolve(ctx context.Context, fn *fissionv1.Function, plan mem
 	if rev.Pooled() {
 		rev.Template, p = PoolTemplate(rev.Environment, plan)
 	} else {
-		rev.Template, p = templateDigest(podspec.Config{}.Deployment(fn, rev.Environment, plan))
+		rev.Template, p = templateDigest(podspec.DeploymentDigest(fn, rev.Environment, plan))
 	}
 	if p != nil {
 		return nil, p

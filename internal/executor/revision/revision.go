@@ -8,7 +8,6 @@ import (
 	"encoding/json"
 	"net/http"
 
-	corev1 "k8s.io/api/core/v1"
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -50,10 +49,23 @@ func (r *Revision) Assignment() fetcherapi.Assignment {
 	return a
 }
 
+// assigned is what an id covers of an assignment. It is a type of its own, so that
+// the fetcher's protocol can gain fields.
+type assigned struct {
+	Function    string `json:"function"`
+	FunctionUID string `json:"functionUID"`
+	// Revision is always empty.
+	Revision string `json:"revision"`
+	Slots    int    `json:"slots,omitempty"`
+	Once     bool   `json:"once,omitempty"`
+}
+
 // identify sets the id. It is keyed, because it is visible and covers Secrets' values.
+// An upgrade must keep every id, so a new part is appended only where its feature is used.
 func (r *Revision) identify(key mesh.Key, config string) {
-	spec := &r.Function.Spec
-	parts := []any{spec.Executor(), r.Template, config, r.Assignment(), r.Function.Annotations[lodgev1.AnnotationReload]}
+	spec, a := &r.Function.Spec, r.Assignment()
+	purpose := assigned{Function: a.Function, FunctionUID: a.FunctionUID, Slots: a.Slots, Once: a.Once}
+	parts := []any{spec.Executor(), r.Template, config, purpose, r.Function.Annotations[lodgev1.AnnotationReload]}
 	if r.Environment != nil {
 		parts = append(parts, r.Code(), spec.Package.FunctionName, r.Environment.Spec.Version, r.Environment.Spec.KeepArchive)
 	}
@@ -69,18 +81,17 @@ func (r *Revision) identify(key mesh.Key, config string) {
 
 // PoolTemplate returns the digest of an Environment's spares.
 func PoolTemplate(env *fissionv1.Environment, plan membership.Plan) (string, *problem.Problem) {
-	return templateDigest(podspec.Config{}.Pool(env, plan))
+	return templateDigest(podspec.PoolDigest(env, plan))
 }
 
-// templateDigest is given a pod that was built without the install's own
-// settings, so that an upgrade of Lodge replaces no warm pod.
-func templateDigest(template *corev1.PodTemplateSpec, err error) (string, *problem.Problem) {
+// templateDigest turns any error of a pod's digest into a problem.
+func templateDigest(sum string, err error) (string, *problem.Problem) {
 	if p := problem.As(err); p != nil {
 		return "", p
 	} else if err != nil {
 		return "", problem.New(http.StatusInternalServerError, lodgev1.ReasonInvalidPodSpec, "%v", err)
 	}
-	return digest(template)[:16], nil
+	return sum, nil
 }
 
 func digest(value any) string {

@@ -39,8 +39,8 @@ type Job struct {
 // credential, and nothing of the build still runs when its result is read.
 func (c Config) Build(env *fissionv1.Environment, plan membership.Plan, job Job) (*corev1.PodTemplateSpec, error) {
 	shared := corev1.VolumeMount{Name: volumeBuild, MountPath: fetcherapi.DirBuild}
-	fetch := c.step(StepFetch, fetcherapi.CommandFetch, job.Source, shared)
-	upload := c.step(StepUpload, fetcherapi.CommandUpload, job.Destination, shared)
+	fetch := stepOutline(StepFetch, fetcherapi.CommandFetch, job.Source, shared)
+	upload := stepOutline(StepUpload, fetcherapi.CommandUpload, job.Destination, shared)
 	volumes := []corev1.Volume{emptyDir(volumeBuild, buildSize, corev1.StorageMediumDefault), podInfoVolume()}
 	if job.Source.Package != "" {
 		fetch.VolumeMounts = append(fetch.VolumeMounts, accountMount())
@@ -58,18 +58,19 @@ func (c Config) Build(env *fissionv1.Environment, plan membership.Plan, job Job)
 	sequence(&pod.spec)
 
 	// Without the Environment's labels, so that Fission's CLI does not list the pod as one of the pool.
-	template, err := c.finish(pod, plan, map[string]string{lodgev1.LabelRole: lodgev1.RoleBuild}, env)
+	template, err := pod.finish(plan, map[string]string{lodgev1.LabelRole: lodgev1.RoleBuild}, env)
 	if err != nil {
 		return nil, err
 	}
 	template.Spec.ActiveDeadlineSeconds = new(max(1, int64(job.Deadline.Seconds())))
+	c.equip(template)
 	return template, nil
 }
 
-func (c Config) step(name, command string, settings any, shared corev1.VolumeMount) corev1.Container {
+func stepOutline(name, command string, settings any, shared corev1.VolumeMount) corev1.Container {
 	encoded, err := json.Marshal(settings)
 	utilruntime.Must(err)
-	container := c.fetcher(name, command)
+	container := fetcherOutline(name, command)
 	container.VolumeMounts = []corev1.VolumeMount{shared}
 	container.TerminationMessagePath = fetcherapi.OutcomePath
 	setEnv(&container, fetcherapi.EnvStep, string(encoded))

@@ -99,14 +99,13 @@ func mergeValue(base, over reflect.Value) {
 	}
 }
 
-// finish checks what the tenant asked for, and then adds what the install and the plan impose.
-func (c Config) finish(d *draft, plan membership.Plan, labels map[string]string, owners ...metav1.Object) (*corev1.PodTemplateSpec, error) {
+// finish checks what the tenant asked for, and then adds what the plan imposes.
+func (d *draft) finish(plan membership.Plan, labels map[string]string, owners ...metav1.Object) (*corev1.PodTemplateSpec, error) {
 	if err := d.check(plan); err != nil {
 		return nil, err
 	}
 	spec := &d.spec
 	for _, container := range containers(spec) {
-		container.ImagePullPolicy = cmp.Or(container.ImagePullPolicy, c.PullPolicy, corev1.PullIfNotPresent)
 		container.TerminationMessagePolicy = cmp.Or(container.TerminationMessagePolicy, corev1.TerminationMessageFallbackToLogsOnError)
 		dropZeros(&container.Resources)
 		if d.own[container.Name] != nil {
