@@ -284,7 +284,8 @@ func TestInterpretedRuntimes(t *testing.T) {
 			})
 			c.Create(t, pod)
 			status := awaitContainer(t, c, pod, func(s corev1.ContainerStatus) bool {
-				return s.Ready || (s.State.Waiting != nil && strings.Contains(s.State.Waiting.Message, "is not installed"))
+				missing := s.State.Waiting != nil && strings.Contains(s.State.Waiting.Message, "is not installed")
+				return s.Ready || missing
 			})
 			if !status.Ready {
 				t.Skip(status.State.Waiting.Message)

@@ -38,10 +38,12 @@ func newTransport() *http.Transport {
 	}
 }
 
+func isHTTP(address *url.URL) bool { return address.Scheme == "http" || address.Scheme == "https" }
+
 // download streams the code's URL into file and verifies it.
 func download(ctx context.Context, code fetcherapi.Code, file *os.File, maxBytes int64) error {
 	req, err := http.NewRequestWithContext(ctx, http.MethodGet, code.URL, nil)
-	if err != nil || req.URL.Host == "" || (req.URL.Scheme != "http" && req.URL.Scheme != "https") {
+	if err != nil || req.URL.Host == "" || !isHTTP(req.URL) {
 		return lasting(reasonDownloadFailed, "the archive's URL is not a valid http or https URL")
 	}
 	if code.Ticket != "" {
@@ -79,7 +81,8 @@ func downloadOnce(client *http.Client, req *http.Request, w io.Writer, maxBytes 
 	if resp.StatusCode != http.StatusOK {
 		fail := lasting
 		// A ticket that has expired is replaced at the next try.
-		if transientStatus(resp.StatusCode) || (resp.StatusCode == http.StatusUnauthorized && req.Header.Get("Authorization") != "") {
+		ticketRefused := resp.StatusCode == http.StatusUnauthorized && req.Header.Get("Authorization") != ""
+		if transientStatus(resp.StatusCode) || ticketRefused {
 			fail = transient
 		}
 		return fail(reasonDownloadFailed, "download %s: %s", shown(req.URL), refusalOf(resp))

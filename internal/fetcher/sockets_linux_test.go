@@ -21,10 +21,11 @@ func TestKernelAndTablesAgree(t *testing.T) {
 			}
 			// The tables may skip a line while other tests open sockets.
 			var read []socketID
-			for try := 0; try < 10 && (len(asked) == 0 || !slices.Contains(read, asked[0])); try++ {
+			agree := func() bool { return len(asked) > 0 && slices.Contains(read, asked[0]) }
+			for try := 0; try < 10 && !agree(); try++ {
 				read, _ = readTables(port, stateListening)
 			}
-			if len(asked) == 0 || !slices.Contains(read, asked[0]) {
+			if !agree() {
 				t.Errorf("the kernel says %v, and the tables %v", asked, read)
 			}
 		})

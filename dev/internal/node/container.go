@@ -75,6 +75,9 @@ func (c *container) sidecar() bool {
 	return c.init && c.spec.RestartPolicy != nil && *c.spec.RestartPolicy == corev1.ContainerRestartPolicyAlways
 }
 
+// step reports whether the container must finish before the next one starts.
+func (c *container) step() bool { return c.init && !c.sidecar() }
+
 func (c *container) restarts(exitCode int32) bool {
 	switch policy := c.pod.obj.Spec.RestartPolicy; {
 	case c.sidecar():
@@ -82,7 +85,8 @@ func (c *container) restarts(exitCode int32) bool {
 	case policy == corev1.RestartPolicyNever:
 		return false
 	default:
-		return exitCode != 0 || (policy == corev1.RestartPolicyAlways && !c.init)
+		always := policy == corev1.RestartPolicyAlways && !c.init
+		return exitCode != 0 || always
 	}
 }
 
@@ -100,7 +104,7 @@ func (c *container) run(wanted context.Context) bool {
 			backOff = 0
 		}
 		c.pod.change(func() {
-			c.status.Started, c.status.Ready = new(false), c.init && !c.sidecar() && end.ExitCode == 0
+			c.status.Started, c.status.Ready = new(false), c.step() && end.ExitCode == 0
 			if final {
 				c.status.State = corev1.ContainerState{Terminated: end}
 				return
@@ -148,7 +152,7 @@ func (c *container) runOnce(wanted context.Context, launch *launch) *corev1.Cont
 		end.ContainerID = c.status.ContainerID
 		if err == nil {
 			c.status.State = corev1.ContainerState{Running: &corev1.ContainerStateRunning{StartedAt: end.StartedAt}}
-			c.status.Started, c.status.Ready = new(true), c.spec.ReadinessProbe == nil && (!c.init || c.sidecar())
+			c.status.Started, c.status.Ready = new(true), c.spec.ReadinessProbe == nil && !c.step()
 		}
 	})
 	if err != nil {

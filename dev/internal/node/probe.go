@@ -35,7 +35,8 @@ func (c *container) probeReadiness(ctx context.Context, launch *launch) {
 		if failures++; err == nil {
 			failures = 0
 		}
-		if now := err == nil || (ready && failures < probe.FailureThreshold); now != ready {
+		forgiven := ready && failures < probe.FailureThreshold
+		if now := err == nil || forgiven; now != ready {
 			ready, since = now, time.Now()
 			c.pod.change(func() { c.status.Ready = now })
 		}

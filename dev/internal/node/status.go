@@ -54,7 +54,7 @@ func (p *pod) describe(status *corev1.PodStatus) {
 
 	var unready []string
 	for _, c := range slices.Concat(p.inits, p.apps) {
-		if !c.status.Ready && (!c.init || c.sidecar()) {
+		if !c.status.Ready && !c.step() {
 			unready = append(unready, c.spec.Name)
 		}
 	}
@@ -67,7 +67,8 @@ func (p *pod) phase() corev1.PodPhase {
 	started, succeeded := p.initialized, !p.expired
 	for _, c := range p.apps {
 		state := c.status.State
-		started = started && (state.Waiting == nil || c.status.LastTerminationState.Terminated != nil)
+		hasRun := state.Waiting == nil || c.status.LastTerminationState.Terminated != nil
+		started = started && hasRun
 		succeeded = succeeded && state.Terminated != nil && state.Terminated.ExitCode == 0
 	}
 	switch {

@@ -81,7 +81,8 @@ func unpack(t *testing.T, data []byte) (map[string]string, archive.Contents, err
 		}
 		count++
 		info := must(d.Info())
-		if info.Mode().Perm()&0o666 != 0o666 || (!d.IsDir() && !d.Type().IsRegular()) {
+		special := !d.IsDir() && !d.Type().IsRegular()
+		if info.Mode().Perm()&0o666 != 0o666 || special {
 			t.Errorf("%s has mode %s", name, info.Mode())
 		}
 		if !d.IsDir() {

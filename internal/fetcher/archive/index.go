@@ -105,7 +105,8 @@ func (x *index) wrapper() string {
 	wrapper := ""
 	for _, f := range x.files {
 		top, _, nested := strings.Cut(f.path, "/")
-		if !nested || (wrapper != "" && top != wrapper) {
+		elsewhere := wrapper != "" && top != wrapper
+		if !nested || elsewhere {
 			return ""
 		}
 		wrapper = top
@@ -116,7 +117,8 @@ func (x *index) wrapper() string {
 // modeOf keeps whether a file is executable. A zip without modes cannot say, so there every file is.
 func modeOf(entry *zip.File) fs.FileMode {
 	creator, perm := entry.CreatorVersion>>8, entry.Mode().Perm()
-	if (creator == creatorUnix || creator == creatorMacOS) && perm != 0 && perm&0o111 == 0 {
+	hasModes := creator == creatorUnix || creator == creatorMacOS
+	if hasModes && perm != 0 && perm&0o111 == 0 {
 		return modePlain
 	}
 	return ModeExecutable

@@ -48,7 +48,11 @@ func emptyDir(name, size string, medium corev1.StorageMedium) corev1.Volume {
 
 func boundEmptyDirs(volumes []corev1.Volume) {
 	for _, volume := range volumes {
-		if dir := volume.EmptyDir; dir != nil && (dir.SizeLimit == nil || dir.SizeLimit.Sign() <= 0) {
+		dir := volume.EmptyDir
+		if dir == nil {
+			continue
+		}
+		if dir.SizeLimit == nil || dir.SizeLimit.Sign() <= 0 {
 			dir.SizeLimit = new(resource.MustParse(scratchSize))
 		}
 	}
