@@ -18,6 +18,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	lodgev1 "lodge.dev/lodge/api/lodge/v1"
 	"lodge.dev/lodge/test/framework"
@@ -175,9 +176,6 @@ func TestWaiting(t *testing.T) {
 		"missing Secret": {func(s *corev1.PodSpec) {
 			s.Containers[0].EnvFrom = []corev1.EnvFromSource{{SecretRef: &corev1.SecretEnvSource{LocalObjectReference: corev1.LocalObjectReference{Name: "db"}}}}
 		}, "CreateContainerConfigError", `secret "db" not found`},
-		"unsupported volume": {func(s *corev1.PodSpec) {
-			s.Volumes = []corev1.Volume{{Name: "disk", VolumeSource: corev1.VolumeSource{PersistentVolumeClaim: &corev1.PersistentVolumeClaimVolumeSource{ClaimName: "disk"}}}}
-		}, "ContainerCreating", "supports only emptyDir"},
 	}
 	for name, tt := range tests {
 		t.Run(name, func(t *testing.T) {
@@ -192,6 +190,26 @@ func TestWaiting(t *testing.T) {
 			c.AwaitGone(t, pod)
 		})
 	}
+}
+
+func TestFailedMountIsAnEvent(t *testing.T) {
+	c, ns := setUp(t)
+	pod := newPod(ns, corev1.RestartPolicyNever, shell("main", "true"))
+	pod.Spec.Volumes = []corev1.Volume{{Name: "disk", VolumeSource: corev1.VolumeSource{PersistentVolumeClaim: &corev1.PersistentVolumeClaimVolumeSource{ClaimName: "disk"}}}}
+	c.Create(t, pod)
+	awaitContainer(t, c, pod, func(s corev1.ContainerStatus) bool {
+		return s.State.Waiting != nil && *s.State.Waiting == corev1.ContainerStateWaiting{Reason: "ContainerCreating"}
+	})
+	framework.Eventually(t, func() error {
+		var events corev1.EventList
+		framework.Must(t, c.Client.List(t.Context(), &events, client.InNamespace(ns), client.MatchingFields{"reason": "FailedMount"}))
+		if len(events.Items) != 1 || !strings.Contains(events.Items[0].Message, "supports only emptyDir") {
+			return fmt.Errorf("the Events are %v", events.Items)
+		}
+		return nil
+	})
+	c.Delete(t, pod)
+	c.AwaitGone(t, pod)
 }
 
 func TestUnschedulable(t *testing.T) {

@@ -26,16 +26,17 @@ type file struct {
 
 // awaitVolumes returns false if the pod is stopped before its volumes are there.
 func (p *pod) awaitVolumes() bool {
+	var reported string
 	for delay := firstRetry; ; delay = min(2*delay, lastRetry) {
 		err := p.writeVolumes(p.wanted)
 		if err == nil || p.wanted.Err() != nil {
 			return p.wanted.Err() == nil
 		}
-		p.change(func() {
-			for _, c := range slices.Concat(p.inits, p.apps) {
-				c.status.State = waiting(c.status.State.Waiting.Reason, err.Error())
-			}
-		})
+		// As on a real node, the status says only that the containers wait, and an Event has the cause.
+		p.change(func() {})
+		if cause := err.Error(); cause != reported && p.warn("FailedMount", cause) {
+			reported = cause
+		}
 		sleep(p.wanted, delay)
 	}
 }
