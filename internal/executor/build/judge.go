@@ -14,6 +14,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	lodgev1 "lodge.dev/lodge/api/lodge/v1"
+	"lodge.dev/lodge/internal/base/excerpt"
 	"lodge.dev/lodge/internal/base/problem"
 	"lodge.dev/lodge/internal/model/podspec"
 	"lodge.dev/lodge/internal/protocol/fetcherapi"
@@ -99,14 +100,14 @@ func failedStep(pod *corev1.Pod, exit *corev1.ContainerStateTerminated) (verdict
 	case exit.Reason == "StartError" && !strings.Contains(exit.Message, "exec"):
 		return retried("the builder could not be started: %s", exit.Message), true
 	case exit.Reason == "StartError":
-		return final(lodgev1.ReasonBuildFailed, "the build command cannot be run: %s", tail(exit.Message, maxExcerptBytes)), true
+		return final(lodgev1.ReasonBuildFailed, "the build command cannot be run: %s", excerpt.Tail(exit.Message, maxExcerptBytes)), true
 	}
 	detail := fmt.Sprintf("the build command exited with code %d", exit.ExitCode)
 	if note := outcomeOf(pod, podspec.StepFetch).Note; note != "" {
 		detail += " (" + note + ")"
 	}
-	if excerpt := strings.TrimSpace(tail(exit.Message, maxExcerptBytes)); excerpt != "" {
-		detail += ": " + excerpt
+	if quote := strings.TrimSpace(excerpt.Tail(exit.Message, maxExcerptBytes)); quote != "" {
+		detail += ": " + quote
 	}
 	return final(lodgev1.ReasonBuildFailed, "%s", detail), true
 }

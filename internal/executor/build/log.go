@@ -3,12 +3,12 @@ package build
 import (
 	"context"
 	"io"
-	"regexp"
 	"strings"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
 
+	"lodge.dev/lodge/internal/base/excerpt"
 	"lodge.dev/lodge/internal/model/podspec"
 )
 
@@ -20,9 +20,6 @@ const (
 	maxReadBytes = 4 << 20
 	logTimeout   = 10 * time.Second
 )
-
-// controls matches colour codes, and every control character but tab and newline.
-var controls = regexp.MustCompile(`\x1b\[[0-9;?]*[A-Za-z]|[\x00-\x08\x0b-\x1f\x7f-\x9f]`)
 
 // buildLog is the end of the builder's output, and then what Lodge has to add.
 // Fission's CLI shows no conditions, so a fault is repeated here.
@@ -39,16 +36,16 @@ func (p *reconciliation) buildLog(ctx context.Context, pod *corev1.Pod, v verdic
 		output += "\n"
 	}
 	if v.fault != nil {
-		excerpt := ": " + strings.TrimSpace(tail(lastWords(pod), maxExcerptBytes))
+		quote := ": " + strings.TrimSpace(excerpt.Tail(lastWords(pod), maxExcerptBytes))
 		if output == "" {
-			excerpt = ""
+			quote = ""
 		}
-		output += "lodge: " + strings.TrimSuffix(v.fault.Error(), excerpt) + "\n"
+		output += "lodge: " + strings.TrimSuffix(v.fault.Error(), quote) + "\n"
 	}
 	if v.result.Note != "" {
 		output += "lodge: " + v.result.Note + "\n"
 	}
-	return tail(output, maxLogBytes)
+	return excerpt.Tail(output, maxLogBytes)
 }
 
 func (p *reconciliation) readLog(ctx context.Context, pod *corev1.Pod) (string, error) {
@@ -62,16 +59,4 @@ func (p *reconciliation) readLog(ctx context.Context, pod *corev1.Pod) (string, 
 	defer stream.Close()
 	output, err := io.ReadAll(io.LimitReader(stream, maxReadBytes))
 	return string(output), err
-}
-
-// tail returns the end of a build's output, in whole lines where it can, and
-// without the control characters by which it could drive a reader's terminal.
-func tail(output string, size int) string {
-	if len(output) > size {
-		output = output[len(output)-size:]
-		if _, rest, _ := strings.Cut(output, "\n"); len(rest) > size/2 {
-			output = rest
-		}
-	}
-	return controls.ReplaceAllString(strings.ToValidUTF8(output, ""), "")
 }
