@@ -10,6 +10,7 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	autoscalingv2 "k8s.io/api/autoscaling/v2"
 	corev1 "k8s.io/api/core/v1"
+	typedcorev1 "k8s.io/client-go/kubernetes/typed/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 
 	fissionv1 "lodge.dev/lodge/api/fission/v1"
@@ -90,13 +91,17 @@ func (f *functions) openViews(ctx context.Context) error {
 // lead runs while this executor is the leader. Every cache has synced by then,
 // and nothing is decided before the fleet has adopted the pods that exist.
 func (f *functions) lead(ctx context.Context) error {
+	core, err := typedcorev1.NewForConfigAndClient(f.manager.GetConfig(), f.manager.GetHTTPClient())
+	if err != nil {
+		return err
+	}
 	group, ctx := errgroup.WithContext(ctx)
 	queue := function.NewQueue()
 	f.queue.Store(&queue)
 
 	var pools *pool.Pools
 	pods := fleet.New(ctx, fleet.Config{
-		API: f.api, Pods: f.pods, Directory: f.directory, Keys: f.deployments.Keys, Meter: f.meter, Log: f.Log,
+		API: f.api, Core: core, Pods: f.pods, Directory: f.directory, Keys: f.deployments.Keys, Meter: f.meter, Log: f.Log,
 		AnnounceURL: "http://" + f.advertised(f.Announce),
 		Changed: func(pod fleet.Pod) {
 			queue.PodChanged(pod)
@@ -116,7 +121,7 @@ func (f *functions) lead(ctx context.Context) error {
 	f.fleet.Store(pods)
 
 	// The parts run even if adoption was cut short, since that is what ends their queues.
-	err := pods.Adopt(ctx)
+	err = pods.Adopt(ctx)
 	for _, run := range []func(context.Context) error{pods.Run, pools.Run, scaler.Run, f.leases.Run} {
 		group.Go(func() error { return run(ctx) })
 	}

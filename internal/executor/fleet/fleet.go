@@ -15,6 +15,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 	corev1 "k8s.io/api/core/v1"
+	typedcorev1 "k8s.io/client-go/kubernetes/typed/core/v1"
 	toolscache "k8s.io/client-go/tools/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -30,7 +31,9 @@ const writers = 16
 
 // Config is what a Fleet works with.
 type Config struct {
-	API       client.Client
+	API client.Client
+	// Core reads the log of a pod that has crashed, and the Events of one that does not start.
+	Core      typedcorev1.CoreV1Interface
 	Pods      kube.View[*corev1.Pod]
 	Directory *membership.Directory
 	Keys      Keys
@@ -61,6 +64,8 @@ type Fleet struct {
 	signing  ed25519.PrivateKey
 	fetchers *fetcherapi.Client
 	writes   *kube.Loop[client.ObjectKey]
+	// eventTurns bounds how many lists of Events are read at once.
+	eventTurns chan struct{}
 	// life ends the probes, which outlive the calls that start them.
 	life context.Context
 
@@ -73,22 +78,6 @@ type Fleet struct {
 	synced bool
 }
 
-// record is a pod with what only the fleet needs to know of it.
-type record struct {
-	Pod
-
-	// order is set until its outcome is known.
-	order *fetcherapi.Order
-	// following is true while a goroutine probes the pod; stale asks it for one more probe.
-	following, stale bool
-	// containers sums up the kubelet's view, a change of which calls for a probe.
-	containers          string
-	scheduled, labelled bool
-	// grace is set once the pod is to be deleted.
-	grace *int64
-	meter podMeter
-}
-
 // New returns a Fleet that lives until ctx ends.
 func New(ctx context.Context, config Config) *Fleet {
 	return &Fleet{
@@ -97,6 +86,9 @@ func New(ctx context.Context, config Config) *Fleet {
 		fetchers: fetcherapi.NewClient(),
 		writes:   kube.NewLoop("pod", writers, func(key client.ObjectKey) string { return key.Namespace }),
 		life:     ctx,
+
+		eventTurns: make(chan struct{}, eventReaders),
+
 		reserved: map[string]map[string]int{},
 		pods:     map[string]map[string]*record{},
 	}
@@ -140,21 +132,21 @@ func (f *Fleet) In(namespace string) []Pod {
 	return pods
 }
 
-// Load gives an order to a spare pod. It reports false if the pod is no longer one.
+// Load gives an order to a spare pod. It reports false if the pod is no longer one, or is Suspect.
 func (f *Fleet) Load(pod Pod, order fetcherapi.Order) bool {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	r := f.find(pod)
-	if r == nil || r.Phase != Spare || r.Leaving {
+	if r == nil || r.Phase != Spare || r.Leaving || r.Suspect {
 		return false
 	}
 	r.order, r.Assignment, r.Adopted = &order, order.Assignment, false
-	r.enter(Loading, nil)
+	r.enter(Loading, nil, time.Now())
 	f.probe(r)
 	return true
 }
 
-// Check probes a pod that a router could not reach.
+// Check probes a pod that a router could not reach. One that has gone, or stays silent, is then Failed.
 func (f *Fleet) Check(pod Pod) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
@@ -163,13 +155,21 @@ func (f *Fleet) Check(pod Pod) {
 	}
 }
 
-// Fail gives up on a pod that has not loaded.
+// Fail gives up on a pod that is Loading or Loaded, unless its phase has changed since
+// the snapshot was taken. For a Loaded pod, cause also becomes the Incident.
 func (f *Fleet) Fail(pod Pod, cause *problem.Problem) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	if r := f.find(pod); r != nil && r.Phase == Loading {
-		r.enter(Failed, cause)
+	r := f.find(pod)
+	switch {
+	case r == nil, r.Phase != pod.Phase:
+		return
+	case r.Phase == Loading:
+		r.enter(Failed, cause, time.Now())
+	case r.Phase == Loaded:
+		r.fail(cause, time.Now())
 	}
+	go f.tell(pod, r.Pod)
 }
 
 // Retire marks a pool pod to take no further call, and returns it as it then is.
@@ -199,7 +199,7 @@ func (f *Fleet) Delete(pod Pod, grace time.Duration) {
 
 func (f *Fleet) delete(r *record, grace time.Duration) {
 	if r.grace == nil {
-		r.leave()
+		r.leave(time.Now())
 		r.grace = new(int64(grace / time.Second))
 		f.writes.Add(r.Key)
 	}
@@ -215,12 +215,40 @@ func (f *Fleet) tenantChanged(namespace string) {
 
 // hasten cuts short the grace of a suspended tenant's pod, whoever has deleted it.
 func (f *Fleet) hasten(r *record) {
-	if !r.Leaving || r.grace != nil && *r.grace <= int64(SuspendGrace/time.Second) {
+	hastened := r.grace != nil && *r.grace <= int64(SuspendGrace/time.Second)
+	if !r.Leaving || hastened {
 		return
 	}
 	if tenant, _ := f.config.Directory.Lookup(r.Key.Namespace); tenant.Suspended {
 		r.grace = nil
 		f.delete(r, SuspendGrace)
+	}
+}
+
+// act starts the work that a record's transitions have called for.
+func (f *Fleet) act(r *record) {
+	if clue := r.takeClue(); clue != nil {
+		go f.trace(r, clue)
+	}
+	if r.stalling() && !r.stall.watched {
+		r.stall.watched = true
+		go f.watchStall(r)
+	}
+}
+
+// change applies a transition under the lock, and tells of it.
+func (f *Fleet) change(r *record, transition func(now time.Time)) {
+	f.mu.Lock()
+	was := r.Pod
+	transition(time.Now())
+	pod := r.Pod
+	f.mu.Unlock()
+	f.tell(was, pod)
+}
+
+func (f *Fleet) tell(was, pod Pod) {
+	if pod != was && f.life.Err() == nil {
+		f.config.Changed(pod)
 	}
 }
 
@@ -246,6 +274,7 @@ func (f *Fleet) add(pod Pod) *record {
 func (f *Fleet) remove(r *record) {
 	f.accrue(r, time.Now())
 	r.Leaving = true // ends its probe
+	r.excuseCrash()
 	delete(f.pods[r.Key.Namespace], r.Key.Name)
 	if len(f.pods[r.Key.Namespace]) == 0 {
 		delete(f.pods, r.Key.Namespace)

@@ -68,8 +68,8 @@ func active(pod *corev1.Pod) bool {
 func memory(pod *corev1.Pod) (bytes int64) {
 	for _, container := range slices.Concat(pod.Spec.InitContainers, pod.Spec.Containers) {
 		// Only a build pod reserves the second name.
-		own := container.Name == fetcherapi.ContainerName || container.Name == podspec.StepFetch && pod.Labels[lodgev1.LabelRole] == lodgev1.RoleBuild
-		if !own {
+		fetchStep := container.Name == podspec.StepFetch && pod.Labels[lodgev1.LabelRole] == lodgev1.RoleBuild
+		if container.Name != fetcherapi.ContainerName && !fetchStep {
 			bytes += max(container.Resources.Limits.Memory().Value(), container.Resources.Requests.Memory().Value())
 		}
 	}

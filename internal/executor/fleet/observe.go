@@ -3,7 +3,6 @@ package fleet
 import (
 	"cmp"
 	"fmt"
-	"net/http"
 	"strings"
 	"time"
 
@@ -13,7 +12,6 @@ import (
 
 	fissionv1 "lodge.dev/lodge/api/fission/v1"
 	lodgev1 "lodge.dev/lodge/api/lodge/v1"
-	"lodge.dev/lodge/internal/base/problem"
 	"lodge.dev/lodge/internal/model/podspec"
 	"lodge.dev/lodge/internal/protocol/fetcherapi"
 )
@@ -26,7 +24,9 @@ func (f *Fleet) observe(before, after *corev1.Pod) {
 	f.mu.Lock()
 	r := f.pods[key.Namespace][key.Name]
 	// After a break in the watch, a namesake arrives as an update.
-	if r != nil && (after == nil || r.Target.UID != "" && r.Target.UID != string(after.UID)) {
+	namesake := r != nil && after != nil && r.Target.UID != "" && r.Target.UID != string(after.UID)
+	deleted := r != nil && after == nil
+	if deleted || namesake {
 		f.remove(r)
 		changed, r = append(changed, r.Pod), nil
 	}
@@ -79,68 +79,28 @@ func (f *Fleet) recognise(key client.ObjectKey, pod *corev1.Pod) *record {
 func (f *Fleet) update(r *record, pod *corev1.Pod) {
 	r.Target.UID, r.scheduled = string(pod.UID), pod.Spec.NodeName != ""
 	r.Terms = pod.Annotations[podspec.AnnotationTerms]
-	ended := pod.Status.Phase == corev1.PodFailed || pod.Status.Phase == corev1.PodSucceeded
+	now := time.Now()
 	if pod.DeletionTimestamp != nil {
-		r.leave()
+		r.leave(now)
 		r.Overdue = overdue(pod)
 		f.hasten(r)
-	} else if r.Leaving && ended {
+	} else if r.Leaving && ended(pod) {
 		f.delete(r, ExitGrace) // a node that drains a pod by itself leaves the object behind
 	}
-	f.accrue(r, time.Now())
+	f.accrue(r, now)
 	r.Running = running(pod)
 	r.meter.active, r.meter.memory = active(pod), memory(pod)
-	if r.Target.Token == "" || r.Leaving || r.Phase == Failed {
+	if r.Target.Token == "" {
 		return
 	}
-	r.Withheld, r.Restarts = withheld(pod), 0
-	for _, container := range pod.Status.ContainerStatuses {
-		r.Restarts += int(container.RestartCount)
+	if r.see(pod, now) {
+		f.probe(r)
 	}
-
-	if runtime, fetcher, ok := podspec.Address(pod); ok {
-		if r.Phase != Starting && r.Target.Runtime != runtime {
-			r.enter(Failed, lost("the pod is not at the address that it answered from"))
-			return
-		}
-		r.Target.Runtime, r.Target.Fetcher = runtime, fetcher
-	}
-
-	switch fault := podspec.Fault(pod); {
-	case fault == nil && ended:
-		r.enter(Failed, lost("the pod has ended: %s %s", pod.Status.Reason, pod.Status.Message))
-	case fault == nil, r.Fault == nil, r.Fault.Reason != fault.Reason:
-		// The first message of a fault is kept: the kubelet's alternate while it backs off.
-		r.enter(r.Phase, fault)
-	}
-
-	if containers := summarise(pod); containers != r.containers || r.Phase == Starting {
-		r.containers = containers
-		// A pool pod's containers never restart, so the kubelet's word on them is final.
-		if r.Phase == Starting || !r.Pooled() {
-			f.probe(r)
-		}
-	}
+	f.act(r)
 }
 
-func (r *record) enter(phase Phase, fault *problem.Problem) {
-	if r.Phase != phase || r.Fault != fault {
-		r.Phase, r.Fault, r.Since = phase, fault, time.Now()
-	}
-	r.Served = r.Served || phase == Loaded
-}
-
-func (r *record) leave() {
-	if !r.Leaving {
-		r.Leaving, r.Since = true, time.Now()
-	}
-}
-
-// lost is the fault of a pod that ended or fell silent. Another pod may well work.
-func lost(format string, args ...any) *problem.Problem {
-	p := problem.New(http.StatusServiceUnavailable, lodgev1.ReasonContainerFailed, format, args...)
-	p.RetryAfter = 1
-	return p
+func ended(pod *corev1.Pod) bool {
+	return pod.Status.Phase == corev1.PodFailed || pod.Status.Phase == corev1.PodSucceeded
 }
 
 // overdue follows the rule by which a ResourceQuota stops counting a pod that is being deleted.

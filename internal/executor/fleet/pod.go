@@ -77,6 +77,10 @@ type Pod struct {
 	Withheld bool
 	// Served is true once the pod has been Loaded, so a later fault is no fault of loading.
 	Served bool
+	// Tracing is true while the cause of a crash is sought, for 8 s at most. Deleting the pod would lose it.
+	Tracing bool
+	// Suspect spares are being probed because a neighbour is silent, and take no order until they answer.
+	Suspect bool
 	// Leaving pods are being deleted.
 	Leaving bool
 }
@@ -89,7 +93,8 @@ func (p *Pod) Unassigned() bool { return p.Pooled() && p.Assignment.FunctionUID 
 
 // Broken reports whether the pod has a fault that waiting will not mend.
 func (p *Pod) Broken() bool {
-	return p.Phase == Failed || p.Fault != nil && p.Fault.Reason != lodgev1.ReasonUnschedulable
+	faulty := p.Fault != nil && p.Fault.Reason != lodgev1.ReasonUnschedulable
+	return p.Phase == Failed || faulty
 }
 
 // Usable reports whether calls may go to the pod.

@@ -4,13 +4,9 @@ import (
 	"context"
 	"errors"
 	"net"
-	"net/http"
-	"slices"
 	"syscall"
 	"time"
 
-	lodgev1 "lodge.dev/lodge/api/lodge/v1"
-	"lodge.dev/lodge/internal/base/problem"
 	"lodge.dev/lodge/internal/protocol/fetcherapi"
 )
 
@@ -18,38 +14,41 @@ const (
 	// A pod that has not settled is probed after firstPause, then ever later up to lastPause.
 	firstPause = 5 * time.Millisecond
 	lastPause  = 500 * time.Millisecond
-	// silenceLimit is how long a running pod may go without answering.
-	silenceLimit = 30 * time.Second
-	dialTimeout  = 2 * time.Second
+	// escortPause is how often a pod is asked for its status while it carries out an order.
+	escortPause = time.Second
+	// dialTimeout is short because only a refusal counts, and that comes at once.
+	dialTimeout = 500 * time.Millisecond
 )
 
 // probe has the pod followed until it settles. A settled pod costs no goroutine.
 func (f *Fleet) probe(r *record) {
 	r.stale = true
-	if !r.following && r.Target.Fetcher != "" && r.Target.UID != "" {
-		r.following = true
+	if !r.following && !r.over() && r.Target.Fetcher != "" && r.Target.UID != "" {
+		r.following, r.heard, r.misses = true, time.Now(), 0
 		go f.follow(r)
 	}
 }
 
 func (f *Fleet) follow(r *record) {
-	heard := time.Now()
 	for pause := firstPause; f.life.Err() == nil; {
 		f.mu.Lock()
-		pod, order, began := r.Pod, r.order, time.Now()
+		pod, order, limit, began := r.Pod, r.order, r.patience(), time.Now()
 		r.stale = false
 		f.mu.Unlock()
 
-		status, err := f.ask(pod, order)
+		got := f.ask(pod, order, limit)
 
 		f.mu.Lock()
-		if err == nil || !r.Running && order == nil {
-			heard = time.Now()
-		}
-		was := r.Pod
+		was, settled := r.Pod, r.over()
 		// An order that was given meanwhile makes the answer obsolete.
-		settled := r.Leaving || r.Phase == Failed || r.order == order && f.learn(r, status, err, began, heard)
-		again := r.stale && !r.Leaving && r.Phase != Failed
+		if !settled && r.order == order {
+			settled = r.learn(got, began, time.Now())
+			f.act(r)
+			if settled && got.err == nil && r.Assignment.FunctionUID != "" && !r.labelled {
+				f.writes.AddAfter(r.Key, labelDelay)
+			}
+		}
+		again := r.stale && !r.over()
 		r.following = again || !settled
 		pod = r.Pod
 		f.mu.Unlock()
@@ -57,9 +56,7 @@ func (f *Fleet) follow(r *record) {
 		if !was.Checked.IsZero() {
 			was.Checked = pod.Checked // only the first answer is news by itself
 		}
-		if pod != was && f.life.Err() == nil {
-			f.config.Changed(pod)
-		}
+		f.tell(was, pod)
 		switch {
 		case again:
 			pause = firstPause
@@ -72,85 +69,67 @@ func (f *Fleet) follow(r *record) {
 	}
 }
 
-// ask sends the pod its order if it has one, and otherwise asks how it is.
-func (f *Fleet) ask(pod Pod, order *fetcherapi.Order) (fetcherapi.Status, error) {
-	if order != nil {
-		return f.fetchers.Load(f.life, pod.Target, *order, f.signing)
+// ask learns how the pod is, and sends it its order if it has one. With no limit on silence it asks only once.
+func (f *Fleet) ask(pod Pod, order *fetcherapi.Order, limit time.Duration) answer {
+	got := f.status(f.life, pod, limit)
+	switch {
+	case got.err != nil:
+	case order != nil:
+		got = f.deliver(pod, *order)
+	case got.status.State == fetcherapi.Loaded:
+		got.err = refusal(f.life, pod.Target.Runtime)
 	}
-	status, err := f.fetchers.Status(f.life, pod.Target)
-	if err != nil || status.State != fetcherapi.Loaded {
-		return status, err
-	}
-	// The kubelet takes a second or more to report a runtime that has exited.
-	ctx, cancel := context.WithTimeout(f.life, dialTimeout)
-	defer cancel()
-	conn, err := new(net.Dialer).DialContext(ctx, "tcp", pod.Target.Runtime)
-	if err != nil {
-		return status, err
-	}
-	return status, conn.Close()
+	return got
 }
 
-// learn applies the outcome of a probe, and reports whether the pod has settled.
-func (f *Fleet) learn(r *record, status fetcherapi.Status, err error, began, heard time.Time) bool {
-	if err != nil {
-		return r.unreachable(err, heard)
+func (f *Fleet) status(ctx context.Context, pod Pod, limit time.Duration) answer {
+	once := func(ctx context.Context) answer {
+		status, err := f.fetchers.Status(ctx, pod.Target)
+		return answer{status, err}
 	}
-	r.Checked = began
-	if r.Pooled() && status.Assignment.FunctionUID != "" {
-		// The fetcher settles who has the pod: an earlier executor's order may have come first.
-		r.Assignment = status.Assignment
+	if limit == 0 {
+		return once(ctx)
 	}
-	switch status.State {
-	case fetcherapi.Empty:
-		r.enter(Spare, r.Fault)
-	case fetcherapi.Loaded:
-		r.enter(Loaded, r.Fault)
-	case fetcherapi.Failed:
-		r.enter(Failed, failure(status.Failure))
-	case fetcherapi.Draining:
-		r.leave()
-	default:
-		r.enter(Loading, r.Fault)
+	return hail(ctx, limit, once, func() { f.doubtSpares(pod) })
+}
+
+// deliver waits for an order's outcome, which may take minutes, for as long as the pod answers beside it.
+func (f *Fleet) deliver(pod Pod, order fetcherapi.Order) answer {
+	ctx, cancel := context.WithCancelCause(f.life)
+	defer cancel(nil)
+	go func() {
+		for sleep(ctx, escortPause) {
+			if got := f.status(ctx, pod, busyLimit); got.err != nil {
+				cancel(got.err)
+			}
+		}
+	}()
+	status, err := f.fetchers.Deliver(ctx, pod.Target, order, f.signing)
+	if err != nil && ctx.Err() != nil {
+		err = context.Cause(ctx)
+	}
+	return answer{status, err}
+}
+
+// refusal finds a runtime that has exited, which the kubelet takes a second or more to report.
+// A dial that hangs is no error: a busy runtime's accept queue may be full.
+func refusal(ctx context.Context, address string) error {
+	conn, err := (&net.Dialer{Timeout: dialTimeout}).DialContext(ctx, "tcp", address)
+	if err == nil {
+		conn.Close()
+	}
+	if errors.Is(err, syscall.ECONNREFUSED) {
+		return err
+	}
+	return nil
+}
+
+// sleep reports false if ctx ends first.
+func sleep(ctx context.Context, d time.Duration) bool {
+	select {
+	case <-time.After(d):
+		return true
+	case <-ctx.Done():
 		return false
 	}
-	r.order = nil
-	if r.Assignment.FunctionUID != "" && !r.labelled {
-		f.writes.AddAfter(r.Key, labelDelay)
-	}
-	return true
-}
-
-func (r *record) unreachable(err error, heard time.Time) (settled bool) {
-	gone := errors.Is(err, syscall.ECONNREFUSED) || errors.Is(err, fetcherapi.ErrWrongPod)
-	switch {
-	case r.Broken() && r.order == nil:
-		// The kubelet has said why. When that changes, the pod is probed again.
-		return true
-	case r.Pooled() && gone && r.Phase != Starting, time.Since(heard) > silenceLimit:
-		r.enter(Failed, lost("the pod does not answer: %v", err))
-		return true
-	case !r.Pooled() && r.order == nil:
-		r.enter(Starting, r.Fault)
-	}
-	return false
-}
-
-// failure makes a fetcher's word safe to pass on, since it runs within its tenant's reach.
-func failure(reported *problem.Problem) *problem.Problem {
-	if reported == nil {
-		reported = &problem.Problem{}
-	}
-	reason := lodgev1.ReasonLoadFailed
-	if slices.Contains([]string{
-		lodgev1.ReasonSecretNotFound, lodgev1.ReasonConfigMapNotFound, lodgev1.ReasonDownloadFailed,
-		lodgev1.ReasonChecksumMismatch, lodgev1.ReasonBadArchive,
-	}, reported.Reason) {
-		reason = reported.Reason
-	}
-	p := problem.New(http.StatusInternalServerError, reason, "%s", reported.Detail)
-	if reported.Transient() {
-		p.Status, p.RetryAfter = http.StatusServiceUnavailable, 1
-	}
-	return p
 }

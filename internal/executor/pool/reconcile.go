@@ -295,6 +295,8 @@ func unknown(pod fleet.Pod) bool {
 // excuse reports whether a broken pod is simply replaced, because its end says nothing of the next one's chances.
 func (pl *pool) excuse(pod fleet.Pod, now time.Time) bool {
 	switch {
+	case pod.Fault.Reason == lodgev1.ReasonPodSilent:
+		return true
 	case pod.Fault.Reason != lodgev1.ReasonContainerFailed:
 		return false
 	case pod.Adopted, pod.Since.Sub(pod.Born) >= time.Minute:

@@ -2,7 +2,6 @@ package podspec
 
 import (
 	"cmp"
-	"fmt"
 	"net/http"
 	"slices"
 	"strings"
@@ -14,11 +13,7 @@ import (
 	"lodge.dev/lodge/internal/base/problem"
 )
 
-const (
-	retrySeconds = 5
-	// maxOutputBytes leaves room in a problem's detail for the words before the output.
-	maxOutputBytes = 1500
-)
+const retrySeconds = 5
 
 // Fault says why a pod cannot start, or has stopped. It is nil for a pod that is
 // well, on its way, or being deleted. A fault that may pass has a RetryAfter.
@@ -39,8 +34,10 @@ func Fault(pod *corev1.Pod) *problem.Problem {
 		}
 	}
 	for i, status := range slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses) {
-		if exit := status.State.Terminated; exit != nil && (exit.ExitCode != 0 || i >= len(pod.Status.InitContainerStatuses)) {
-			return exited(status.Name, exit)
+		exit := status.State.Terminated
+		stepDone := exit != nil && exit.ExitCode == 0 && i < len(pod.Status.InitContainerStatuses)
+		if exit != nil && !stepDone {
+			return exitOf(status.Name, exit).fault()
 		}
 		if fault := stuck(status); fault != nil {
 			return fault
@@ -57,10 +54,10 @@ func stuck(status corev1.ContainerStatus) *problem.Problem {
 	}
 	switch waiting.Reason {
 	case "ErrImagePull", "ImagePullBackOff", "ErrImageNeverPull", "InvalidImageName", "ImageInspectError", "RegistryUnavailable", "SignatureValidationFailed":
-		return lasting(lodgev1.ReasonImagePullFailed, "cannot pull image %q of container %q: %s", status.Image, status.Name, cmp.Or(waiting.Message, waiting.Reason))
+		return pullFault(status)
 	case "CrashLoopBackOff":
 		if exit := status.LastTerminationState.Terminated; exit != nil {
-			return exited(status.Name, exit)
+			return exitOf(status.Name, exit).fault()
 		}
 	case "CreateContainerConfigError", "CreateContainerError", "RunContainerError", "PostStartHookError":
 	default:
@@ -77,20 +74,6 @@ func stuck(status corev1.ContainerStatus) *problem.Problem {
 	default:
 		return lasting(lodgev1.ReasonContainerFailed, format, status.Name, cmp.Or(message, waiting.Reason))
 	}
-}
-
-func exited(name string, exit *corev1.ContainerStateTerminated) *problem.Problem {
-	detail := fmt.Sprintf("container %q exited with code %d", name, exit.ExitCode)
-	if exit.Reason != "" && exit.Reason != "Error" && exit.Reason != "Completed" {
-		detail += " (" + exit.Reason + ")"
-	}
-	if output := strings.TrimSpace(exit.Message); output != "" {
-		detail += ": " + output[max(0, len(output)-maxOutputBytes):]
-	}
-	if exit.Reason == "ContainerStatusUnknown" || exit.Reason == "Unknown" {
-		return transient(lodgev1.ReasonContainerFailed, "%s", detail)
-	}
-	return lasting(lodgev1.ReasonContainerFailed, "%s", detail)
 }
 
 // Refusal says why the API server would not create a pod. It is nil for an error

@@ -47,6 +47,7 @@ func Roles() []Role {
 			{"create", "authorization.k8s.io", "localsubjectaccessreviews", "", "Prove that the grants work"},
 			{manage, "", "pods", "", "Run pool and build pods"},
 			{"get", "", "pods/log", "", "Report why a build or a pod failed"},
+			{"list", "", "events", "", "Report why a node cannot set up a pod"},
 			{manage, "apps", "deployments", "", "Run newdeploy and container functions"},
 			{"get update patch", "apps", "deployments/scale", "", "Scale them to and from zero"},
 			{manage, "autoscaling", "horizontalpodautoscalers", "", "Scale them with load"},

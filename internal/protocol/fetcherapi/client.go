@@ -65,10 +65,15 @@ func (c *Client) Confirm(ctx context.Context, pod Pod) error {
 // Load sends an order and waits for the outcome. The order was accepted only if
 // the status carries its assignment. After an error it is safe to call again.
 func (c *Client) Load(ctx context.Context, pod Pod, order Order, key ed25519.PrivateKey) (Status, error) {
-	// The order holds a tenant's code, which no other pod may see.
 	if _, err := c.Status(ctx, pod); err != nil {
 		return Status{}, err
 	}
+	return c.Deliver(ctx, pod, order, key)
+}
+
+// Deliver is [Client.Load] for a caller that has just had the pod's status. That
+// proof must come first: the order holds a tenant's code, which no other pod may see.
+func (c *Client) Deliver(ctx context.Context, pod Pod, order Order, key ed25519.PrivateKey) (Status, error) {
 	order.PodUID = pod.UID
 	body, err := json.Marshal(order)
 	if err != nil {
