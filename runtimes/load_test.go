@@ -34,6 +34,7 @@ func TestEntryPoints(t *testing.T) {
 		"python/bare word":       {files{"main.py": "def run" + pythonOK}, "run"},
 		"python/nested module":   {files{"app/web.py": "from server import run", "server.py": "def run" + pythonOK}, "app.web.run"},
 		"binary/single file":     {files{"": "echo ok"}, "any.sh"},
+		"binary/UTF-16":          {files{"": "\xff\xfee\x00c\x00h\x00o\x00 \x00o\x00k\x00\r\x00\n\x00"}, ""},
 		"binary/BOM and CRLF":    {files{"": "\ufeffif true; then\r\necho ok\r\nfi\r\n"}, ""},
 		"binary/path in package": {files{"bin/run.sh": ". word; echo $word", "word": "word=ok"}, "bin/run.sh"},
 	}

@@ -67,8 +67,9 @@ type runtime struct {
 }
 
 func (rt *runtime) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	specializes := r.URL.Path == "/specialize" || r.URL.Path == "/v2/specialize"
 	switch script := rt.script.Load(); {
-	case r.Method == http.MethodPost && (r.URL.Path == "/specialize" || r.URL.Path == "/v2/specialize"):
+	case r.Method == http.MethodPost && specializes:
 		if err := rt.specialize(r); err != nil {
 			fail(w, http.StatusBadRequest, err)
 		}

@@ -12,6 +12,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"lodge.dev/lodge/internal/base/text"
 )
 
 const (
@@ -77,15 +79,18 @@ func toUnixText(path string) error {
 	if err != nil {
 		return err
 	}
-	text := bytes.TrimPrefix(saved, []byte("\ufeff"))
-	if first, _, _ := bytes.Cut(text, []byte("\n")); bytes.HasSuffix(first, []byte("\r")) {
-		text = bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n"))
+	mended, err := text.Decode(saved)
+	if err != nil {
+		return err
 	}
-	if len(text) == len(saved) {
+	if first, _, _ := bytes.Cut(mended, []byte("\n")); bytes.HasSuffix(first, []byte("\r")) {
+		mended = bytes.ReplaceAll(mended, []byte("\r\n"), []byte("\n"))
+	}
+	if bytes.Equal(mended, saved) {
 		return nil
 	}
 	// The file may belong to the fetcher's user, so it is replaced rather than written.
-	if err := errors.Join(os.WriteFile(path+".unix", text, 0o755), os.Rename(path+".unix", path)); err != nil {
+	if err := errors.Join(os.WriteFile(path+".unix", mended, 0o755), os.Rename(path+".unix", path)); err != nil {
 		return fmt.Errorf("the script has CRLF line endings or a byte order mark, and cannot be converted: %w", err)
 	}
 	return nil
