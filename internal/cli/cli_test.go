@@ -96,3 +96,16 @@ func TestUsageAsCSV(t *testing.T) {
 		t.Errorf("got %q, want %q", out.String(), want)
 	}
 }
+
+func TestBodyIsTyped(t *testing.T) {
+	for saved, want := range map[string][2]string{
+		"\ufeff[1]":               {"[1]", "application/json"},
+		"\xff\xfe[\x001\x00]\x00": {"[1]", "application/json"},
+		"\ufeffa,b":               {"\ufeffa,b", "text/plain; charset=utf-8"},
+		"\xff\xfe\x00\x01\x02":    {"\xff\xfe\x00\x01\x02", "text/plain; charset=utf-16le"},
+	} {
+		if body, contentType := typed([]byte(saved)); [2]string{string(body), contentType} != want {
+			t.Errorf("typed(%q) = %q, %q; want %q", saved, body, contentType, want)
+		}
+	}
+}

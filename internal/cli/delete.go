@@ -24,11 +24,10 @@ func deleteCommand(k *kubeFlags) *cobra.Command {
 			if err != nil {
 				return err
 			}
+			printer := newDeployPrinter(cmd.OutOrStdout(), cmd.OutOrStdout())
 			var faults []error
 			for _, name := range names {
-				found, err := deploy.Remove(cmd.Context(), c, client.ObjectKey{Namespace: namespace, Name: name}, func(line string) {
-					fmt.Fprintln(cmd.OutOrStdout(), line)
-				})
+				found, err := deploy.Remove(cmd.Context(), c, client.ObjectKey{Namespace: namespace, Name: name}, printer.event)
 				if err == nil && !found && !ignoreNotFound {
 					err = fmt.Errorf("%s: namespace %q has no function %q", lodgev1.ReasonFunctionNotFound, namespace, name)
 				}

@@ -1,21 +1,20 @@
 package cli
 
 import (
+	"context"
 	"errors"
-	"fmt"
-	"io"
 	"time"
 
 	"github.com/spf13/cobra"
 
-	"lodge.dev/lodge/internal/cli/display"
-	"lodge.dev/lodge/internal/client/cluster"
+	"lodge.dev/lodge/internal/client/bundle"
 	"lodge.dev/lodge/internal/client/deploy"
 )
 
 func deployCommand(k *kubeFlags) *cobra.Command {
 	var (
-		opts          deploy.Options
+		deployer      deploy.Deployer
+		request       deploy.Request
 		dryRun, watch bool
 		output        format
 	)
@@ -38,79 +37,59 @@ files, it changes nothing. A folder's .lodgeignore lists what to leave out.`,
 			if err != nil {
 				return err
 			}
-			opts.Path, opts.Namespace, opts.Progress = args[0], namespace, cmd.ErrOrStderr()
-			opts.RouterURL = k.address("FISSION_ROUTER_URL")
-			switch {
-			case dryRun:
-				return printDryRun(cmd, c, opts, output)
-			case watch:
-				return deploy.Watch(cmd.Context(), c, opts, func(url string, err error) {
-					printURL(cmd.OutOrStdout(), url)
-					if err != nil {
-						printError(cmd.ErrOrStderr(), err)
+			printer := newDeployPrinter(cmd.OutOrStdout(), cmd.ErrOrStderr())
+			deployer.Cluster, deployer.RouterURL, deployer.Report = c, k.address("FISSION_ROUTER_URL"), printer.event
+			request.Namespace = namespace
+			run := func(ctx context.Context) error {
+				return withSource(args[0], request.Code.Options, func(code bundle.Input) error {
+					request := request
+					request.Code = code
+					if dryRun {
+						changes, err := deployer.DryRun(ctx, request)
+						if err != nil {
+							return err
+						}
+						return printer.dryRun(c.Scheme(), changes, output)
 					}
-					fmt.Fprintln(cmd.ErrOrStderr(), "Watching for changes; Ctrl-C stops.")
+					result, err := deployer.Run(ctx, request)
+					printer.outcome(request, result, err)
+					return err
 				})
-			default:
-				url, err := deploy.Run(cmd.Context(), c, opts)
-				printURL(cmd.OutOrStdout(), url)
-				return err
 			}
+			if !watch {
+				return run(cmd.Context())
+			}
+			return onEachSave(cmd.Context(), args[0], request.Code.Options, func(ctx context.Context) {
+				err := run(ctx)
+				if ctx.Err() != nil {
+					return
+				}
+				if err != nil {
+					printError(cmd.ErrOrStderr(), err)
+				}
+				printer.say("Watching for changes; Ctrl-C stops.")
+			})
 		},
 	}
 	flags := cmd.Flags()
-	flags.StringVar(&opts.Name, "name", "", "the function's name (default made of the file's or folder's)")
-	flags.StringVar(&opts.Route, "route", "", "path to serve: /items/{id}, or /api/* for all below (default /NAME)")
-	flags.BoolVar(&opts.NoRoute, "no-route", false, "create or change no route")
-	flags.StringSliceVar(&opts.Methods, "method", nil, "methods that the route takes (default all usual ones)")
-	flags.StringVar(&opts.Environment, "env", "", "existing Environment to run in (default the install's for the language)")
-	flags.StringVar(&opts.Language, "runtime", "", "language, where the files do not tell: node, python or binary")
-	flags.StringVar(&opts.Entrypoint, "entrypoint", "", "handler in the runtime's notation, like file.function")
-	flags.StringSliceVar(&opts.Secrets, "secret", nil, "Secrets that the function reads under /secrets")
-	flags.StringSliceVar(&opts.ConfigMaps, "configmap", nil, "ConfigMaps that the function reads under /configs")
-	flags.BoolVar(&opts.Force, "force", false, "upload, build and load again, even if nothing changed")
+	flags.StringVar(&request.Name, "name", "", "the function's name (default made of the file's or folder's)")
+	flags.StringVar(&request.Route.Path, "route", "", "path to serve: /items/{id}, or /api/* for all below (default /NAME)")
+	flags.BoolVar(&request.Route.Skip, "no-route", false, "create or change no route")
+	flags.StringSliceVar(&request.Route.Methods, "method", nil, "methods that the route takes (default all usual ones)")
+	flags.StringVar(&request.Settings.Environment, "env", "", "existing Environment to run in (default the install's for the language)")
+	flags.StringVar(&request.Code.Language, "runtime", "", "language, where the files do not tell: node, python or binary")
+	flags.StringVar(&request.Code.Entrypoint, "entrypoint", "", "handler in the runtime's notation, like file.function")
+	flags.StringSliceVar(&request.Settings.Secrets, "secret", nil, "Secrets that the function reads under /secrets")
+	flags.StringSliceVar(&request.Settings.ConfigMaps, "configmap", nil, "ConfigMaps that the function reads under /configs")
+	flags.BoolVar(&request.Force, "force", false, "upload, build and load again, even if nothing changed")
 	flags.BoolVar(&dryRun, "dry-run", false, "write nothing; say what would change, or with -o print the manifests")
 	flags.BoolVarP(&watch, "watch", "w", false, "deploy again on each save")
-	flags.DurationVar(&opts.Timeout, "timeout", 10*time.Minute, "longest wait for the upload, the build and the load")
+	flags.DurationVar(&deployer.Timeout, "timeout", 10*time.Minute, "longest wait for the upload, the build and the load")
 	output.bind(cmd, formatYAML, formatJSON)
-	k.gateway(cmd, &opts.Gateway)
+	k.gateway(cmd, &deployer.Gateway)
 	cmd.MarkFlagsMutuallyExclusive("watch", "dry-run")
 	cmd.MarkFlagsMutuallyExclusive("no-route", "route")
 	cmd.MarkFlagsMutuallyExclusive("no-route", "method")
 	_ = cmd.RegisterFlagCompletionFunc("env", k.completeEnvironments)
 	return cmd
-}
-
-func printURL(w io.Writer, url string) {
-	if url != "" {
-		fmt.Fprintln(w, display.Line(url))
-	}
-}
-
-func printDryRun(cmd *cobra.Command, c *cluster.Cluster, opts deploy.Options, output format) error {
-	changes, err := deploy.DryRun(cmd.Context(), c, opts)
-	if err != nil {
-		return err
-	}
-	w := cmd.OutOrStdout()
-	if !output.structured() {
-		for _, change := range changes {
-			fmt.Fprintln(w, change.Summary, "(dry run)")
-		}
-		return nil
-	}
-	manifests, err := deploy.Manifests(c.Scheme(), changes)
-	if err != nil {
-		return err
-	}
-	if output.name == formatJSON {
-		return output.write(w, listOf(manifests))
-	}
-	for _, manifest := range manifests {
-		fmt.Fprintln(w, "---")
-		if err := output.write(w, manifest); err != nil {
-			return err
-		}
-	}
-	return nil
 }

@@ -19,6 +19,7 @@ import (
 
 	"lodge.dev/lodge/internal/base/problem"
 	"lodge.dev/lodge/internal/base/status"
+	"lodge.dev/lodge/internal/base/text"
 	"lodge.dev/lodge/internal/cli/display"
 	"lodge.dev/lodge/internal/client/cluster"
 	"lodge.dev/lodge/internal/client/gateway"
@@ -95,11 +96,13 @@ func (f *invokeFlags) call(function string, hasBody bool, stdin io.Reader) (gate
 	if err != nil {
 		return call, fmt.Errorf("--data: %w", err)
 	}
-	call.Method, call.Body = cmp.Or(call.Method, http.MethodPost), bytes.NewReader(body)
 	// Runtimes parse a body by its type.
 	if call.Header.Get("Content-Type") == "" {
-		call.Header.Set("Content-Type", contentType(body))
+		var contentType string
+		body, contentType = typed(body)
+		call.Header.Set("Content-Type", contentType)
 	}
+	call.Method, call.Body = cmp.Or(call.Method, http.MethodPost), bytes.NewReader(body)
 	return call, nil
 }
 
@@ -123,12 +126,15 @@ func readData(data string, source io.Reader) ([]byte, error) {
 	return body, err
 }
 
-func contentType(body []byte) string {
-	text := bytes.TrimSpace(bytes.TrimPrefix(body, []byte("\ufeff")))
-	if len(text) > 0 && (text[0] == '{' || text[0] == '[') && json.Valid(text) {
-		return "application/json"
+// typed tells a body's type. JSON travels as UTF-8 however it was saved, and all else as it is.
+func typed(saved []byte) (body []byte, contentType string) {
+	decoded, err := text.Decode(saved)
+	trimmed := bytes.TrimSpace(decoded)
+	structured := bytes.HasPrefix(trimmed, []byte("{")) || bytes.HasPrefix(trimmed, []byte("["))
+	if err == nil && structured && json.Valid(trimmed) {
+		return decoded, "application/json"
 	}
-	return http.DetectContentType(body)
+	return saved, http.DetectContentType(saved)
 }
 
 func (f *invokeFlags) invoke(ctx context.Context, w io.Writer, c *cluster.Cluster, namespace string, call gateway.Call) error {

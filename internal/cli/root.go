@@ -1,6 +1,6 @@
 // Package cli is the lodge command line, for operators and for tenants.
 //
-// Its files hold flags and output; the work is in the packages below it. What a
+// Its files hold flags and output; the work is in internal/client. What a
 // command was asked for goes to standard output, and progress to standard error.
 package cli
 
@@ -82,7 +82,7 @@ func printError(w io.Writer, err error) {
 	if meta.IsNoMatchError(err) {
 		err = cluster.ErrNotInstalled
 	}
-	fmt.Fprintln(w, "error:", display.Block(err.Error()))
+	fmt.Fprintln(w, "error:", display.Block(display.Explain(err)))
 }
 
 // exactly accepts one argument, and says what it stands for when it is missing.

@@ -3,9 +3,12 @@ package cli
 import (
 	"cmp"
 	"errors"
+	"fmt"
+	"io"
 
 	"github.com/spf13/cobra"
 
+	"lodge.dev/lodge/internal/cli/checklist"
 	"lodge.dev/lodge/internal/client/verify"
 )
 
@@ -26,11 +29,16 @@ control plane restarted meanwhile, and deletes the namespace.`,
 			if err != nil {
 				return err
 			}
-			opts.Out = cmd.OutOrStdout()
+			printer := checklist.Printer{Out: cmd.OutOrStdout()}
+			opts.Report = printer.Print
 			opts.RouterURL = cmp.Or(opts.RouterURL, k.address("FISSION_ROUTER_URL"))
 			opts.Token = cmp.Or(opts.Token, k.address("FISSION_AUTH_TOKEN"))
-			opts.Curl = opts.Keep
-			if _, err = verify.Run(cmd.Context(), config, opts); errors.Is(err, verify.ErrFailed) {
+			result, err := verify.Run(cmd.Context(), config, opts)
+			if err == nil && opts.Keep {
+				printCurl(printer.Out, opts, result)
+			}
+			printer.Totals(result)
+			if errors.Is(err, verify.ErrFailed) {
 				return errors.Join(errReported, err)
 			}
 			return err
@@ -46,4 +54,13 @@ control plane restarted meanwhile, and deletes the namespace.`,
 	flags.DurationVar(&opts.Timeout, "timeout", verify.DefaultTimeout, "longest wait for each step")
 	k.lodgeNamespace(cmd, &opts.LodgeNamespace)
 	return cmd
+}
+
+func printCurl(w io.Writer, opts verify.Options, result verify.Result) {
+	if opts.RouterURL == "" {
+		// The run's own port-forward has ended.
+		fmt.Fprintf(w, "Try: kubectl port-forward -n %s service/router 8888:80 &\n", opts.LodgeNamespace)
+		result.URL = "http://127.0.0.1:8888" + result.Path
+	}
+	fmt.Fprintln(w, "Try:", checklist.Curl(result))
 }

@@ -1,7 +1,8 @@
-package deploy
+package cli
 
 import (
 	"context"
+	"crypto/sha256"
 	"fmt"
 	"io/fs"
 	"os"
@@ -12,15 +13,14 @@ import (
 	"github.com/fsnotify/fsnotify"
 
 	"lodge.dev/lodge/internal/client/bundle"
-	"lodge.dev/lodge/internal/client/cluster"
 )
 
 // quiet lets an editor finish saving, which takes it several writes.
 const quiet = 150 * time.Millisecond
 
-// Watch deploys now and on each save, until ctx ends, and reports each outcome.
-// A save that changes the code ends the wait for the code before it.
-func Watch(ctx context.Context, c *cluster.Cluster, opts Options, report func(url string, err error)) error {
+// onEachSave calls run now and on each save, until ctx ends.
+// A save that changes the code ends the run for the code before it.
+func onEachSave(ctx context.Context, path string, opts bundle.Options, run func(context.Context)) error {
 	watcher, err := fsnotify.NewWatcher()
 	if err != nil {
 		return fmt.Errorf("watch files: %w", err)
@@ -36,19 +36,15 @@ func Watch(ctx context.Context, c *cluster.Cluster, opts Options, report func(ur
 	defer stop()
 	for {
 		// Folders are watched before they are read, so that no save falls between.
-		if err := watchFolders(watcher, opts); err != nil && last == "" {
+		if err := watchFolders(watcher, path, opts); err != nil && last == "" {
 			return err
 		}
-		if current := fingerprint(opts); current != last {
+		if current := fingerprint(path, opts); current != last {
 			stop()
 			last = current
 			attempt, end := context.WithCancel(ctx)
 			cancel = end
-			running.Go(func() {
-				if url, err := Run(attempt, c, opts); attempt.Err() == nil {
-					report(url, err)
-				}
-			})
+			running.Go(func() { run(attempt) })
 		}
 		if !awaitSave(ctx, watcher) {
 			return nil
@@ -57,50 +53,57 @@ func Watch(ctx context.Context, c *cluster.Cluster, opts Options, report func(ur
 }
 
 // watchFolders watches a file through its folder, because editors save by replacing it.
-func watchFolders(watcher *fsnotify.Watcher, opts Options) error {
-	info, err := os.Stat(opts.Path)
+func watchFolders(watcher *fsnotify.Watcher, path string, opts bundle.Options) error {
+	info, err := os.Stat(path)
 	if err != nil {
 		return err
 	}
 	if !info.IsDir() {
-		target, err := filepath.EvalSymlinks(opts.Path)
+		target, err := filepath.EvalSymlinks(path)
 		if err != nil {
 			return err
 		}
 		return watcher.Add(filepath.Dir(target))
 	}
-	if err := watcher.Add(opts.Path); err != nil {
-		return fmt.Errorf("watch %s: %w", opts.Path, err)
+	if err := watcher.Add(path); err != nil {
+		return fmt.Errorf("watch %s: %w", path, err)
 	}
 	// What is wrong with the files is the deploy's to report.
-	source, err := bundle.Open(opts.Path, opts.Options)
-	if err != nil {
-		return nil
-	}
-	defer source.Close()
 	var failed error
-	_ = source.Walk(true, func(name string, info fs.FileInfo) error {
-		if info.IsDir() {
-			failed = watcher.Add(filepath.Join(opts.Path, filepath.FromSlash(name)))
-		}
-		return failed
+	_ = inspect(path, opts, func(source *bundle.Source) error {
+		return source.Walk(true, func(name string, info fs.FileInfo) error {
+			if info.IsDir() {
+				failed = watcher.Add(filepath.Join(path, filepath.FromSlash(name)))
+			}
+			return failed
+		})
 	})
 	return failed
 }
 
 // fingerprint changes when the files would deploy differently, or fail differently.
-func fingerprint(opts Options) string {
-	source, err := bundle.Open(opts.Path, opts.Options)
+func fingerprint(path string, opts bundle.Options) (sum string) {
+	err := inspect(path, opts, func(source *bundle.Source) error {
+		packed, err := source.Pack(true)
+		vendored, _ := source.Vendored()
+		sum = fmt.Sprint(sha256.Sum256(packed.Data), vendored)
+		return err
+	})
 	if err != nil {
 		return err.Error()
 	}
-	defer source.Close()
-	packed, err := source.Pack(true)
-	if err != nil {
-		return err.Error()
-	}
-	vendored, _ := source.Vendored()
-	return fmt.Sprint(digestOf(packed.Data), vendored)
+	return sum
+}
+
+func inspect(path string, opts bundle.Options, look func(*bundle.Source) error) error {
+	return withSource(path, opts, func(in bundle.Input) error {
+		source, err := bundle.Open(in)
+		if err != nil {
+			return err
+		}
+		defer source.Close()
+		return look(source)
+	})
 }
 
 // awaitSave returns once something has changed and gone quiet, and false if ctx ends first.

@@ -11,6 +11,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"lodge.dev/lodge/internal/cli/checklist"
 	"lodge.dev/lodge/internal/client/verify"
 	"lodge.dev/lodge/internal/local/install"
 	"lodge.dev/lodge/internal/local/port"
@@ -96,10 +97,12 @@ func startServers(ctx context.Context, lodge *stack.Stack) error {
 // demo may fail for the user's own reasons, such as a suspension, and mending those takes a running Lodge.
 func (s *session) demo(ctx context.Context, lodge *stack.Stack) {
 	fmt.Fprintln(s.Out)
-	result, err := verify.Run(ctx, s.admin, verify.Options{Out: s.Out, RouterURL: lodge.Routers[0].URL(stack.Public), Tenant: demoTenant, Keep: true})
+	printer := checklist.Printer{Out: s.Out}
+	result, err := verify.Run(ctx, s.admin, verify.Options{Report: printer.Print, RouterURL: lodge.Routers[0].URL(stack.Public), Tenant: demoTenant, Keep: true})
+	printer.Totals(result)
 	if err != nil {
 		fmt.Fprintf(s.Out, "\nThe tenant %s does not answer, but Lodge keeps running: %v\n\n", demoTenant, err)
 		return
 	}
-	fmt.Fprintf(s.Out, "\nThe tenant %s keeps serving. Try it:\n\n  %s\n\n", demoTenant, result.Curl())
+	fmt.Fprintf(s.Out, "\nThe tenant %s keeps serving. Try it:\n\n  %s\n\n", demoTenant, checklist.Curl(result))
 }

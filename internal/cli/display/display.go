@@ -67,10 +67,8 @@ func (c Color) On(w io.Writer, text string) string {
 	return fmt.Sprintf("\x1b[%dm%s\x1b[0m", c, text)
 }
 
-// Elapsed returns the time since start, as precise as a person cares for.
-func Elapsed(start time.Time) string {
-	return fmt.Sprintf("%.2fs", time.Since(start).Seconds())
-}
+// Seconds returns a time as precise as a person cares for.
+func Seconds(d time.Duration) string { return fmt.Sprintf("%.2fs", d.Seconds()) }
 
 // Bytes returns a size in binary units.
 func Bytes(n int64) string {

@@ -2,10 +2,12 @@ package display
 
 import (
 	"bytes"
-	"io"
+	"errors"
+	"fmt"
 	"strings"
 	"testing"
-	"testing/iotest"
+
+	"lodge.dev/lodge/internal/client/advice"
 )
 
 func TestTextCannotSteerATerminal(t *testing.T) {
@@ -29,12 +31,24 @@ func TestPipesGetPlainOutput(t *testing.T) {
 	}
 
 	out.Reset()
-	progress := NewProgress(&out, "up", iotest.OneByteReader(bytes.NewReader(make([]byte, 2048))), 2048)
-	if _, err := io.Copy(io.Discard, progress); err != nil {
-		t.Fatal(err)
+	progress := NewProgress(&out, "up")
+	for done := range int64(2049) {
+		progress.Show(done, 2048)
 	}
 	progress.Finish()
 	if want := "up 2.0 KiB: 25%\nup 2.0 KiB: 50%\nup 2.0 KiB: 75%\nup 2.0 KiB: 100%\n"; out.String() != want {
 		t.Errorf("progress = %q, want %q", out.String(), want)
+	}
+}
+
+func TestExplain(t *testing.T) {
+	err := fmt.Errorf("upload: %w", errors.Join(advice.GiveImage.Errorf("no image"), errors.New("and more")))
+	if got, want := Explain(err), "upload: no image; give --image\nand more"; got != want {
+		t.Errorf("Explain() = %q, want %q", got, want)
+	}
+	for action := range advice.GiveLanguage + 1 {
+		if remedy(&advice.Error{Action: action}) == "" {
+			t.Errorf("action %d has no remedy", action)
+		}
 	}
 }

@@ -6,12 +6,17 @@ package bundle
 
 import (
 	"archive/zip"
+	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
-	"os"
-	"path/filepath"
+	"path"
 	"strings"
+
+	"lodge.dev/lodge/internal/base/text"
+	"lodge.dev/lodge/internal/client/advice"
 )
 
 // What a bundle may hold before it is packed.
@@ -22,6 +27,17 @@ const (
 	maxDepth = 32
 )
 
+// Input is a user's code, wherever it is kept.
+type Input struct {
+	// FS must follow no link to what the user may not ship.
+	FS fs.FS
+	// Path is a file, a folder or a zip in FS, and "." for all of it.
+	Path string
+	// Name is what the user calls it, if that is not the end of Path.
+	Name string
+	Options
+}
+
 // Options override what the files suggest.
 type Options struct {
 	Language string
@@ -29,7 +45,14 @@ type Options struct {
 	Entrypoint string
 }
 
-// Source is code on disk that has been looked at. Close it after use.
+// Error is a fault of an [Input]'s files. It does not say where the input is, which its user knows best.
+type Error struct{ Err error }
+
+func (e *Error) Error() string { return e.Err.Error() }
+
+func (e *Error) Unwrap() error { return e.Err }
+
+// Source is code that has been looked at. Close it after use.
 type Source struct {
 	// Name is the file's or folder's as a DNS label, or empty if nothing is left of it.
 	Name string
@@ -60,61 +83,60 @@ type Code struct {
 }
 
 // Open looks at a file, a folder or a zip.
-func Open(path string, opts Options) (*Source, error) {
-	if _, known := languageNamed(opts.Language); opts.Language != "" && !known {
-		return nil, fmt.Errorf("unknown runtime %q; give node, python or binary, or name an Environment with --env", opts.Language)
+func Open(in Input) (*Source, error) {
+	if _, known := languageNamed(in.Language); in.Language != "" && !known {
+		return nil, advice.GiveKnownRuntime.Errorf("unknown runtime %q", in.Language)
 	}
-	absolute, err := filepath.Abs(path)
-	if err != nil {
-		return nil, err
-	}
-	info, err := os.Stat(path)
+	info, err := fs.Stat(in.FS, in.Path)
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil, fmt.Errorf("there is no file or folder %q", path)
+		return nil, fmt.Errorf("there is no file or folder %q", in.Path)
 	}
 	if err != nil {
-		return nil, err
+		return nil, &Error{err}
 	}
 
-	base := filepath.Base(absolute)
-	s := &Source{Name: Label(stem(base)), Language: opts.Language, Entrypoint: opts.Entrypoint, close: func() error { return nil }}
+	base := cmp.Or(in.Name, path.Base(in.Path))
+	s := &Source{Name: Label(stem(base)), Language: in.Language, Entrypoint: in.Entrypoint, close: func() error { return nil }}
 	switch {
 	case info.IsDir():
 		s.Name = Label(base)
-		err = s.openFolder(path)
+		err = s.openFolder(in)
 	case !info.Mode().IsRegular():
 		err = errors.New("it is neither a file nor a folder")
 	case extension(base) == ".zip":
-		err = s.openZip(path)
+		err = s.openZip(in, info.Size())
 	default:
-		err = s.openFile(path, info.Size())
+		err = s.openFile(in, base, info.Size())
 	}
 	if err != nil {
-		return nil, errors.Join(fmt.Errorf("%s: %w", path, err), s.Close())
+		return nil, &Error{errors.Join(err, s.Close())}
 	}
 	return s, nil
 }
 
-// Close releases the folder or zip.
+// Close releases a zip.
 func (s *Source) Close() error { return s.close() }
 
-func (s *Source) openFile(path string, size int64) error {
+func (s *Source) openFile(in Input, name string, size int64) error {
 	if size > maxBytes {
 		return errTooLarge
 	}
-	data, err := os.ReadFile(path)
+	data, err := readFile(in.FS, in.Path)
 	if err != nil {
 		return err
 	}
-	if s.Language == "" {
-		s.Language = languageOfFile(path, data)
+	decoded, err := text.Decode(data)
+	if err != nil {
+		return err
 	}
+	s.Language = cmp.Or(s.Language, languageOfFile(name, decoded))
+	// What is in no language that Lodge knows may be a program, and stays byte for byte.
 	if s.Language != "" {
-		if data, err = plainText(data, s.Language); err != nil {
+		if data, err = unixText(decoded, s.Language); err != nil {
 			return err
 		}
 	}
-	if len(strings.TrimSpace(string(data))) == 0 {
+	if len(bytes.TrimSpace(data)) == 0 {
 		return errors.New("the file is empty")
 	}
 	// Node reads a bare word as a file's name, and a single file has none.
@@ -125,22 +147,32 @@ func (s *Source) openFile(path string, size int64) error {
 	return nil
 }
 
-func (s *Source) openFolder(path string) error {
-	// A root follows no link out of the folder, so nothing else on the machine is shipped by mistake.
-	root, err := os.OpenRoot(path)
-	if err != nil {
+func (s *Source) openFolder(in Input) (err error) {
+	if s.tree, err = fs.Sub(in.FS, in.Path); err != nil {
 		return err
 	}
-	s.tree, s.close = root.FS(), root.Close
 	return s.inspect()
 }
 
-func (s *Source) openZip(path string) error {
-	archive, err := zip.OpenReader(path)
+func (s *Source) openZip(in Input, size int64) error {
+	file, err := in.FS.Open(in.Path)
 	if err != nil {
 		return err
 	}
-	s.tree, s.close = archive, archive.Close
+	s.close = file.Close
+	content, seekable := file.(io.ReaderAt)
+	if !seekable {
+		data, err := readFile(in.FS, in.Path)
+		if err != nil {
+			return err
+		}
+		content, size = bytes.NewReader(data), int64(len(data))
+	}
+	archive, err := zip.NewReader(content, size)
+	if err != nil {
+		return err
+	}
+	s.tree = archive
 	// Desktops zip a folder with the folder around it.
 	s.ignore = defaultRules()
 	top, err := s.entries(".")
@@ -167,5 +199,9 @@ func (s *Source) Pack(forBuild bool) (Code, error) {
 	if s.tree == nil {
 		return Code{Data: s.file, Files: 1}, nil
 	}
-	return s.zip(forBuild)
+	code, err := s.zip(forBuild)
+	if err != nil {
+		return Code{}, &Error{err}
+	}
+	return code, nil
 }

@@ -10,10 +10,13 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"testing/fstest"
 	"time"
 
 	"github.com/google/go-cmp/cmp"
 	"golang.org/x/text/encoding/unicode"
+
+	"lodge.dev/lodge/internal/cli/display"
 )
 
 type files map[string]string
@@ -45,7 +48,12 @@ func folder(t *testing.T, content files) string {
 }
 
 func pack(path string, opts Options, forBuild bool) (*Source, Code, error) {
-	source, err := Open(path, opts)
+	in := Input{FS: os.DirFS(filepath.Dir(path)), Path: filepath.Base(path), Options: opts}
+	if root, err := os.OpenRoot(path); err == nil {
+		defer root.Close()
+		in.FS, in.Path = root.FS(), "."
+	}
+	source, err := Open(in)
 	if err != nil {
 		return nil, Code{}, err
 	}
@@ -154,11 +162,12 @@ func TestRefusalsNameTheCause(t *testing.T) {
 		"not text":            {files{"a.py": "d\x00e\x00f\x00"}, "a.py", "NUL bytes"},
 		"not a zip":           {files{"a.zip": "text"}, "a.zip", "not a valid zip"},
 		"empty folder":        {files{".env": "x"}, "", "it is empty"},
-		"two languages":       {files{"index.js": "1", "main.py": "1"}, "", "choose one with --runtime"},
+		"two languages":       {files{"index.js": "1", "main.py": "1"}, "", "files for node and for python; choose one with --runtime"},
 		"no entry point":      {files{"a.py": "1", "b.py": "1"}, "", "name one main.py, or give --entrypoint"},
 		"broken manifest":     {files{"index.js": "1", "package.json": "{,}"}, "", "package.json: it is not valid"},
 		"no second name":      {files{"package.json": `{"main":"a.b.js"}`, "a.b.js": "1", "a_b.js": "2"}, "", "rename it"},
 		"bad pattern":         {files{"a.js": "1", IgnoreFile: "ok\n[x"}, "", ".lodgeignore: line 2"},
+		"endless patterns":    {files{"a.js": "1", IgnoreFile: strings.Repeat("x\n", maxIgnoreBytes)}, "", ".lodgeignore is more than 256 KiB"},
 		"ignored entry point": {files{"package.json": `{"main":"dist/a.js"}`, "dist/a.js": "1", IgnoreFile: "dist"}, "", "dist/a.js is left out"},
 		"link to the outside": {files{"a.js": "1", "key": "->" + outside}, "", "stay inside the folder"},
 		"links in a loop":     {files{"a.js": "1", "sub/up": "->.."}, "", "link"},
@@ -166,7 +175,7 @@ func TestRefusalsNameTheCause(t *testing.T) {
 	for name, tt := range tests {
 		t.Run(name, func(t *testing.T) {
 			_, _, err := pack(filepath.Join(folder(t, tt.files), tt.path), Options{}, false)
-			if err == nil || !strings.Contains(err.Error(), tt.want) {
+			if err == nil || !strings.Contains(display.Explain(err), tt.want) {
 				t.Errorf("got %v, want %q", err, tt.want)
 			}
 		})
@@ -174,9 +183,9 @@ func TestRefusalsNameTheCause(t *testing.T) {
 }
 
 func TestIgnoreFile(t *testing.T) {
-	kept := []string{".env.example", "docs/deep/a.md", "index.js", "keep.log", "key10.pem", "src/tmp", "src/top.txt"}
-	content := files{IgnoreFile: "\ufeff# notes\r\n*.log\r\n!keep.log\r\n/top.txt\r\ntmp/\r\ndocs/*.md\r\nkey?.pem\r\nnotes (copy).txt \r\n**/c++/**\r\n!.env.example\r\nRésumé.txt\r\n"}
-	for _, name := range append(kept, "a.log", "src/b.log", "top.txt", "tmp/x", "docs/a.md", "key1.pem", "notes (copy).txt", "src/c++/a/b",
+	kept := []string{".env.example", "docs/deep/a.md", "index.js", "keep.log", "key10.pem", "src/here", "src/tmp", "src/top.txt"}
+	content := files{IgnoreFile: "\ufeff# notes\r\n*.log\r\n!keep.log\r\n/top.txt\r\ntmp/\r\ndocs/*.md\r\nkey?.pem\r\nnotes (copy).txt \r\n**/c++/**\r\n!.env.example\r\nRésumé.txt\r\n  indented\t\r\n./here\r\n"}
+	for _, name := range append(kept, "a.log", "src/b.log", "top.txt", "indented", "here", "tmp/x", "docs/a.md", "key1.pem", "notes (copy).txt", "src/c++/a/b",
 		"Re\u0301sume\u0301.txt", ".env", ".env.local", ".git/config", "src/__pycache__/a", ".index.js.swp", "index.js~", "#index.js#") {
 		content[name] = "1"
 	}
@@ -228,5 +237,24 @@ func TestSameContentSameBytes(t *testing.T) {
 	must(0, writer.Close())
 	if !bytes.Equal(packed(t, filepath.Join(folder(t, files{"App.ZIP": desktop.String()}), "App.ZIP"), false).Data, want) {
 		t.Error("a desktop's zip of the folder gives other bytes")
+	}
+}
+
+func TestCodeInMemory(t *testing.T) {
+	zipped := packed(t, folder(t, files{"index.js": "1\n"}), false).Data
+	memory := fstest.MapFS{
+		"app.zip":      {Data: zipped},
+		"src/index.js": {Data: []byte("\ufeff1\r\n")},
+		"script":       {Data: must(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().Bytes([]byte("#!/bin/sh\r\necho\r\n")))},
+		"program":      {Data: []byte("\xff\xfe\x00\r\n\x80")},
+	}
+	for path, want := range map[string]string{
+		"app.zip": string(zipped), "src": string(zipped), "script": "#!/bin/sh\necho\n", "program": "\xff\xfe\x00\r\n\x80",
+	} {
+		source := must(Open(Input{FS: memory, Path: path}))
+		if got := must(source.Pack(false)).Data; string(got) != want || source.Name != stem(path) {
+			t.Errorf("%s: got %s, %q; want %q", path, source.Name, got, want)
+		}
+		must(0, source.Close())
 	}
 }

@@ -11,6 +11,8 @@ import (
 	"strings"
 
 	"golang.org/x/text/unicode/norm"
+
+	"lodge.dev/lodge/internal/client/advice"
 )
 
 // The languages, by their keys in a Tenant's status.runtimes.
@@ -51,8 +53,8 @@ func languageNamed(name string) (language, bool) {
 }
 
 // languageOfFile goes by the extension, and without one by the line that starts with "#!".
-func languageOfFile(name string, data []byte) string {
-	first, _, _ := bytes.Cut(bytes.TrimPrefix(data, []byte("\ufeff")), []byte("\n"))
+func languageOfFile(name string, decoded []byte) string {
+	first, _, _ := bytes.Cut(decoded, []byte("\n"))
 	var command []string
 	if rest, ok := bytes.CutPrefix(first, []byte("#!")); ok && extension(name) == "" {
 		command = strings.Fields(string(rest))
@@ -145,7 +147,7 @@ func languageOfTree(files []string) (string, error) {
 			}
 		}
 		if len(names) > 1 {
-			return "", fmt.Errorf("it has files for %s; choose one with --runtime", strings.Join(names, " and for "))
+			return "", advice.ChooseRuntime.Errorf("it has files for %s", strings.Join(names, " and for "))
 		}
 		if len(names) == 1 {
 			return names[0], nil
@@ -156,10 +158,7 @@ func languageOfTree(files []string) (string, error) {
 
 // readManifest notes whether a build is needed, and returns the main file that the manifest declares.
 func (s *Source) readManifest(l language) (main string, err error) {
-	data, err := fs.ReadFile(s.tree, l.manifest)
-	if err == nil {
-		data, err = plainText(data, l.name)
-	}
+	data, err := readText(s.tree, l.manifest, l.name)
 	if err != nil {
 		return "", err
 	}
@@ -176,7 +175,9 @@ func (s *Source) readManifest(l language) (main string, err error) {
 	} else {
 		for line := range strings.Lines(string(data)) {
 			line = strings.TrimSpace(line)
-			needed = needed || (line != "" && line[0] != '#')
+			if line != "" && line[0] != '#' {
+				needed = true
+			}
 		}
 	}
 	if needed {
@@ -194,7 +195,7 @@ func (s *Source) findEntrypoint(l language, declared string, files []string) err
 		s.main = scripts[0]
 	}
 	if s.main == "" {
-		return fmt.Errorf("no file is plainly its entry point (it has %d %s scripts); name one %s%s, or give --entrypoint",
+		return advice.GiveEntrypoint.Errorf("no file is plainly its entry point (it has %d %s scripts); name one %s%s",
 			len(scripts), l.name, l.mains[0], l.extensions[0])
 	}
 

@@ -19,7 +19,10 @@ func Label(name string) string {
 		}
 		return r
 	}, norm.NFKD.String(name))
-	words := strings.FieldsFunc(bare, func(r rune) bool { return (r < 'a' || r > 'z') && (r < '0' || r > '9') })
+	words := strings.FieldsFunc(bare, func(r rune) bool {
+		letter, digit := 'a' <= r && r <= 'z', '0' <= r && r <= '9'
+		return !letter && !digit
+	})
 	label := strings.Join(words, "-")
 	return strings.TrimRight(label[:min(len(label), validation.DNS1123LabelMaxLength)], "-")
 }

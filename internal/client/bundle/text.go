@@ -4,25 +4,36 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"io/fs"
 	"regexp"
 	"unicode/utf8"
 
-	"golang.org/x/text/encoding/unicode"
+	"lodge.dev/lodge/internal/base/text"
 )
 
 // pythonCoding is the declaration of PEP 263, with which Python reads other encodings itself.
 var pythonCoding = regexp.MustCompile(`^(.*\n)?[ \t\f]*#.*coding[:=]`)
 
-// plainText returns a script as UTF-8 without a byte order mark, with Unix line ends.
-// An encoding that has no mark is never guessed.
-func plainText(data []byte, language string) ([]byte, error) {
-	if bytes.HasPrefix(data, []byte("\xff\xfe")) || bytes.HasPrefix(data, []byte("\xfe\xff")) {
-		var err error
-		if data, err = unicode.UTF16(unicode.LittleEndian, unicode.ExpectBOM).NewDecoder().Bytes(data); err != nil {
-			return nil, fmt.Errorf("read UTF-16: %w", err)
-		}
+// readText reads a file that must be text.
+func readText(tree fs.FS, name, language string) ([]byte, error) {
+	data, err := readFile(tree, name)
+	if err != nil {
+		return nil, err
 	}
-	data = bytes.TrimPrefix(data, []byte("\ufeff"))
+	return plainText(data, language)
+}
+
+// plainText returns a script as UTF-8 without a byte order mark, with Unix line ends.
+func plainText(saved []byte, language string) ([]byte, error) {
+	decoded, err := text.Decode(saved)
+	if err != nil {
+		return nil, err
+	}
+	return unixText(decoded, language)
+}
+
+// unixText gives decoded text Unix line ends. An encoding that had no mark is refused, never guessed.
+func unixText(data []byte, language string) ([]byte, error) {
 	if bytes.IndexByte(data, 0) >= 0 {
 		// A shell script may carry a binary payload after its last command.
 		if language == binary && bytes.HasPrefix(data, []byte("#!")) {

@@ -70,7 +70,7 @@ func (s *Source) Walk(forBuild bool, visit func(name string, info fs.FileInfo) e
 	return walk(".", 0)
 }
 
-// member is a file as it is on disk.
+// member is a file as the user has it.
 type member struct {
 	name       string
 	executable bool
@@ -110,7 +110,8 @@ func (s *Source) members(forBuild bool) (map[string]member, error) {
 // isScript reports whether a file is the user's own text, which a runtime or a builder reads.
 func (s *Source) isScript(name string) bool {
 	l, known := languageNamed(s.Language)
-	return known && !strings.HasPrefix(name, nodeModules+"/") && (l.owns(name) || name == l.manifest || extension(name) == ".sh")
+	read := l.owns(name) || name == l.manifest || extension(name) == ".sh"
+	return known && read && !strings.HasPrefix(name, nodeModules+"/")
 }
 
 func (s *Source) zip(forBuild bool) (Code, error) {
@@ -126,14 +127,14 @@ func (s *Source) zip(forBuild bool) (Code, error) {
 	writer, code := zip.NewWriter(&buffer), Code{Files: len(members)}
 	for _, name := range slices.Sorted(maps.Keys(members)) {
 		m := members[name]
-		data, err := s.read(m.name)
+		data, err := readFile(s.tree, m.name)
 		if err != nil {
 			return Code{}, err
 		}
 		if s.isScript(m.name) {
-			switch text, err := plainText(data, languageOfFile(m.name, nil)); {
+			switch script, err := plainText(data, languageOfFile(m.name, nil)); {
 			case err == nil:
-				data = text
+				data = script
 			case m.name == s.main:
 				return Code{}, fmt.Errorf("%s: %w", m.name, err)
 			default:
@@ -158,8 +159,8 @@ func (s *Source) zip(forBuild bool) (Code, error) {
 	return code, err
 }
 
-func (s *Source) read(name string) ([]byte, error) {
-	file, err := s.tree.Open(name)
+func readFile(tree fs.FS, name string) ([]byte, error) {
+	file, err := tree.Open(name)
 	if err != nil {
 		return nil, err
 	}

@@ -13,6 +13,7 @@ import (
 
 	lodgev1 "lodge.dev/lodge/api/lodge/v1"
 	"lodge.dev/lodge/internal/base/status"
+	"lodge.dev/lodge/internal/client/advice"
 )
 
 const (
@@ -36,7 +37,8 @@ func Await(ctx context.Context, check func(context.Context) error) error {
 	var last error
 	for pause := firstPause; ; pause = min(pause*3/2, longestPause) {
 		err := check(ctx)
-		if err == nil || (ctx.Err() == nil && !errors.As(err, &pending{})) {
+		final := ctx.Err() == nil && !errors.As(err, &pending{})
+		if err == nil || final {
 			return err
 		}
 		// A check that the deadline cut short knows less than the one before it.
@@ -49,7 +51,10 @@ func Await(ctx context.Context, check func(context.Context) error) error {
 			if errors.Is(ctx.Err(), context.Canceled) {
 				return ctx.Err()
 			}
-			return fmt.Errorf("timed out: %s", last.Error())
+			if waited := (pending{}); errors.As(last, &waited) {
+				last = waited.error
+			}
+			return fmt.Errorf("timed out: %w", last)
 		}
 	}
 }
@@ -115,7 +120,7 @@ func (c *Cluster) AwaitTenantThat(ctx context.Context, namespace string, done fu
 		err := c.Refresh(ctx, tenant)
 		switch ready := status.Ready(tenant); {
 		case apierrors.IsNotFound(err), err == nil && ready.Status == "":
-			return Pending("the executor has not picked up namespace %q; see: lodge doctor %[1]s", namespace)
+			return Pending("%w", advice.AskDoctor.In(namespace, fmt.Errorf("the executor has not picked up namespace %q", namespace)))
 		case err != nil, done(tenant):
 			return err
 		default:

@@ -1,9 +1,8 @@
-// Package cluster is the command line's connection to Kubernetes, with the user's own credentials.
+// Package cluster is a client's connection to Kubernetes, with its user's credentials.
 package cluster
 
 import (
 	"context"
-	"errors"
 	"fmt"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -14,6 +13,7 @@ import (
 
 	lodgev1 "lodge.dev/lodge/api/lodge/v1"
 	"lodge.dev/lodge/internal/base/kube"
+	"lodge.dev/lodge/internal/client/advice"
 	"lodge.dev/lodge/internal/model/membership"
 )
 
@@ -21,7 +21,7 @@ import (
 const DefaultLodgeNamespace = "fission"
 
 // ErrNotInstalled means that the cluster lacks Lodge's kinds.
-var ErrNotInstalled = errors.New("this cluster does not have Lodge's CRDs; install Lodge, or choose another cluster with --context")
+var ErrNotInstalled = advice.InstallLodge.Errorf("this cluster does not have Lodge's CRDs")
 
 // Cluster reads and writes straight to the API server.
 type Cluster struct {
@@ -55,8 +55,7 @@ func (c *Cluster) Tenant(ctx context.Context, namespace string) (*lodgev1.Tenant
 		if why := (membership.Rules{Home: Home(ctx, c, "")}).Reserved(namespace); why != nil {
 			return nil, why
 		}
-		return nil, fmt.Errorf("%s: namespace %q is not a tenant; choose another with -n, or have an operator run: lodge tenant add %[2]s",
-			lodgev1.ReasonNotATenant, namespace)
+		return nil, advice.AddTenant.In(namespace, fmt.Errorf("%s: namespace %q is not a tenant", lodgev1.ReasonNotATenant, namespace))
 	case err != nil:
 		return nil, fmt.Errorf("read Tenant %q: %w", namespace, err)
 	}

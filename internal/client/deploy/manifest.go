@@ -3,6 +3,7 @@ package deploy
 import (
 	"fmt"
 	"maps"
+	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -10,13 +11,14 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client/apiutil"
 
 	fissionv1 "lodge.dev/lodge/api/fission/v1"
+	lodgev1 "lodge.dev/lodge/api/lodge/v1"
 )
 
 // Manifests returns the objects of a dry run as they belong in Git: without status or what the API server adds.
 func Manifests(scheme *runtime.Scheme, changes []Change) ([]*unstructured.Unstructured, error) {
 	var manifests []*unstructured.Unstructured
 	for _, change := range changes {
-		if pkg, ok := change.Object.(*fissionv1.Package); ok && (unstored(pkg.Spec.Source) || unstored(pkg.Spec.Deployment)) {
+		if pkg, ok := change.Object.(*fissionv1.Package); ok && unstored(pkg) {
 			return nil, fmt.Errorf("the code is more than the %d KiB that a manifest can hold; deploy it once, and the manifest will name the stored archive",
 				fissionv1.MaxLiteralBytes>>10)
 		}
@@ -40,7 +42,10 @@ func Manifests(scheme *runtime.Scheme, changes []Change) ([]*unstructured.Unstru
 		manifest.SetName(change.Object.GetName())
 		manifest.SetLabels(change.Object.GetLabels())
 		annotations := maps.Clone(change.Object.GetAnnotations())
-		if delete(annotations, corev1.LastAppliedConfigAnnotation); len(annotations) > 0 {
+		for _, passing := range []string{corev1.LastAppliedConfigAnnotation, lodgev1.AnnotationUpload, annotationPackage} {
+			delete(annotations, passing)
+		}
+		if len(annotations) > 0 {
 			manifest.SetAnnotations(annotations)
 		}
 		manifests = append(manifests, manifest)
@@ -48,8 +53,10 @@ func Manifests(scheme *runtime.Scheme, changes []Change) ([]*unstructured.Unstru
 	return manifests, nil
 }
 
-func unstored(archive fissionv1.Archive) bool {
-	return archive.Type == fissionv1.ArchiveURL && archive.URL == ""
+func unstored(pkg *fissionv1.Package) bool {
+	return slices.ContainsFunc([]fissionv1.Archive{pkg.Spec.Source, pkg.Spec.Deployment}, func(archive fissionv1.Archive) bool {
+		return archive.Type == fissionv1.ArchiveURL && archive.URL == ""
+	})
 }
 
 func dropNulls(fields map[string]any) {

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -34,7 +35,7 @@ func Targets(route *fissionv1.HTTPTrigger) []string {
 	return []string{ref.Name}
 }
 
-// Path returns a route's path as --route spells it.
+// Path returns a route's path as a [Route] spells it.
 func Path(route *fissionv1.HTTPTrigger) string {
 	if prefix := route.Spec.Prefix; prefix != "" {
 		return strings.TrimSuffix(prefix, "/") + "/*"
@@ -49,15 +50,20 @@ type part struct {
 	fill func()
 }
 
-func (p part) summary(created, changed bool) string {
-	verb := "unchanged"
+// change fills the object in, and says what storing it would mean.
+func (p part) change() Applied {
+	pkg, isPackage := p.Object.(*fissionv1.Package)
+	awaitedCode := isPackage && placeholder(pkg)
+	before := p.DeepCopyObject()
+	p.fill()
+	outcome := Configured
 	switch {
-	case created:
-		verb = "created"
-	case changed:
-		verb = "configured"
+	case p.GetUID() == "", awaitedCode:
+		outcome = Created
+	case equality.Semantic.DeepEqual(before, p.Object):
+		outcome = Unchanged
 	}
-	return p.kind + "/" + p.GetName() + " " + verb
+	return Applied{Kind: p.kind, Name: p.GetName(), Outcome: outcome}
 }
 
 // parts are in an order in which none refers to a later one.
@@ -97,7 +103,10 @@ func imagesOf(env *fissionv1.Environment) string {
 
 func (d *deployment) fillPackage() {
 	claim(&d.pkg.ObjectMeta)
-	delete(d.pkg.Annotations, lodgev1.AnnotationUpload)
+	if d.bearsProof(&d.pkg) {
+		delete(d.pkg.Annotations, lodgev1.AnnotationUpload)
+	}
+	d.reuseArchive()
 	if d.rebuild != "" {
 		metav1.SetMetaDataAnnotation(&d.pkg.ObjectMeta, lodgev1.AnnotationRebuild, d.rebuild)
 	}
@@ -121,14 +130,19 @@ func (d *deployment) fillFunction() {
 	if d.reload != "" {
 		metav1.SetMetaDataAnnotation(&d.fn.ObjectMeta, lodgev1.AnnotationReload, d.reload)
 	}
+	d.fillFunctionSpec(&d.fn)
+}
+
+func (d *deployment) fillFunctionSpec(fn *fissionv1.Function) {
+	spec := &fn.Spec
 	spec.Environment = d.reference(d.env.Name)
-	spec.Package.FunctionName = d.Entrypoint
+	spec.Package.FunctionName = d.entrypoint
 	spec.Package.PackageRef.Namespace, spec.Package.PackageRef.Name = d.Namespace, d.pkg.Name
-	if d.Secrets != nil {
-		spec.Secrets = d.references(d.Secrets)
+	if d.Settings.Secrets != nil {
+		spec.Secrets = d.references(d.Settings.Secrets)
 	}
-	if d.ConfigMaps != nil {
-		spec.ConfigMaps = d.references(d.ConfigMaps)
+	if d.Settings.ConfigMaps != nil {
+		spec.ConfigMaps = d.references(d.Settings.ConfigMaps)
 	}
 }
 
@@ -139,16 +153,16 @@ func (d *deployment) fillRoute(route *fissionv1.HTTPTrigger) {
 		spec.RelativeURL = "/" + d.Name
 		spec.Methods = []string{"GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS"}
 	}
-	if d.Route != "" {
-		path := "/" + strings.TrimPrefix(d.Route, "/")
+	if d.Route.Path != "" {
+		path := "/" + strings.TrimPrefix(d.Route.Path, "/")
 		spec.RelativeURL, spec.Prefix = path, ""
 		if prefix, ok := strings.CutSuffix(path, "/*"); ok {
 			spec.RelativeURL, spec.Prefix = "", cmp.Or(prefix, "/")
 		}
 	}
-	if len(d.Methods) > 0 {
+	if len(d.Route.Methods) > 0 {
 		spec.Method, spec.Methods = "", nil
-		for _, method := range d.Methods {
+		for _, method := range d.Route.Methods {
 			spec.Methods = append(spec.Methods, strings.ToUpper(strings.TrimSpace(method)))
 		}
 	}
@@ -183,9 +197,6 @@ func (d *deployment) url() string {
 	if u, err := url.Parse(cmp.Or(base, "http:")); err == nil && d.route.Spec.Host != "" {
 		u.Host = d.route.Spec.Host + strings.TrimPrefix(u.Host, u.Hostname())
 		base = u.String()
-	}
-	if base == "" {
-		d.say("The install has no public URL; this is the path at the router:")
 	}
 	return strings.TrimRight(base, "/") + path
 }

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	fissionv1 "lodge.dev/lodge/api/fission/v1"
@@ -15,13 +14,13 @@ import (
 // Remove deletes a function, with the route and the Package that a deploy made
 // for it, unless they serve another too. The Environment is shared, and stays.
 // It reports each object that it deletes or keeps, and whether it found any.
-func Remove(ctx context.Context, c *cluster.Cluster, key client.ObjectKey, report func(line string)) (found bool, err error) {
+func Remove(ctx context.Context, c *cluster.Cluster, key client.ObjectKey, report func(Event)) (found bool, err error) {
 	remove := func(kind string, obj client.Object) error {
 		if err := c.Delete(ctx, obj); err != nil {
 			return client.IgnoreNotFound(err)
 		}
 		found = true
-		report(kind + "/" + obj.GetName() + " deleted")
+		report(Applied{Kind: kind, Name: obj.GetName(), Outcome: Deleted})
 		return nil
 	}
 
@@ -38,7 +37,7 @@ func Remove(ctx context.Context, c *cluster.Cluster, key client.ObjectKey, repor
 				return found, err
 			}
 		default:
-			report(fmt.Sprintf("httptrigger/%s kept; it still names function %q", route.Name, key.Name))
+			report(Kept{Kind: "httptrigger", Name: route.Name, Why: fmt.Sprintf("it still names function %q", key.Name)})
 		}
 	}
 
@@ -49,17 +48,15 @@ func Remove(ctx context.Context, c *cluster.Cluster, key client.ObjectKey, repor
 	}
 
 	var pkg fissionv1.Package
-	if err := c.Get(ctx, key, &pkg); apierrors.IsNotFound(err) || (err == nil && !Made(&pkg)) {
-		return found, nil
-	} else if err != nil {
-		return found, err
+	if err := c.Get(ctx, key, &pkg); err != nil || !Made(&pkg) {
+		return found, client.IgnoreNotFound(err)
 	}
 	users, err := usersOf(ctx, c, &pkg, key.Name)
 	if err != nil {
 		return found, err
 	}
 	if len(users) > 0 {
-		report(fmt.Sprintf("package/%s kept; function %q uses it", pkg.Name, users[0]))
+		report(Kept{Kind: "package", Name: pkg.Name, Why: fmt.Sprintf("function %q uses it", users[0])})
 		return found, nil
 	}
 	err = remove("package", &pkg)

@@ -2,18 +2,20 @@ package deploy
 
 import (
 	"context"
-	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"k8s.io/apimachinery/pkg/api/equality"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	fissionv1 "lodge.dev/lodge/api/fission/v1"
 	lodgev1 "lodge.dev/lodge/api/lodge/v1"
 	"lodge.dev/lodge/internal/base/code"
 	"lodge.dev/lodge/internal/base/status"
-	"lodge.dev/lodge/internal/cli/display"
+	"lodge.dev/lodge/internal/client/advice"
 	"lodge.dev/lodge/internal/client/cluster"
 )
 
@@ -21,129 +23,157 @@ import (
 // user may just have mended it, and the executor looks at Secrets only every 2 seconds.
 const settle = 4 * time.Second
 
-var errOvertaken = errors.New("another deploy has replaced this code")
-
-func (d *deployment) requireReadyTenant() error {
+func (d *deployment) requireReadyTenant(context.Context) error {
 	if ready := status.Ready(d.tenant); ready.Status == metav1.ConditionFalse {
 		return fmt.Errorf("tenant %q is not ready: %s", d.Namespace, cluster.Cause(&ready))
 	}
 	return nil
 }
 
-// await is [cluster.Await], and says what it is waiting for whenever that changes.
-func (d *deployment) await(ctx context.Context, check func(ctx context.Context, news func(string)) error) error {
-	var last string
-	return cluster.Await(ctx, func(ctx context.Context) error {
-		return check(ctx, func(news string) {
-			if news != last {
-				last = news
-				d.say("%s", news)
-			}
-		})
-	})
+// tell reports what the deploy is waiting for, unless that has not changed.
+func (d *deployment) tell(news Event) {
+	if news != d.lastNews {
+		d.lastNews = news
+		d.report(news)
+	}
 }
 
 func (d *deployment) unseen(kind string) error {
-	return cluster.Pending("the executor has not reported on %s %q; see: lodge doctor %s", kind, d.Name, d.Namespace)
+	return cluster.Pending("%w", advice.AskDoctor.In(d.Namespace, fmt.Errorf("the executor has not reported on %s %q", kind, d.Name)))
 }
 
-// awaitCode waits for the build, if there is one, and returns the digest of what will run.
-func (d *deployment) awaitCode(ctx context.Context) (string, error) {
-	if !d.build {
-		return d.digest, nil
+// refresh reads an object that the deploy has written, so that its absence is final.
+func (d *deployment) refresh(ctx context.Context, kind string, obj client.Object) error {
+	obj.SetNamespace(d.Namespace)
+	obj.SetName(d.Name)
+	err := d.Cluster.Refresh(ctx, obj)
+	if apierrors.IsNotFound(err) {
+		return changedMeanwhile(kind, d.Name)
 	}
-	var digest string
-	err := d.await(ctx, func(ctx context.Context, news func(string)) error {
-		pkg := &fissionv1.Package{ObjectMeta: metav1.ObjectMeta{Namespace: d.Namespace, Name: d.Name}}
-		if err := d.cluster.Refresh(ctx, pkg); err != nil {
+	return err
+}
+
+// ownPackage returns the Package, as long as it holds this deploy's code.
+func (d *deployment) ownPackage(ctx context.Context) (*fissionv1.Package, error) {
+	var pkg fissionv1.Package
+	if err := d.refresh(ctx, "package", &pkg); err != nil {
+		return nil, err
+	}
+	return &pkg, d.requireOwnCode(&pkg)
+}
+
+// undone reports whether someone has changed what the deploy had set in an object that it wrote.
+func undone[T client.Object](written, now T, fill func(T)) bool {
+	filled := now.DeepCopyObject().(T)
+	fill(filled)
+	return now.GetGeneration() != written.GetGeneration() && !equality.Semantic.DeepEqual(now, filled)
+}
+
+func (d *deployment) awaitBuild(ctx context.Context) error {
+	if !d.build {
+		return nil
+	}
+	return cluster.Await(ctx, func(ctx context.Context) error {
+		pkg, err := d.ownPackage(ctx)
+		if err != nil {
 			return err
 		}
-		if code.Digest(pkg.Spec.Source) != d.digest {
-			return errOvertaken
-		}
 		ready := cluster.Current(pkg, lodgev1.ConditionReady)
-		if ready == nil || (d.rebuild != "" && equality.Semantic.DeepEqual(pkg.Status, d.oldPackage)) {
+		aboutLastBuild := d.rebuild != "" && equality.Semantic.DeepEqual(pkg.Status, d.oldPackage)
+		if ready == nil || aboutLastBuild {
 			return d.unseen("package")
 		}
-		switch runnable, ok := code.Runnable(pkg); {
-		case pkg.Status.BuildStatus == fissionv1.BuildSucceeded && ok:
-			digest = code.Digest(runnable)
+		switch _, runnable := code.Runnable(pkg); {
+		case pkg.Status.BuildStatus == fissionv1.BuildSucceeded && runnable:
 			return nil
 		case pkg.Status.BuildStatus == fissionv1.BuildFailed && !cluster.Transient(ready.Reason):
-			if log := pkg.Status.BuildLog; log != "" {
-				d.say("%s", display.Indent("  | ", log))
-			}
-			return fmt.Errorf("the build of %s failed: %s", d.Name, cluster.Cause(ready))
+			return &BuildError{Function: d.Name, Condition: *ready, Log: pkg.Status.BuildLog}
 		default:
-			news("building: " + cluster.Cause(ready))
+			d.tell(Building{gist(ready)})
 			return cluster.Pending("the build has not finished: %s", cluster.Cause(ready))
 		}
 	})
-	return digest, err
 }
 
 // awaitLive waits until a runtime has loaded the code, and no older code answers.
-func (d *deployment) awaitLive(ctx context.Context, digest string) error {
+func (d *deployment) awaitLive(ctx context.Context) error {
 	var doubted time.Time
-	return d.await(ctx, func(ctx context.Context, news func(string)) error {
-		fn := &fissionv1.Function{ObjectMeta: metav1.ObjectMeta{Namespace: d.Namespace, Name: d.Name}}
-		if err := d.cluster.Refresh(ctx, fn); err != nil {
+	return cluster.Await(ctx, func(ctx context.Context) error {
+		var fn fissionv1.Function
+		if err := d.refresh(ctx, "function", &fn); err != nil {
 			return err
 		}
-		ready, loaded := cluster.Current(fn, lodgev1.ConditionReady), cluster.Current(fn, lodgev1.ConditionLoaded)
-		if ready == nil || loaded == nil {
-			return d.unseen("function")
+		pkg, err := d.ownPackage(ctx)
+		if err != nil {
+			return err
 		}
-		// New code, a new image and a reload leave the Function's generation alone.
-		newRevision := fn.Status.Revision != d.oldFunction.Revision
-		current := fn.Status.Code == digest && (newRevision || !d.newImage && d.reload == "")
-		// A reference that cannot be followed leaves no revision, and both conditions give its reason.
-		unresolved := loaded.Status == metav1.ConditionUnknown && loaded.Reason == ready.Reason
-		faulty := ready.Status == metav1.ConditionFalse && !cluster.Transient(ready.Reason) && (current || unresolved)
+		if undone(&d.fn, &fn, d.fillFunctionSpec) {
+			return changedMeanwhile("function", d.Name)
+		}
 
-		if !faulty {
+		runnable, _ := code.Runnable(pkg)
+		want := expectation{code: code.Digest(runnable), oldRevision: d.oldFunction.Revision, restart: d.newImage || d.reload != ""}
+		stage, ready := want.judge(&fn), status.Ready(&fn)
+		if stage != doubtful {
 			doubted = time.Time{}
 		} else if doubted.IsZero() {
 			doubted = time.Now()
 		}
 		switch {
-		case current && loaded.Status == metav1.ConditionTrue && loaded.Reason == lodgev1.ReasonLive:
+		case stage == live:
 			return nil
-		case faulty && (time.Since(doubted) > settle || (newRevision && loaded.Status == metav1.ConditionFalse)):
-			return fmt.Errorf("%s cannot run: %s\nFor its output, run: lodge logs %[1]s -n %[3]s; for a remedy: lodge doctor %[3]s",
-				d.Name, cluster.Cause(ready), d.Namespace)
-		case !current && !unresolved:
+		case stage == failed, stage == doubtful && time.Since(doubted) > settle:
+			return &advice.Error{Cause: &RunError{d.Name, ready}, Action: advice.ReadLogs, Namespace: d.Namespace, Function: d.Name}
+		case stage == unreported:
+			return d.unseen("function")
+		case stage == outdated:
 			return d.unseen("this code of function")
 		case ready.Reason == lodgev1.ReasonUnschedulable:
-			news("waiting: " + cluster.Cause(ready))
+			d.tell(Waiting{gist(&ready)})
 		case ready.Status != metav1.ConditionFalse:
-			news("loading")
+			d.tell(Loading{})
 		}
-		return cluster.Pending("%s is not live: %s", d.Name, cluster.Cause(ready))
+		return cluster.Pending("%s is not live: %s", d.Name, cluster.Cause(&ready))
 	})
 }
 
 func (d *deployment) awaitRoute(ctx context.Context) error {
+	if !d.routed && !d.Route.Skip {
+		// A deploy beside this one may have made the function, and its route only after this one had looked.
+		if err := d.read(ctx, d.Name, &d.route); err != nil {
+			return err
+		}
+		d.routed = slices.Contains(Targets(&d.route), d.Name)
+	}
 	if !d.routed {
 		return nil
 	}
 	return cluster.Await(ctx, func(ctx context.Context) error {
-		route := &fissionv1.HTTPTrigger{ObjectMeta: metav1.ObjectMeta{Namespace: d.Namespace, Name: d.Name}}
-		if err := d.cluster.Refresh(ctx, route); err != nil {
+		var route fissionv1.HTTPTrigger
+		if err := d.refresh(ctx, "route", &route); err != nil {
 			return err
 		}
-		switch ready := cluster.Current(route, lodgev1.ConditionReady); {
+		if undone(&d.route, &route, d.fillRoute) {
+			return changedMeanwhile("route", d.Name)
+		}
+		switch ready := cluster.Current(&route, lodgev1.ConditionReady); {
 		case ready == nil:
 			return d.unseen("route")
 		case ready.Status == metav1.ConditionTrue:
-			if shared := cluster.Current(route, lodgev1.ConditionSharedHost); shared != nil && shared.Reason == lodgev1.ReasonRouteConflict {
-				d.say("note: %s", shared.Message)
+			if shared := cluster.Current(&route, lodgev1.ConditionSharedHost); shared != nil && shared.Reason == lodgev1.ReasonRouteConflict {
+				d.report(PathTaken{shared.Message})
 			}
+			d.route = route
 			return nil
 		case cluster.Transient(ready.Reason):
-			return cluster.Pending("route %s is not served: %s", Path(route), cluster.Cause(ready))
+			return cluster.Pending("route %s is not served: %s", Path(&route), cluster.Cause(ready))
 		default:
-			return fmt.Errorf("%s is live, but route %s is not served: %s", d.Name, Path(route), cluster.Cause(ready))
+			return &RouteError{Function: d.Name, Path: Path(&route), Condition: *ready}
 		}
 	})
+}
+
+// gist leaves out what changes in a condition without being news.
+func gist(c *metav1.Condition) metav1.Condition {
+	return metav1.Condition{Reason: c.Reason, Message: c.Message}
 }

@@ -7,7 +7,6 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -20,6 +19,7 @@ import (
 
 	lodgev1 "lodge.dev/lodge/api/lodge/v1"
 	"lodge.dev/lodge/internal/base/problem"
+	"lodge.dev/lodge/internal/client/advice"
 	"lodge.dev/lodge/internal/client/cluster"
 	"lodge.dev/lodge/internal/model/rights"
 )
@@ -64,8 +64,8 @@ func New(c *cluster.Cluster, tenant *lodgev1.Tenant, at Location) (*Client, erro
 		g.base = c.Core.RESTClient().Get().Namespace(cmp.Or(at.LodgeNamespace, cluster.DefaultLodgeNamespace)).
 			Resource("services").Name("router-gateway:http").SubResource("proxy").URL().String()
 	}
-	if u, err := url.Parse(g.base); err != nil || u.Host == "" || (u.Scheme != "http" && u.Scheme != "https") {
-		return nil, fmt.Errorf("the gateway's URL %q must start with http:// or https://", g.base)
+	if err := cluster.CheckURL("gateway", g.base); err != nil {
+		return nil, err
 	}
 	g.base = strings.TrimRight(g.base, "/") + "/v1/namespaces/" + url.PathEscape(g.namespace)
 	return g, nil
@@ -83,7 +83,7 @@ type Call struct {
 // Invoke returns the function's answer, whatever its status. Lodge's own refusal is a *problem.Problem.
 func (g *Client) Invoke(ctx context.Context, call Call) (*http.Response, error) {
 	if g.proxied && call.Header.Get("Authorization") != "" {
-		return nil, errors.New("the API server's proxy does not pass an Authorization header on; give the gateway's URL with --gateway")
+		return nil, advice.GiveGateway.Errorf("the API server's proxy does not pass an Authorization header on")
 	}
 	target, err := url.Parse(g.base + "/functions/" + url.PathEscape(call.Function) + "/" + strings.TrimPrefix(call.Path, "/"))
 	if err != nil {
@@ -145,7 +145,7 @@ func (g *Client) send(req *http.Request, token string) (*http.Response, error) {
 	if g.proxied && resp.StatusCode >= http.StatusBadRequest {
 		if refusal := apiRefusal(resp); refusal != "" {
 			resp.Body.Close()
-			return nil, fmt.Errorf("reach the gateway through the API server: %s; give its URL with --gateway", refusal)
+			return nil, advice.GiveGateway.Errorf("reach the gateway through the API server: %s", refusal)
 		}
 	}
 	return resp, nil

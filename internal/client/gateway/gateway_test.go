@@ -13,6 +13,7 @@ import (
 
 	lodgev1 "lodge.dev/lodge/api/lodge/v1"
 	"lodge.dev/lodge/internal/base/problem"
+	"lodge.dev/lodge/internal/cli/display"
 	"lodge.dev/lodge/internal/client/cluster"
 )
 
@@ -53,7 +54,7 @@ func TestThroughTheAPIServer(t *testing.T) {
 	invoke := func(function string, header http.Header) string {
 		resp, err := g.Invoke(t.Context(), Call{Function: function, Method: http.MethodGet, Path: "/?q=a b", Header: header})
 		if err != nil {
-			return err.Error()
+			return display.Explain(err)
 		}
 		defer resp.Body.Close()
 		body, _ := io.ReadAll(resp.Body)
@@ -65,7 +66,7 @@ func TestThroughTheAPIServer(t *testing.T) {
 		"moved":  "302 ",
 		"picky":  `400 {"message":"no tea"} and more`,
 		"broken": "LoadFailed: line 1",
-		"away":   "reach the gateway through the API server: no endpoints; give its URL with --gateway",
+		"away":   "reach the gateway through the API server: no endpoints; give the gateway's URL with --gateway",
 	} {
 		if got := invoke(function, nil); got != want {
 			t.Errorf("%s: got %q, want %q", function, got, want)

@@ -21,21 +21,21 @@ const (
 	retryAfter = 2 * time.Second
 )
 
-// Follow writes the function's output as it comes, from the pods that it has and will have, until ctx ends.
+// Follow reports the function's output as it comes, from the pods that it has and will have, until ctx ends.
 func Follow(ctx context.Context, c *cluster.Cluster, opts Options) error {
-	r := &reader{Options: opts, cluster: c}
+	r := newReader(c, opts)
 	var readers sync.WaitGroup
 	defer readers.Wait()
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 
-	seen, reading := map[stream]bool{}, make(chan struct{}, maxStreams)
+	seen, reading := map[run]bool{}, make(chan struct{}, maxStreams)
 	var lastFault string
 	for first := true; ; first = false {
 		fn, err := r.function(ctx)
 		var streams []stream
 		if err == nil {
-			streams, err = r.streams(ctx)
+			streams, err = r.streams(ctx, fn)
 		}
 		switch {
 		case ctx.Err() != nil:
@@ -44,18 +44,22 @@ func Follow(ctx context.Context, c *cluster.Cluster, opts Options) error {
 			return err
 		case err != nil && err.Error() != lastFault:
 			lastFault = err.Error()
-			r.note("%v; still trying", err)
+			r.report(Trouble{Err: err, Retrying: true})
 		case err == nil:
 			lastFault = ""
-			r.printFailures(ctx, fn)
-			maps.DeleteFunc(seen, func(s stream, _ bool) bool { return !slices.Contains(streams, s) })
+			// What went wrong comes after the last output, so it waits a turn for a run that has ended unread.
+			unread := slices.ContainsFunc(streams, func(s stream) bool { return s.ended && !seen[s.run] })
+			if !unread {
+				r.reportFailures(ctx, fn)
+			}
+			r.forgetAllBut(streams, seen)
 		}
 
 		for _, s := range streams {
-			if seen[s] {
+			if seen[s.run] {
 				continue
 			}
-			seen[s] = true
+			seen[s.run] = true
 			// All that a later pod has written is news.
 			var from corev1.PodLogOptions
 			if first {
@@ -73,16 +77,28 @@ func Follow(ctx context.Context, c *cluster.Cluster, opts Options) error {
 	}
 }
 
+// forgetAllBut keeps a long follow from growing with each pod that has come and gone.
+func (r *reader) forgetAllBut(streams []stream, seen map[run]bool) {
+	maps.DeleteFunc(seen, func(old run, _ bool) bool {
+		return !slices.ContainsFunc(streams, func(s stream) bool { return s.run == old })
+	})
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	maps.DeleteFunc(r.heard, func(pod string, _ bool) bool {
+		return !slices.ContainsFunc(streams, func(s stream) bool { return s.pod == pod })
+	})
+}
+
 // follow reads one container until it ends. A broken connection is taken up where it broke, to the second.
 func (r *reader) follow(ctx context.Context, s stream, from corev1.PodLogOptions) {
 	for {
-		from.Follow = true
+		from.Follow = !s.ended
 		err := r.copy(ctx, s, from)
 		if err != nil && ctx.Err() == nil {
-			r.note("%v", err)
+			r.report(Trouble{Err: err})
 		}
 		from = corev1.PodLogOptions{SinceTime: new(metav1.Now())}
-		if apierrors.IsForbidden(err) || apierrors.IsBadRequest(err) || !pause(ctx, retryAfter) || !r.mayRun(ctx, s) {
+		if s.ended || apierrors.IsForbidden(err) || apierrors.IsBadRequest(err) || !pause(ctx, retryAfter) || !r.mayRun(ctx, s) {
 			return
 		}
 	}

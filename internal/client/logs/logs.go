@@ -1,4 +1,4 @@
-// Package logs reads the output of all of a function's pods.
+// Package logs reads the output of all of a function's pods, also of those that have ended.
 package logs
 
 import (
@@ -8,18 +8,15 @@ import (
 	"fmt"
 	"io"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	fissionv1 "lodge.dev/lodge/api/fission/v1"
 	lodgev1 "lodge.dev/lodge/api/lodge/v1"
-	"lodge.dev/lodge/internal/cli/display"
 	"lodge.dev/lodge/internal/client/cluster"
 	"lodge.dev/lodge/internal/model/membership"
 )
@@ -38,34 +35,48 @@ type Options struct {
 	// Since is zero for all of the past.
 	Since      time.Duration
 	Timestamps bool
-	// Out gets the lines, each after its source in brackets. Notes gets what is not the function's output.
-	Out, Notes io.Writer
+	// Report gets the events, one at a time.
+	Report func(Event)
 }
 
 type reader struct {
 	Options
 	cluster *cluster.Cluster
+	began   time.Time
+	// failures are those last reported.
+	failures []Event
 
-	// mu keeps lines whole.
 	mu sync.Mutex
-	// failures are those last printed.
-	failures map[string]string
+	// heard has the pods from which a line has come.
+	heard map[string]bool
 }
 
-// stream is one run of one container.
+func newReader(c *cluster.Cluster, opts Options) *reader {
+	return &reader{Options: opts, cluster: c, began: time.Now(), heard: map[string]bool{}}
+}
+
+// run is one run of one container.
+type run struct {
+	pod, container string
+	restarts       int32
+}
+
+// stream is a run whose output can be read.
 type stream struct {
-	pod, container, label string
-	restarts              int32
+	run
+	// previous is set once the container has started again, and alone if it is the only one of the function's.
+	previous, alone bool
+	ended           bool
 }
 
-// Print writes what the function's pods have written, oldest pod first, and then why its code failed, if it did.
-func Print(ctx context.Context, c *cluster.Cluster, opts Options) error {
-	r := &reader{Options: opts, cluster: c, failures: map[string]string{}}
+// Read reports what the function's pods have written, oldest pod first, and then what has gone wrong.
+func Read(ctx context.Context, c *cluster.Cluster, opts Options) error {
+	r := newReader(c, opts)
 	fn, err := r.function(ctx)
 	if err != nil {
 		return err
 	}
-	streams, err := r.streams(ctx)
+	streams, err := r.streams(ctx, fn)
 	if err != nil {
 		return err
 	}
@@ -73,8 +84,8 @@ func Print(ctx context.Context, c *cluster.Cluster, opts Options) error {
 	for _, s := range streams {
 		faults = append(faults, r.copy(ctx, s, r.past()))
 	}
-	if failed := r.printFailures(ctx, fn); len(streams) == 0 && !failed {
-		r.note("Function %s has no pod now. A call starts one; -f waits for it.", fn.Name)
+	if failed := r.reportFailures(ctx, fn); len(streams) == 0 && !failed {
+		r.report(NoPod{fn.Name})
 	}
 	return errors.Join(faults...)
 }
@@ -89,25 +100,35 @@ func (r *reader) function(ctx context.Context) (*fissionv1.Function, error) {
 }
 
 // streams returns the containers that have started, without Lodge's own.
-func (r *reader) streams(ctx context.Context) ([]stream, error) {
+func (r *reader) streams(ctx context.Context, fn *fissionv1.Function) ([]stream, error) {
 	var pods corev1.PodList
 	if err := r.cluster.List(ctx, &pods, client.InNamespace(r.Function.Namespace),
 		client.MatchingLabels{fissionv1.LabelFunctionName: r.Function.Name}); err != nil {
 		return nil, err
+	}
+	// A pod that went wrong may have been taken out of the function's, and kept.
+	if incident := r.incident(fn); incident != nil && !slices.ContainsFunc(pods.Items, func(pod corev1.Pod) bool { return pod.Name == incident.Pod }) {
+		var pod corev1.Pod
+		if r.cluster.Get(ctx, client.ObjectKey{Namespace: fn.Namespace, Name: incident.Pod}, &pod) == nil {
+			pods.Items = append(pods.Items, pod)
+		}
 	}
 	slices.SortFunc(pods.Items, func(a, b corev1.Pod) int { return membership.ByAge(&a, &b) })
 	var streams []stream
 	for _, pod := range pods.Items {
 		containers := slices.DeleteFunc(pod.Status.ContainerStatuses, func(c corev1.ContainerStatus) bool { return c.Name == sidecar })
 		for _, container := range containers {
-			if container.State.Waiting != nil && container.LastTerminationState.Terminated == nil {
-				continue
+			last := stream{run: run{pod.Name, container.Name, container.RestartCount}, alone: len(containers) == 1, ended: container.State.Running == nil}
+			started, endedBefore := container.State.Waiting == nil, container.LastTerminationState.Terminated != nil
+			if started && endedBefore {
+				previous := last
+				previous.restarts, previous.previous, previous.ended = last.restarts-1, true, true
+				streams = append(streams, previous)
 			}
-			s := stream{pod: pod.Name, container: container.Name, label: pod.Name, restarts: container.RestartCount}
-			if len(containers) > 1 {
-				s.label += "/" + container.Name
+			// The log of a container that waits to start again is that of the run that has ended.
+			if started || endedBefore {
+				streams = append(streams, last)
 			}
-			streams = append(streams, s)
 		}
 	}
 	return streams, nil
@@ -125,10 +146,12 @@ func (r *reader) past() corev1.PodLogOptions {
 }
 
 func (r *reader) copy(ctx context.Context, s stream, opts corev1.PodLogOptions) error {
-	opts.Container, opts.Timestamps = s.container, r.Timestamps
+	opts.Container, opts.Timestamps, opts.Previous = s.container, r.Timestamps, s.previous
 	body, err := r.cluster.Core.Pods(r.Function.Namespace).GetLogs(s.pod, &opts).Stream(ctx)
-	if apierrors.IsNotFound(err) {
-		return nil // pods come and go
+	// Pods come and go, and a node drops the logs of containers that have ended.
+	dropped := apierrors.IsBadRequest(err) && s.ended
+	if apierrors.IsNotFound(err) || dropped {
+		return nil
 	}
 	if err != nil {
 		return fmt.Errorf("read the log of pod %q: %w", s.pod, err)
@@ -142,40 +165,25 @@ func (r *reader) copy(ctx context.Context, s stream, opts corev1.PodLogOptions) 
 		if err != nil {
 			return fmt.Errorf("read the log of pod %q: %w", s.pod, err)
 		}
-		r.print(s.label, string(line))
+		event := Line{Pod: s.pod, Previous: s.previous, Text: string(line)}
+		if !s.alone {
+			event.Container = s.container
+		}
+		r.report(event)
 	}
 }
 
-// printFailures writes the output of a build or a load that failed, each once, and reports whether there was any.
-func (r *reader) printFailures(ctx context.Context, fn *fissionv1.Function) bool {
-	failures := map[string]string{}
-	var pkg fissionv1.Package
-	if name := fn.Spec.Package.PackageRef.Name; name != "" &&
-		r.cluster.Get(ctx, client.ObjectKey{Namespace: fn.Namespace, Name: name}, &pkg) == nil && pkg.Status.BuildStatus == fissionv1.BuildFailed {
-		failures["build"] = pkg.Status.BuildLog
-	}
-	for _, conditionType := range []string{lodgev1.ConditionReady, lodgev1.ConditionLoaded} {
-		if c := cluster.Current(fn, conditionType); c != nil && c.Status == metav1.ConditionFalse && c.Reason != lodgev1.ReasonUpdating {
-			failures["status"] = cluster.Cause(c)
-		}
-	}
-	for _, label := range []string{"build", "status"} {
-		if text := failures[label]; text != "" && text != r.failures[label] {
-			r.print(label, strings.TrimSpace(text))
-		}
-	}
-	r.failures = failures
-	return len(failures) > 0
-}
-
-func (r *reader) print(label, text string) {
+func (r *reader) report(event Event) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	fmt.Fprintln(r.Out, display.Indent("["+label+"] ", text))
+	if line, ok := event.(Line); ok {
+		r.heard[line.Pod] = true
+	}
+	r.Report(event)
 }
 
-func (r *reader) note(format string, args ...any) {
+func (r *reader) heardFrom(pod string) bool {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	fmt.Fprintln(r.Notes, display.Line(fmt.Sprintf(format, args...)))
+	return r.heard[pod]
 }

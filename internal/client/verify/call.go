@@ -15,6 +15,7 @@ import (
 	fissionv1 "lodge.dev/lodge/api/fission/v1"
 	"lodge.dev/lodge/internal/base/problem"
 	"lodge.dev/lodge/internal/base/status"
+	"lodge.dev/lodge/internal/client/advice"
 	"lodge.dev/lodge/internal/client/cluster"
 )
 
@@ -28,10 +29,10 @@ func (r *run) call(ctx context.Context) (string, error) {
 	if router == "" {
 		var err error
 		if router, err = r.cluster.Forward(ctx, r.LodgeNamespace, cluster.Port{Application: "fission-router", Number: 8888}); err != nil {
-			return "", fmt.Errorf("%w; give the router's URL with --router", err)
+			return "", advice.GiveRouter.Errorf("%w", err)
 		}
 	}
-	r.result.URL = strings.TrimRight(router, "/") + r.path()
+	r.result.URL, r.result.Path = strings.TrimRight(router, "/")+r.path(), r.path()
 
 	// The shared host may be turned off, so it takes turns with the tenant's own.
 	hosts, attempt := append([]string{""}, r.tenant.Status.Hosts...), 0
@@ -62,12 +63,12 @@ func get(ctx context.Context, url, host, token string) error {
 	defer resp.Body.Close()
 
 	if p := problem.FromResponse(resp); p != nil {
-		if p.Status == http.StatusNotFound || p.Status == http.StatusGatewayTimeout || cluster.Transient(p.Reason) ||
-			(p.Status == http.StatusServiceUnavailable && p.Transient()) {
+		busy := p.Status == http.StatusServiceUnavailable && p.Transient()
+		if busy || p.Status == http.StatusNotFound || p.Status == http.StatusGatewayTimeout || cluster.Transient(p.Reason) {
 			return cluster.Pending("GET %s: %d %w", url, p.Status, p)
 		}
 		if p.Status == http.StatusUnauthorized {
-			return fmt.Errorf("GET %s: %d %w; the router's login is on, so give a fresh access token with --token", url, p.Status, p)
+			return advice.GiveToken.Errorf("GET %s: %d %w; the router's login is on", url, p.Status, p)
 		}
 		return fmt.Errorf("GET %s: %d %w", url, p.Status, p)
 	}

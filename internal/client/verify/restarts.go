@@ -42,7 +42,7 @@ func (r *run) controlPlane(ctx context.Context) (map[string]life, error) {
 
 func (r *run) checkRestarts(ctx context.Context, before map[string]life) error {
 	if len(before) == 0 {
-		fmt.Fprintf(r.Out, "Restarts not checked: Lodge has no pods in namespace %s.\n", r.LodgeNamespace)
+		r.Report(NoRestarts{Namespace: r.LodgeNamespace})
 		return nil
 	}
 	after, err := r.controlPlane(ctx)
@@ -52,7 +52,7 @@ func (r *run) checkRestarts(ctx context.Context, before map[string]life) error {
 	if err != nil {
 		return r.fail("No control-plane pod restarts", err)
 	}
-	fmt.Fprintf(r.Out, "None of the %d control-plane pods restarted.\n", len(before))
+	r.Report(NoRestarts{Namespace: r.LodgeNamespace, Pods: len(before)})
 	return nil
 }
 

@@ -2,11 +2,12 @@ package verify
 
 import (
 	"fmt"
-	"net/url"
 	"path"
 	"strings"
 
 	lodgev1 "lodge.dev/lodge/api/lodge/v1"
+	"lodge.dev/lodge/internal/client/advice"
+	"lodge.dev/lodge/internal/client/cluster"
 )
 
 type language struct{ name, handler string }
@@ -23,8 +24,8 @@ func languages() []language {
 // check refuses options that can never work, before anything is created.
 func (o Options) check() error {
 	if o.RouterURL != "" {
-		if u, err := url.Parse(o.RouterURL); err != nil || u.Host == "" || (u.Scheme != "http" && u.Scheme != "https") {
-			return fmt.Errorf("the router's URL %q must start with http:// or https://", o.RouterURL)
+		if err := cluster.CheckURL("router", o.RouterURL); err != nil {
+			return err
 		}
 	}
 	if o.Image == "" && o.Language == "" {
@@ -37,12 +38,13 @@ func (o Options) check() error {
 func (o Options) language() (language, error) {
 	repository, _, _ := strings.Cut(path.Base(o.Image), ":")
 	for _, l := range languages() {
-		if l.name == o.Language || (o.Language == "" && strings.Contains(repository, l.name)) {
+		toldByImage := o.Language == "" && strings.Contains(repository, l.name)
+		if l.name == o.Language || toldByImage {
 			return l, nil
 		}
 	}
 	if o.Language == "" {
-		return language{}, fmt.Errorf("the name of image %q does not tell its language; give --language binary, node or python", o.Image)
+		return language{}, advice.GiveLanguage.Errorf("the name of image %q does not tell its language", o.Image)
 	}
 	return language{}, fmt.Errorf("unknown language %q; give binary, node or python", o.Language)
 }
@@ -54,11 +56,12 @@ func (o Options) runtime(installed map[string]lodgev1.RuntimeImages) (image, han
 		return o.Image, l.handler, err
 	}
 	for _, l := range languages() {
-		if image := installed[l.name].Image; image != "" && (o.Language == "" || o.Language == l.name) {
+		wanted := o.Language == "" || o.Language == l.name
+		if image := installed[l.name].Image; image != "" && wanted {
 			return image, l.handler, nil
 		}
 	}
-	return "", "", fmt.Errorf("the install names no image for %s; give --image", orAny(o.Language))
+	return "", "", advice.GiveImage.Errorf("the install names no image for %s", orAny(o.Language))
 }
 
 func orAny(language string) string {

@@ -10,7 +10,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -18,7 +17,6 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	lodgev1 "lodge.dev/lodge/api/lodge/v1"
-	"lodge.dev/lodge/internal/cli/display"
 	"lodge.dev/lodge/internal/client/cluster"
 )
 
@@ -31,13 +29,13 @@ const (
 	cleanupTimeout = 30 * time.Second
 )
 
-// ErrFailed is in the chain of every error whose cause [Run] has already printed.
+// ErrFailed is in the chain of every error whose cause [Run] has already reported.
 var ErrFailed = errors.New("verification failed")
 
 // Options may all be left out.
 type Options struct {
-	// Out gets a line for each step, and the totals.
-	Out io.Writer
+	// Report gets each event as it happens.
+	Report func(Event)
 	// RouterURL is the public router. Without it, a port-forward is opened.
 	RouterURL string
 	// Token is from the router's login, if that is on.
@@ -53,27 +51,19 @@ type Options struct {
 	Tenant string
 	// Keep leaves the tenant serving.
 	Keep bool
-	// Curl prints a command that calls the kept function, before the totals.
-	Curl bool
 	// Timeout bounds each step.
 	Timeout time.Duration
 }
 
-// Result tells how to call the function of a tenant that was kept.
+// Result has the totals, and tells how to call the function of a tenant that was kept.
 type Result struct {
+	Passed, Failed int
+
 	Tenant string
-	// URL is the function's address at the router that was used.
-	URL string
+	// URL is the function's address at the router that was used, and Path the end of it.
+	URL, Path string
 	// Host is the Host header that the call needed, if any.
 	Host string
-}
-
-// Curl returns a command that calls the function.
-func (r Result) Curl() string {
-	if r.Host == "" {
-		return "curl " + r.URL
-	}
-	return fmt.Sprintf("curl -H 'Host: %s' %s", r.Host, r.URL)
 }
 
 // run is the state that the steps hand on to each other.
@@ -85,16 +75,14 @@ type run struct {
 	created   bool
 	tenant    *lodgev1.Tenant
 	result    Result
-
-	passed, failed int
 }
 
 // Run takes the five steps, checks that no pod of the control plane restarted, and cleans up.
 func Run(ctx context.Context, config *rest.Config, opts Options) (Result, error) {
 	opts.Timeout = cmp.Or(opts.Timeout, DefaultTimeout)
 	opts.LodgeNamespace = cmp.Or(opts.LodgeNamespace, cluster.DefaultLodgeNamespace)
-	if opts.Out == nil {
-		opts.Out = io.Discard
+	if opts.Report == nil {
+		opts.Report = func(Event) {}
 	}
 	if err := opts.check(); err != nil {
 		return Result{}, err
@@ -114,11 +102,6 @@ func Run(ctx context.Context, config *rest.Config, opts Options) (Result, error)
 		cause = errors.Join(cause, r.checkRestarts(ctx, before))
 	}
 	cause = errors.Join(cause, r.cleanUp(ctx))
-	if cause == nil && r.Curl {
-		r.printCurl()
-	}
-
-	fmt.Fprintf(r.Out, "PASS=%d FAIL=%d\n", r.passed, r.failed)
 	if cause != nil {
 		return r.result, fmt.Errorf("%w: %w", ErrFailed, cause)
 	}
@@ -138,38 +121,27 @@ func (r *run) takeSteps(ctx context.Context) error {
 	}
 	var cause error
 	for i, step := range steps {
-		title := fmt.Sprintf("%d. %-46s", i+1, step.title)
 		if cause != nil {
-			fmt.Fprintf(r.Out, "%s  %d. %s\n", display.Yellow.On(r.Out, "SKIP"), i+1, step.title)
+			r.Report(Step{Number: i + 1, Title: step.title, Skipped: true})
 			continue
 		}
 		start := time.Now()
 		limited, cancel := context.WithTimeout(ctx, r.Timeout)
 		detail, err := step.take(limited)
 		cancel()
-		if err != nil {
-			cause = r.fail(fmt.Sprintf("%s %7s", title, display.Elapsed(start)), err)
-			continue
+		if cause = err; err != nil {
+			r.result.Failed++
+		} else {
+			r.result.Passed++
 		}
-		r.passed++
-		fmt.Fprintf(r.Out, "%s  %s %7s  %s\n", display.Green.On(r.Out, "PASS"), title, display.Elapsed(start), display.Line(detail))
+		r.Report(Step{Number: i + 1, Title: step.title, Took: time.Since(start), Detail: detail, Err: err})
 	}
 	return cause
 }
 
-func (r *run) printCurl() {
-	result := r.result
-	if r.RouterURL == "" {
-		// The run's own port-forward has ended.
-		fmt.Fprintf(r.Out, "Try: kubectl port-forward -n %s service/router 8888:80 &\n", r.LodgeNamespace)
-		result.URL = "http://127.0.0.1:8888" + r.path()
-	}
-	fmt.Fprintln(r.Out, "Try:", result.Curl())
-}
-
 func (r *run) fail(title string, cause error) error {
-	r.failed++
-	fmt.Fprintf(r.Out, "%s  %s\n%s\n", display.Red.On(r.Out, "FAIL"), title, display.Indent("      ", cause.Error()))
+	r.result.Failed++
+	r.Report(Fault{Title: title, Err: cause})
 	return cause
 }
 
@@ -179,7 +151,7 @@ func (r *run) cleanUp(ctx context.Context) error {
 		return nil
 	}
 	if r.Keep || !r.created {
-		fmt.Fprintf(r.Out, "Kept namespace %s.\n", r.namespace.Name)
+		r.Report(CleanedUp{Namespace: r.namespace.Name, Kept: true})
 		return nil
 	}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), cleanupTimeout)
@@ -187,6 +159,6 @@ func (r *run) cleanUp(ctx context.Context) error {
 	if err := r.cluster.Delete(ctx, r.namespace, client.Preconditions{UID: &r.namespace.UID}); client.IgnoreNotFound(err) != nil {
 		return r.fail("Delete namespace "+r.namespace.Name, err)
 	}
-	fmt.Fprintf(r.Out, "Deleted namespace %s.\n", r.namespace.Name)
+	r.Report(CleanedUp{Namespace: r.namespace.Name})
 	return nil
 }

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	lodgev1 "lodge.dev/lodge/api/lodge/v1"
+	"lodge.dev/lodge/internal/cli/display"
 )
 
 func TestRuntime(t *testing.T) {
@@ -25,7 +26,11 @@ func TestRuntime(t *testing.T) {
 	}
 	for name, tt := range tests {
 		image, handler, err := tt.opts.runtime(tt.installed)
-		if got := fmt.Sprintln(image, handler, err); !strings.Contains(got, tt.want) {
+		got := image + " " + handler
+		if err != nil {
+			got = display.Explain(err)
+		}
+		if !strings.Contains(got, tt.want) {
 			t.Errorf("%s: got %q, want %q", name, got, tt.want)
 		}
 	}

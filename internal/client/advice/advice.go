@@ -1,0 +1,70 @@
+// Package advice lets an error say what its user can do about it, but not how.
+//
+// The message gives the cause alone. The command line words the [Action] with
+// its flags and commands, and another front end with its own fields and pages.
+package advice
+
+import "fmt"
+
+// Action is what a user can do about an error.
+type Action int
+
+// The actions.
+const (
+	// GiveName: name the function.
+	GiveName Action = iota
+	// ChangeName: the name is taken by something else.
+	ChangeName
+	// ChangeNameOrSkipRoute: the name is taken by another function's route.
+	ChangeNameOrSkipRoute
+	// ChooseRuntime: settle which of several languages the code is in.
+	ChooseRuntime
+	// GiveRuntime: say the code's language, or name an Environment.
+	GiveRuntime
+	// GiveKnownRuntime: say a language that Lodge knows, or name an Environment.
+	GiveKnownRuntime
+	// CreateEnvironment: make an Environment for the language, and name it.
+	CreateEnvironment
+	// GiveEntrypoint: name the handler.
+	GiveEntrypoint
+	// ReadLogs: look at the function's output, and then ask the doctor.
+	ReadLogs
+	// AskDoctor: have the doctor examine the namespace.
+	AskDoctor
+	// AddTenant: choose another namespace, or make this one a tenant.
+	AddTenant
+	// InstallLodge: install Lodge, or choose another cluster.
+	InstallLodge
+	// GiveGateway: say where the gateway is.
+	GiveGateway
+	// GiveRouter: say where the router is.
+	GiveRouter
+	// GiveToken: give an access token for the router's login.
+	GiveToken
+	// GiveImage: name a runtime image.
+	GiveImage
+	// GiveLanguage: say the language of a runtime image.
+	GiveLanguage
+)
+
+// Error is a cause, and what to do about it.
+type Error struct {
+	Cause  error
+	Action Action
+	// Namespace and Function are what the action applies to, where it needs them.
+	Namespace, Function string
+}
+
+func (e *Error) Error() string { return e.Cause.Error() }
+
+func (e *Error) Unwrap() error { return e.Cause }
+
+// Errorf returns an error that calls for this action.
+func (a Action) Errorf(format string, args ...any) error {
+	return &Error{Cause: fmt.Errorf(format, args...), Action: a}
+}
+
+// In returns an error that calls for this action in a namespace.
+func (a Action) In(namespace string, cause error) error {
+	return &Error{Cause: cause, Action: a, Namespace: namespace}
+}

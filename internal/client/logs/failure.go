@@ -1,0 +1,82 @@
+package logs
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	fissionv1 "lodge.dev/lodge/api/fission/v1"
+	lodgev1 "lodge.dev/lodge/api/lodge/v1"
+	"lodge.dev/lodge/internal/client/cluster"
+)
+
+// reportFailures passes on a failed build, the last incident and why the function
+// cannot run, each once, and reports whether there was any.
+func (r *reader) reportFailures(ctx context.Context, fn *fissionv1.Function) bool {
+	var failures []Event
+	if log, failed := r.failedBuild(ctx, fn); failed {
+		failures = append(failures, BuildFailed{log})
+	}
+	incident := r.incident(fn)
+	if incident != nil {
+		failures = append(failures, Incident(*incident))
+	}
+	if fault := faultOf(fn); fault != nil && !repeats(fault, incident) {
+		failures = append(failures, NotReady{metav1.Condition{Reason: fault.Reason, Message: fault.Message}})
+	}
+
+	for _, failure := range failures {
+		if slices.Contains(r.failures, failure) {
+			continue
+		}
+		if incident, ok := failure.(Incident); ok && r.heardFrom(incident.Pod) {
+			incident.Message = headline(incident.Message)
+			failure = incident
+		}
+		r.report(failure)
+	}
+	r.failures = failures
+	return len(failures) > 0
+}
+
+func (r *reader) failedBuild(ctx context.Context, fn *fissionv1.Function) (log string, failed bool) {
+	var pkg fissionv1.Package
+	name := fn.Spec.Package.PackageRef.Name
+	if name == "" || r.cluster.Get(ctx, client.ObjectKey{Namespace: fn.Namespace, Name: name}, &pkg) != nil {
+		return "", false
+	}
+	return strings.TrimSpace(pkg.Status.BuildLog), pkg.Status.BuildStatus == fissionv1.BuildFailed
+}
+
+// incident returns the function's last, unless it is older than what was asked for.
+func (r *reader) incident(fn *fissionv1.Function) *fissionv1.Incident {
+	incident := fn.Status.LastIncident
+	if incident != nil && r.Since > 0 && incident.Time.Time.Before(r.began.Add(-r.Since).Truncate(time.Second)) {
+		return nil
+	}
+	return incident
+}
+
+func faultOf(fn *fissionv1.Function) *metav1.Condition {
+	for _, conditionType := range []string{lodgev1.ConditionLoaded, lodgev1.ConditionReady} {
+		if c := cluster.Current(fn, conditionType); c != nil && c.Status == metav1.ConditionFalse && c.Reason != lodgev1.ReasonUpdating {
+			return c
+		}
+	}
+	return nil
+}
+
+// repeats reports whether a condition only tells of an incident again.
+func repeats(fault *metav1.Condition, incident *fissionv1.Incident) bool {
+	return incident != nil && fault.Reason == incident.Reason && strings.Contains(fault.Message, headline(incident.Message))
+}
+
+// headline is the part of an incident's message that comes before the pod's last lines.
+func headline(message string) string {
+	first, _, _ := strings.Cut(message, "\n")
+	return first
+}
