@@ -18,7 +18,7 @@ ldflags := -s -w -X $(stamp).version=v$(VERSION) \
 commands := ./cmd/lodge ./cmd/lodge-fetcher ./runtimes/cmd/binary-env
 gotest := $(if $(RACE),CGO_ENABLED=1 go test -race,go test)
 
-.PHONY: help build programs lodge-dev dev install dist images test e2e chaos bench \
+.PHONY: help build programs lodge-dev dev install dist images test upgrade-test e2e chaos bench \
 	cluster-up cluster-roll cluster-down generate lint lint-go lint-dev lint-other clean
 
 help: ## List the targets
@@ -52,6 +52,9 @@ test: build ## Run the unit and integration tests (RACE=1 for the race detector)
 	LODGE_DEV='$(CURDIR)/bin/lodge-dev' $(gotest) -count 1 -timeout 20m $(TESTFLAGS) ./...
 	$(if $(RACE),go test -count 1 $(TESTFLAGS) -run '^TestBigPackage$$' ./internal/storage)
 	LODGE_DEV='$(CURDIR)/bin/lodge-dev' go -C dev test -count 1 -timeout 20m $(TESTFLAGS) ./...
+
+upgrade-test: build ## Open what each released commit stored with today's programs (needs git history)
+	hack/upgrade-test $(TESTFLAGS)
 
 e2e: ## Test on hack/cluster, or on the cluster that E2E_KUBECONFIG names
 	hack/e2e $(TESTFLAGS)

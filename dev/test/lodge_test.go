@@ -20,21 +20,6 @@ import (
 	"lodge.dev/lodge/test/framework"
 )
 
-// lodgeDev is a whole lodge-dev, seen as a user sees it.
-type lodgeDev struct {
-	*framework.Child
-	*framework.Cluster
-	port int
-}
-
-func reservePorts(t *testing.T) int {
-	t.Helper()
-	ports, err := port.ReserveRun(3)
-	framework.Must(t, err)
-	t.Cleanup(ports.Release)
-	return ports.Number
-}
-
 func start(t *testing.T, dir string, args ...string) *framework.Child {
 	t.Helper()
 	child, err := framework.StartChild(dir, nil, args...)
@@ -43,23 +28,8 @@ func start(t *testing.T, dir string, args ...string) *framework.Child {
 	return child
 }
 
-func startLodgeDev(t *testing.T, dir string, args ...string) lodgeDev {
-	t.Helper()
-	d := lodgeDev{port: reservePorts(t)}
-	d.Child = start(t, dir, append(args, "--port", strconv.Itoa(d.port))...)
-	framework.Must(t, d.Child.AwaitReady())
-	var err error
-	d.Cluster, err = framework.Connect(filepath.Join(dir, "kubeconfig"), framework.Endpoints{
-		RouterURLs: []string{d.url(0)}, InternalURLs: []string{d.url(1)}, StorageURL: d.url(2), Domain: "localhost",
-	})
-	framework.Must(t, err)
-	return d
-}
-
-func (d lodgeDev) url(offset int) string { return "http://" + port.Address(d.port+offset) }
-
 // alone puts lodge-dev in a folder without its helper programs, as make install does.
-func alone(t *testing.T) {
+func alone(t *testing.T) string {
 	t.Helper()
 	program, err := framework.LodgeDev()
 	framework.Must(t, err)
@@ -67,7 +37,7 @@ func alone(t *testing.T) {
 	if os.Link(program, installed) != nil {
 		framework.Must(t, exec.Command("cp", program, installed).Run())
 	}
-	t.Setenv("LODGE_DEV", installed)
+	return installed
 }
 
 func wantRefusal(t *testing.T, child *framework.Child, want string) {
@@ -79,14 +49,14 @@ func wantRefusal(t *testing.T, child *framework.Child, want string) {
 
 // TestLife is one story, because each start takes seconds.
 func TestLife(t *testing.T) {
-	alone(t)
+	program := alone(t)
 	project := t.TempDir()
 	framework.Must(t, os.WriteFile(filepath.Join(project, "package.json"), []byte(`{"type": "module"}`), 0o600))
 	dir := filepath.Join(project, "it's mine")
-	first := startLodgeDev(t, dir, "--demo")
+	first := framework.StartDev(t, program, dir, "--demo")
 	checkOutput(t, first)
 	checkEnv(t, first)
-	wantRefusal(t, start(t, dir, "--port", strconv.Itoa(reservePorts(t))), "is in use by another lodge-dev")
+	wantRefusal(t, start(t, dir, "--port", strconv.Itoa(framework.ReserveDevPorts(t))), "is in use by another lodge-dev")
 
 	// The namespace "default" is a tenant without the label.
 	const ns = corev1.NamespaceDefault
@@ -111,7 +81,7 @@ func TestLife(t *testing.T) {
 	processes.await(t, false)
 
 	// On other ports, too, everything that was stored comes back.
-	second := startLodgeDev(t, dir)
+	second := framework.StartDev(t, program, dir)
 	awaitPhase(t, second.Cluster, once, corev1.PodFailed)
 	awaitContainer(t, second.Cluster, always, func(s corev1.ContainerStatus) bool { return s.Ready && s.RestartCount == 1 })
 	second.AwaitBody(t, ns, "/stored", "stored")
@@ -125,7 +95,7 @@ func TestLife(t *testing.T) {
 	processes.await(t, false)
 }
 
-func checkOutput(t *testing.T, d lodgeDev) {
+func checkOutput(t *testing.T, d framework.Dev) {
 	t.Helper()
 	framework.Eventually(t, func() error {
 		for _, want := range []string{"not isolated", "PASS=5 FAIL=0", "curl "} {
@@ -146,19 +116,19 @@ func checkOutput(t *testing.T, d lodgeDev) {
 	}
 }
 
-func checkEnv(t *testing.T, d lodgeDev) {
+func checkEnv(t *testing.T, d framework.Dev) {
 	t.Helper()
 	const script = `. "$1" && sh -c 'echo "$KUBECONFIG $FISSION_NAMESPACE $FISSION_ROUTER_URL $FISSION_STORAGESVC_URL $LODGE_GATEWAY_URL"'`
 	got, err := exec.Command("sh", "-c", script, "sh", filepath.Join(d.Dir, "env")).CombinedOutput()
 	tenant := framework.TenantOf(corev1.NamespaceDefault)
 	d.Cluster.AwaitReady(t, tenant)
-	if want := fmt.Sprintln(d.Kubeconfig, "fission", d.url(1), d.url(2), tenant.Status.GatewayURL); err != nil || string(got) != want {
+	if want := fmt.Sprintln(d.Kubeconfig, "fission", d.InternalURLs[0], d.StorageURL, tenant.Status.GatewayURL); err != nil || string(got) != want {
 		t.Errorf("env gives %q and %v, want %q", got, err, want)
 	}
 }
 
 // checkNode runs CommonJS code, whatever the project around the folder uses.
-func checkNode(t *testing.T, d lodgeDev, namespace string) {
+func checkNode(t *testing.T, d framework.Dev, namespace string) {
 	t.Helper()
 	if _, err := exec.LookPath("node"); err != nil {
 		return
@@ -172,7 +142,7 @@ func checkNode(t *testing.T, d lodgeDev, namespace string) {
 }
 
 // deployUploaded deploys a function that prints its name, from an archive in storage.
-func deployUploaded(t *testing.T, d lodgeDev, namespace, name string) {
+func deployUploaded(t *testing.T, d framework.Dev, namespace, name string) {
 	t.Helper()
 	answer := d.Call(t, framework.Request{BaseURL: d.StorageURL, Method: http.MethodPost, Path: "/v1/archive", Body: "echo " + name})
 	var receipt struct{ URL string }
@@ -190,7 +160,7 @@ func deployUploaded(t *testing.T, d lodgeDev, namespace, name string) {
 
 func TestTakenPort(t *testing.T) {
 	t.Parallel()
-	first := reservePorts(t)
+	first := framework.ReserveDevPorts(t)
 	listener, err := net.Listen("tcp4", port.Address(first+2))
 	framework.Must(t, err)
 	defer listener.Close()

@@ -52,10 +52,15 @@ func StartChild(dir string, env []string, args ...string) (*Child, error) {
 	if err != nil {
 		return nil, err
 	}
+	return startChild(program, dir, env, args)
+}
+
+func startChild(program, dir string, env, args []string) (*Child, error) {
 	c := &Child{Dir: dir, done: make(chan struct{})}
 	c.Cmd = exec.Command(program, append([]string{"--dir", dir, "--exit-with-stdin"}, args...)...)
 	c.Cmd.Env = append(os.Environ(), env...)
 	c.Cmd.Stdout, c.Cmd.Stderr = &c.output, &c.output
+	var err error
 	if c.stdin, err = c.Cmd.StdinPipe(); err != nil {
 		return nil, err
 	}

@@ -60,9 +60,7 @@ func MainWith(m *testing.M, open func() (*Cluster, error)) {
 	if flag.Lookup("test.list").Value.String() != "" {
 		os.Exit(m.Run())
 	}
-	// Servers log through their own loggers. What reaches these is libraries' noise.
-	klog.SetLogger(logr.Discard())
-	ctrllog.SetLogger(logr.Discard())
+	Quiet()
 
 	var err error
 	if shared, err = open(); err != nil {
@@ -72,6 +70,12 @@ func MainWith(m *testing.M, open func() (*Cluster, error)) {
 	code := m.Run()
 	shared.Close()
 	os.Exit(code)
+}
+
+// Quiet discards the libraries' logs. Servers log through their own loggers, so what reaches these is noise.
+func Quiet() {
+	klog.SetLogger(logr.Discard())
+	ctrllog.SetLogger(logr.Discard())
 }
 
 // Shared returns the package's cluster.

@@ -1,17 +1,20 @@
 package framework
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"reflect"
 	"testing"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	fissionv1 "lodge.dev/lodge/api/fission/v1"
 	lodgev1 "lodge.dev/lodge/api/lodge/v1"
 	"lodge.dev/lodge/internal/base/status"
 )
@@ -69,7 +72,8 @@ func (c *Cluster) AwaitCondition(t testing.TB, obj status.Object, conditionType 
 	var got *metav1.Condition
 	Await(t, c, obj, func(obj status.Object) error {
 		got = meta.FindStatusCondition(obj.Observation().Conditions, conditionType)
-		if got == nil || got.Status != want || got.ObservedGeneration != obj.GetGeneration() || (reason != "" && got.Reason != reason) {
+		current := got != nil && got.ObservedGeneration == obj.GetGeneration()
+		if !current || got.Status != want || got.Reason != cmp.Or(reason, got.Reason) {
 			return fmt.Errorf("want %s=%s %s, have %s", conditionType, want, reason, conditions(obj))
 		}
 		return nil
@@ -113,4 +117,25 @@ func (c *Cluster) refresh(t testing.TB, obj client.Object) error {
 	}
 	reflect.ValueOf(obj).Elem().Set(blank.Elem())
 	return nil
+}
+
+// AwaitIncident waits until a Function's status and a Warning Event both tell of an incident, and returns them.
+func (c *Cluster) AwaitIncident(t testing.TB, fn *fissionv1.Function, reason string) (fissionv1.Incident, corev1.Event) {
+	t.Helper()
+	Await(t, c, fn, func(fn *fissionv1.Function) error {
+		if last := fn.Status.LastIncident; last == nil || last.Reason != reason {
+			return fmt.Errorf("the last incident is %+v, want %s", last, reason)
+		}
+		return nil
+	})
+	var events corev1.EventList
+	Eventually(t, func() error {
+		err := c.Client.List(t.Context(), &events, client.InNamespace(fn.Namespace),
+			client.MatchingFields{"involvedObject.uid": string(fn.UID), "reason": reason, "type": corev1.EventTypeWarning})
+		if err == nil && len(events.Items) == 0 {
+			return fmt.Errorf("%s has no Warning %s", identify(fn), reason)
+		}
+		return err
+	})
+	return *fn.Status.LastIncident, events.Items[0]
 }

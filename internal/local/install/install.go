@@ -31,6 +31,9 @@ import (
 // Namespace is where the manifests put Lodge.
 const Namespace = "fission"
 
+// FieldOwner applies the manifests. It is not Lodge's own, whose fields an upgrade would then take away.
+const FieldOwner = "lodge-install"
+
 const (
 	// bindingsPolicy has the tenants that were named at install as its first variable.
 	bindingsPolicy = "lodge-executor-bindings"
@@ -43,7 +46,7 @@ func Apply(ctx context.Context, admin *rest.Config) error {
 	if err != nil {
 		return err
 	}
-	objects, err := decode(deploy.Install())
+	objects, err := Decode(deploy.Install())
 	if err != nil {
 		return fmt.Errorf("read the manifests: %w", err)
 	}
@@ -77,7 +80,8 @@ func Apply(ctx context.Context, admin *rest.Config) error {
 	return awaitAggregation(ctx, c)
 }
 
-func decode(manifests []byte) ([]*unstructured.Unstructured, error) {
+// Decode returns the objects in a stream of YAML documents.
+func Decode(manifests []byte) ([]*unstructured.Unstructured, error) {
 	var objects []*unstructured.Unstructured
 	for decoder := yaml.NewYAMLToJSONDecoder(bytes.NewReader(manifests)); ; {
 		var fields map[string]any
@@ -109,8 +113,7 @@ func SetInstalled(ctx context.Context, c client.Client, installed []string) erro
 }
 
 func apply(ctx context.Context, c client.Client, obj *unstructured.Unstructured) error {
-	// Not Lodge's own field owner, whose fields an upgrade would then take away.
-	err := c.Apply(ctx, client.ApplyConfigurationFromUnstructured(obj), client.FieldOwner("lodge-install"), client.ForceOwnership)
+	err := c.Apply(ctx, client.ApplyConfigurationFromUnstructured(obj), client.FieldOwner(FieldOwner), client.ForceOwnership)
 	if err != nil {
 		return fmt.Errorf("apply %s %q: %w", obj.GetKind(), obj.GetName(), err)
 	}
