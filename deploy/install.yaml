@@ -117,6 +117,11 @@ spec:
           status:
             description: CanaryConfigStatus reports on a rollout.
             properties:
+              arrival:
+                description: 'Arrival orders objects that were created in the same
+                  second: the lower came first.'
+                format: int64
+                type: integer
               conditions:
                 description: Conditions always include Ready.
                 items:
@@ -9903,6 +9908,11 @@ spec:
           status:
             description: EnvironmentStatus reports on an Environment's pool.
             properties:
+              arrival:
+                description: 'Arrival orders objects that were created in the same
+                  second: the lower came first.'
+                format: int64
+                type: integer
               conditions:
                 description: Conditions always include Ready.
                 items:
@@ -14607,6 +14617,11 @@ spec:
           status:
             description: FunctionStatus reports on a Function's code and pods.
             properties:
+              arrival:
+                description: 'Arrival orders objects that were created in the same
+                  second: the lower came first.'
+                format: int64
+                type: integer
               code:
                 description: 'Code is the digest of that revision''s code alone: for
                   a literal, its SHA-256.'
@@ -14891,6 +14906,11 @@ spec:
           status:
             description: HTTPTriggerStatus reports where a trigger is served.
             properties:
+              arrival:
+                description: 'Arrival orders objects that were created in the same
+                  second: the lower came first.'
+                format: int64
+                type: integer
               claim:
                 description: Claim is the route's age, which settles conflicts on
                   the shared host.
@@ -15108,6 +15128,11 @@ spec:
           status:
             description: KubernetesWatchTriggerStatus reports on a watch.
             properties:
+              arrival:
+                description: 'Arrival orders objects that were created in the same
+                  second: the lower came first.'
+                format: int64
+                type: integer
               conditions:
                 description: Conditions always include Ready.
                 items:
@@ -19326,6 +19351,11 @@ spec:
           status:
             description: MessageQueueTriggerStatus says that the trigger is not served.
             properties:
+              arrival:
+                description: 'Arrival orders objects that were created in the same
+                  second: the lower came first.'
+                format: int64
+                type: integer
               conditions:
                 description: Conditions always include Ready.
                 items:
@@ -19558,6 +19588,11 @@ spec:
             default: {}
             description: PackageStatus reports on a Package's build.
             properties:
+              arrival:
+                description: 'Arrival orders objects that were created in the same
+                  second: the lower came first.'
+                format: int64
+                type: integer
               artifact:
                 description: Artifact is the result of the last build that succeeded.
                 properties:
@@ -19807,6 +19842,11 @@ spec:
           status:
             description: TimeTriggerStatus reports on a timer.
             properties:
+              arrival:
+                description: 'Arrival orders objects that were created in the same
+                  second: the lower came first.'
+                format: int64
+                type: integer
               conditions:
                 description: Conditions always include Ready.
                 items:
@@ -20146,6 +20186,11 @@ spec:
             description: TenantPlanStatus says whether Kubernetes accepts the plan's
               resources.
             properties:
+              arrival:
+                description: 'Arrival orders objects that were created in the same
+                  second: the lower came first.'
+                format: int64
+                type: integer
               conditions:
                 description: Conditions always include Ready.
                 items:
@@ -20265,6 +20310,11 @@ spec:
           status:
             description: TenantStatus is what a tenant may know about its own standing.
             properties:
+              arrival:
+                description: 'Arrival orders objects that were created in the same
+                  second: the lower came first.'
+                format: int64
+                type: integer
               conditions:
                 description: Conditions always include Ready.
                 items:

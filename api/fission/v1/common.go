@@ -49,6 +49,9 @@ type Observed struct {
 	// ObservedGeneration is the generation that this status describes.
 	// +optional
 	ObservedGeneration int64 `json:"observedGeneration,omitempty"`
+	// Arrival orders objects that were created in the same second: the lower came first.
+	// +optional
+	Arrival int64 `json:"arrival,omitempty"`
 	// Conditions always include Ready.
 	// +optional
 	// +listType=map

@@ -112,6 +112,11 @@ spec:
           status:
             description: CanaryConfigStatus reports on a rollout.
             properties:
+              arrival:
+                description: 'Arrival orders objects that were created in the same
+                  second: the lower came first.'
+                format: int64
+                type: integer
               conditions:
                 description: Conditions always include Ready.
                 items:

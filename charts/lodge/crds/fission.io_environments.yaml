@@ -9681,6 +9681,11 @@ spec:
           status:
             description: EnvironmentStatus reports on an Environment's pool.
             properties:
+              arrival:
+                description: 'Arrival orders objects that were created in the same
+                  second: the lower came first.'
+                format: int64
+                type: integer
               conditions:
                 description: Conditions always include Ready.
                 items:

@@ -4637,6 +4637,11 @@ spec:
           status:
             description: FunctionStatus reports on a Function's code and pods.
             properties:
+              arrival:
+                description: 'Arrival orders objects that were created in the same
+                  second: the lower came first.'
+                format: int64
+                type: integer
               code:
                 description: 'Code is the digest of that revision''s code alone: for
                   a literal, its SHA-256.'

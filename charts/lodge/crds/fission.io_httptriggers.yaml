@@ -184,6 +184,11 @@ spec:
           status:
             description: HTTPTriggerStatus reports where a trigger is served.
             properties:
+              arrival:
+                description: 'Arrival orders objects that were created in the same
+                  second: the lower came first.'
+                format: int64
+                type: integer
               claim:
                 description: Claim is the route's age, which settles conflicts on
                   the shared host.

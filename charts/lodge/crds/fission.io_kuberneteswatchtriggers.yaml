@@ -133,6 +133,11 @@ spec:
           status:
             description: KubernetesWatchTriggerStatus reports on a watch.
             properties:
+              arrival:
+                description: 'Arrival orders objects that were created in the same
+                  second: the lower came first.'
+                format: int64
+                type: integer
               conditions:
                 description: Conditions always include Ready.
                 items:

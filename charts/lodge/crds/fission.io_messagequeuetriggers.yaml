@@ -4118,6 +4118,11 @@ spec:
           status:
             description: MessageQueueTriggerStatus says that the trigger is not served.
             properties:
+              arrival:
+                description: 'Arrival orders objects that were created in the same
+                  second: the lower came first.'
+                format: int64
+                type: integer
               conditions:
                 description: Conditions always include Ready.
                 items:

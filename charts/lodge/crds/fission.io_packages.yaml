@@ -169,6 +169,11 @@ spec:
             default: {}
             description: PackageStatus reports on a Package's build.
             properties:
+              arrival:
+                description: 'Arrival orders objects that were created in the same
+                  second: the lower came first.'
+                format: int64
+                type: integer
               artifact:
                 description: Artifact is the result of the last build that succeeded.
                 properties:

@@ -143,6 +143,11 @@ spec:
           status:
             description: TimeTriggerStatus reports on a timer.
             properties:
+              arrival:
+                description: 'Arrival orders objects that were created in the same
+                  second: the lower came first.'
+                format: int64
+                type: integer
               conditions:
                 description: Conditions always include Ready.
                 items:

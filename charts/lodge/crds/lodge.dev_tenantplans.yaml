@@ -236,6 +236,11 @@ spec:
             description: TenantPlanStatus says whether Kubernetes accepts the plan's
               resources.
             properties:
+              arrival:
+                description: 'Arrival orders objects that were created in the same
+                  second: the lower came first.'
+                format: int64
+                type: integer
               conditions:
                 description: Conditions always include Ready.
                 items:

@@ -62,6 +62,11 @@ spec:
           status:
             description: TenantStatus is what a tenant may know about its own standing.
             properties:
+              arrival:
+                description: 'Arrival orders objects that were created in the same
+                  second: the lower came first.'
+                format: int64
+                type: integer
               conditions:
                 description: Conditions always include Ready.
                 items:

@@ -55,7 +55,7 @@ func NewWriter(c client.Client, events record.EventRecorder, ending func(namespa
 func Update[T Object](ctx context.Context, w Writer, obj T, change func(T)) error {
 	next, _ := obj.DeepCopyObject().(T)
 	change(next)
-	next.Observation().ObservedGeneration = next.GetGeneration()
+	next.Observation().ObservedGeneration, next.Observation().Arrival = next.GetGeneration(), Arrival(obj)
 	if equality.Semantic.DeepEqual(obj, next) || w.ending(obj.GetNamespace()) {
 		return nil
 	}

@@ -103,9 +103,22 @@ func (d *Directory) OnChange(changed func(namespace string)) error {
 	return err
 }
 
-// Requeue queues a namespace's objects again when its membership or plan changes.
+// Requeue queues a namespace's objects again when its membership or plan changes,
+// and an object that has moved up in the order in which a limit admits them.
 func Requeue[T client.Object](d *Directory, objects kube.View[T]) source.Source {
 	return kube.Source(func(enqueue kube.Enqueue) error {
+		_, err := objects.OnChange(func(before, after T) {
+			var none T
+			if any(before) == any(none) || any(after) == any(none) {
+				return
+			}
+			for _, obj := range Overtakers(before, after, objects.In) {
+				enqueue(obj.GetNamespace(), obj.GetName())
+			}
+		})
+		if err != nil {
+			return err
+		}
 		return d.OnChange(func(namespace string) {
 			for _, obj := range objects.In(namespace) {
 				enqueue(namespace, obj.GetName())

@@ -1,11 +1,9 @@
 package membership
 
 import (
-	"cmp"
 	"time"
 
 	"k8s.io/apimachinery/pkg/api/resource"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	lodgev1 "lodge.dev/lodge/api/lodge/v1"
 )
@@ -69,28 +67,4 @@ func bytesOr(limit *resource.Quantity, builtIn int64) int64 {
 		return builtIn
 	}
 	return limit.Value()
-}
-
-// ByAge orders objects oldest first, with namespace and name settling a tie.
-func ByAge[T metav1.Object](a, b T) int {
-	return cmp.Or(
-		a.GetCreationTimestamp().Compare(b.GetCreationTimestamp().Time),
-		cmp.Compare(a.GetNamespace(), b.GetNamespace()),
-		cmp.Compare(a.GetName(), b.GetName()),
-	)
-}
-
-// WithinLimit reports whether obj is among the oldest limit of its siblings,
-// which include it. So a new object never displaces one that works.
-func WithinLimit[T metav1.Object](obj T, siblings []T, limit int) bool {
-	if len(siblings) <= limit {
-		return true
-	}
-	older := 0
-	for _, sibling := range siblings {
-		if ByAge(sibling, obj) < 0 {
-			older++
-		}
-	}
-	return older < limit
 }

@@ -19,7 +19,7 @@ func (a *aged[T]) position(obj T) int {
 	return i
 }
 
-// put adds obj, or replaces the object that has its name and creation time.
+// put adds obj, or replaces the object that has its name and age.
 func (a *aged[T]) put(obj T) {
 	if a.byName == nil {
 		a.byName = map[string]T{}

@@ -13,6 +13,7 @@ import (
 
 	fissionv1 "lodge.dev/lodge/api/fission/v1"
 	"lodge.dev/lodge/internal/base/problem"
+	"lodge.dev/lodge/internal/base/status"
 	"lodge.dev/lodge/internal/model/membership"
 )
 
@@ -87,6 +88,7 @@ func (w *world) write(trigger *fissionv1.HTTPTrigger) *fissionv1.HTTPTrigger {
 func (w *world) record(key string) {
 	namespace, name, _ := strings.Cut(key, "/")
 	trigger := w.Trigger(namespace, name).DeepCopy()
+	trigger.Status.Arrival = status.Arrival(trigger)
 	trigger.Status.ObservedGeneration, trigger.Status.Claim = 1, w.verdict(key).Claim
 	w.write(trigger)
 }

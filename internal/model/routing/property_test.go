@@ -100,21 +100,33 @@ func TestAnyHistory(t *testing.T) {
 
 func TestRouteLimitAfterAnyHistory(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 0))
-	w, limit, present := newWorld(t), 3, map[string]bool{}
+	w, limit := newWorld(t), 3
+	// All are made in one second. Present has them in the order of their arrival.
+	var present []string
+	recorded := map[string]bool{}
+	without := func(name string) []string {
+		return slices.DeleteFunc(present, func(other string) bool { return other == name })
+	}
 	for range 2000 {
 		switch name := fmt.Sprint(random.IntN(8)); random.IntN(5) {
 		case 0:
 			limit = random.IntN(6)
 		case 1, 2:
 			w.RemoveTrigger("a", name)
-			delete(present, name)
+			present, recorded[name] = without(name), false
 		default:
 			w.tenant("a", func(a *membership.Tenant) { a.Plan.Routes = limit })
 			w.apply("a/"+name, "/"+name)
-			present[name] = true
+			if !recorded[name] {
+				present = append(without(name), name)
+			}
+			if random.IntN(2) == 0 {
+				w.record("a/" + name)
+				recorded[name] = true
+			}
 		}
 		w.tenant("a", func(a *membership.Tenant) { a.Plan.Routes = limit })
-		for i, name := range slices.Sorted(maps.Keys(present)) {
+		for i, name := range present {
 			if served := w.served("/"+name) == "a/"+name; served != (i < limit) {
 				t.Fatalf("route %d of %v under a limit of %d: served is %t", i, present, limit, served)
 			}

@@ -30,7 +30,7 @@ type Catalog struct {
 	complete atomic.Bool
 }
 
-// Change names what has changed in the table: a trigger, a function that came or went, or else the tenant.
+// Change names what has changed in the table: a trigger, a function that came, went or changed places, or else the tenant.
 type Change struct {
 	Namespace, Trigger, Function string
 }
@@ -56,7 +56,7 @@ func (c *Catalog) Follow(changed func(Change)) error {
 	if _, err := c.functions.OnChange(func(before, after *fissionv1.Function) {
 		fn := cmp.Or(after, before)
 		c.syncFunction(fn.Namespace, fn.Name)
-		if before == nil || after == nil {
+		if before == nil || after == nil || membership.ByAge(before, after) != 0 {
 			changed(Change{Namespace: fn.Namespace, Function: fn.Name})
 		}
 	}); err != nil {
