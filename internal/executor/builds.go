@@ -8,6 +8,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	lodgev1 "lodge.dev/lodge/api/lodge/v1"
+	"lodge.dev/lodge/internal/base/problem"
 	"lodge.dev/lodge/internal/executor/build"
 	"lodge.dev/lodge/internal/executor/fleet"
 	"lodge.dev/lodge/internal/model/podspec"
@@ -17,8 +18,15 @@ func (f *functions) addBuilds(ctx context.Context) error {
 	return build.Setup(ctx, f.manager, build.Options{
 		Directory: f.directory, Status: f.status, Metrics: f.metrics, Log: f.Log,
 		Pods: f.deployments.Pods, CreatePod: f.createBuildPod, Key: f.key, StorageURL: f.StorageURL, Namespace: f.Namespace,
-		Timeout: f.BuildTimeout, Max: f.MaxBuilds,
+		Timeout: f.BuildTimeout, Max: f.MaxBuilds, Stall: f.stall,
 	})
+}
+
+func (f *functions) stall(pod *corev1.Pod) *problem.Problem {
+	if pods := f.fleet.Load(); pods != nil {
+		return pods.Stall(pod)
+	}
+	return nil
 }
 
 // createBuildPod counts a build among the tenant's pods. Where there is no room,

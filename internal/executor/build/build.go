@@ -25,6 +25,7 @@ import (
 	fissionv1 "lodge.dev/lodge/api/fission/v1"
 	lodgev1 "lodge.dev/lodge/api/lodge/v1"
 	"lodge.dev/lodge/internal/base/kube"
+	"lodge.dev/lodge/internal/base/problem"
 	"lodge.dev/lodge/internal/base/status"
 	"lodge.dev/lodge/internal/model/membership"
 	"lodge.dev/lodge/internal/model/podspec"
@@ -50,6 +51,8 @@ type Options struct {
 	// CreatePod creates a pod, unless its namespace already has limit of Lodge's.
 	// Function pods count too, so the count is the executor's.
 	CreatePod func(ctx context.Context, pod *corev1.Pod, limit int) (room bool, err error)
+	// Stall says what holds up a pod that its node has not set up, if that is known.
+	Stall func(*corev1.Pod) *problem.Problem
 	// Key signs the tickets for StorageURL.
 	Key        mesh.Key
 	StorageURL string

@@ -25,6 +25,9 @@ import (
 // before it is taken to have been deleted.
 const cachePatience = 10 * time.Second
 
+// stallPause is how often a build looks at a pod that is not set up, since the cause comes with no change to the pod.
+const stallPause = 2 * time.Second
+
 // reconciliation is one reconcile of one Package.
 type reconciliation struct {
 	*reconciler
@@ -168,6 +171,10 @@ func (p *reconciliation) follow(ctx context.Context, build *recipe, effort *effo
 			effort.fault = nil
 		}
 		p.building(effort)
+		if v.fault == nil && podspec.Creating(pod) {
+			v.fault = p.Stall(pod)
+			p.within(stallPause)
+		}
 		if v.fault != nil {
 			hinder(p.pkg, v.fault)
 		}

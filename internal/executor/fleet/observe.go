@@ -90,10 +90,13 @@ func (f *Fleet) update(r *record, pod *corev1.Pod) {
 	f.accrue(r, now)
 	r.Running = running(pod)
 	r.meter.active, r.meter.memory = active(pod), memory(pod)
-	if r.Target.Token == "" {
-		return
-	}
-	if r.see(pod, now) {
+	switch {
+	case r.Role == lodgev1.RoleBuild:
+		r.stall.possible = podspec.Creating(pod)
+		if !r.stall.possible {
+			r.Fault = nil // from here on the pod's status tells its build all
+		}
+	case r.Target.Token != "" && r.see(pod, now):
 		f.probe(r)
 	}
 	f.act(r)

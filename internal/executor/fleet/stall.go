@@ -34,6 +34,16 @@ type stall struct {
 	fault   *problem.Problem
 }
 
+// Stall returns what a pod's Events say holds it up, or nil.
+func (f *Fleet) Stall(pod *corev1.Pod) *problem.Problem {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if r := f.pods[pod.Namespace][pod.Name]; r != nil && r.Target.UID == string(pod.UID) && r.stalling() {
+		return r.stall.fault
+	}
+	return nil
+}
+
 // seeStall takes in what the Events say of a pod that has been waiting for so long.
 func (r *record) seeStall(fault *problem.Problem, waited time.Duration, now time.Time) {
 	hiccup := fault != nil && fault.Transient() && waited < hiccupLimit

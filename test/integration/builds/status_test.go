@@ -37,6 +37,11 @@ func TestPackagesSayWhatIsWrong(t *testing.T) {
 		{s.pkg("overlay", source, builder("host", func(b *fissionv1.Builder) {
 			b.PodSpec = &corev1.PodSpec{HostPID: true, Containers: []corev1.Container{{Name: "builder"}}}
 		})), failed, lodgev1.ReasonInvalidPodSpec, "hostPID"},
+		{s.pkg("stuck-creating", source, builder("mount", func(b *fissionv1.Builder) {
+			b.PodSpec = &corev1.PodSpec{Containers: []corev1.Container{{Name: "builder"}}, Volumes: []corev1.Volume{
+				{Name: "absent", VolumeSource: corev1.VolumeSource{Secret: &corev1.SecretVolumeSource{SecretName: "absent"}}},
+			}}
+		})), failed, lodgev1.ReasonSecretNotFound, `secret "absent" not found`},
 		{s.pkg("no-command", source, command("no-such-command")), failed, lodgev1.ReasonBuildFailed, "no-such-command"},
 		{s.pkg("no-result", source, command("true")), failed, lodgev1.ReasonBuildFailed, "DEPLOY_PKG"},
 		{s.pkg("wrapped", framework.Literal(zipOf("app/build.sh", "")), command("sh build.sh")), failed, lodgev1.ReasonBuildFailed, `wrapping folder "app"`},
