@@ -1,6 +1,7 @@
 package router
 
 import (
+	"errors"
 	"net/http"
 	"time"
 
@@ -56,7 +57,8 @@ type callState struct {
 
 func newCall() any {
 	c := &call{}
-	c.request.Declined, c.request.EditResponse, c.request.Done = c.declined, c.editResponse, c.release
+	c.request.Declined, c.request.EditResponse = c.declined, c.editResponse
+	c.request.Answered, c.request.Done = c.answered, c.done
 	return c
 }
 
@@ -82,13 +84,35 @@ func (c *call) release() {
 	}
 }
 
+func (c *call) answered() {
+	c.untilHeader = time.Since(c.start)
+	c.slot.Answered(c.start.Add(c.untilHeader))
+}
+
+func (c *call) done(err error) {
+	c.slot.End(endingOf(err))
+	c.release()
+}
+
+func endingOf(err error) holder.Ending {
+	switch {
+	case err == nil, errors.Is(err, proxy.ErrRequest), errors.Is(err, proxy.ErrBodyPending):
+		return holder.Blameless
+	case errors.Is(err, proxy.ErrTimeout):
+		return holder.TimedOut
+	case errors.Is(err, proxy.ErrCallerGone):
+		return holder.HungUp
+	default:
+		return holder.Lost
+	}
+}
+
 // declined recognises the answer of a peer that has stopped since it was named as a holder.
 func (c *call) declined(header http.Header) bool {
 	return c.request.Peer != "" && header.Get(problem.HeaderReason) == lodgev1.ReasonRouterUnavailable
 }
 
 func (c *call) editResponse(_ int, header http.Header) {
-	c.untilHeader = time.Since(c.start)
 	// A peer has already taken it from the function's answer, so from there it is Lodge's own.
 	if c.request.Peer == "" {
 		delete(header, problem.HeaderReason)

@@ -11,6 +11,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -49,6 +50,17 @@ type rig struct {
 	t                      testing.TB
 	registry               *prometheus.Registry
 	public, internal, mesh *httptest.Server
+	// fetchersSilent makes the fetchers give no sign of life, and proofs counts how often they were asked.
+	fetchersSilent atomic.Bool
+	proofs         atomic.Int32
+}
+
+func (r *rig) fetcherStatus(ctx context.Context, _ fetcherapi.Pod) (fetcherapi.Status, error) {
+	r.proofs.Add(1)
+	if r.fetchersSilent.Load() {
+		<-ctx.Done()
+	}
+	return fetcherapi.Status{}, ctx.Err()
 }
 
 func newRig(t testing.TB, config Config) *rig {
@@ -61,11 +73,14 @@ func newRig(t testing.TB, config Config) *rig {
 	}
 	upstream := proxy.New(proxy.Config{PeerTLS: meshTLS, Confirm: confirm})
 	t.Cleanup(upstream.Close)
-	holder := holder.New(holder.Config{Ended: upstream.ClosePod})
+	r := &rig{t: t, registry: prometheus.NewPedanticRegistry()}
+	checks := checker{upstream: upstream, status: r.fetcherStatus}
+	holder := holder.New(holder.Config{Ended: upstream.ClosePod, Check: func(check holder.Check) {
+		go func() { check.Done(checks.find(t.Context(), check)) }()
+	}})
 	holder.Connect()
 	table := routing.NewTable(routing.Options{Domain: "fn.test", SharedHost: true})
 	meter := (&process{Config: config}).newMeter(table)
-	r := &rig{t: t, registry: prometheus.NewPedanticRegistry()}
 	r.registry.MustRegister(meter)
 	r.handler = newHandler(&config, table, holder, upstream, meter, r.registry)
 

@@ -87,7 +87,7 @@ func (h *handler) forward(w http.ResponseWriter, r *http.Request, c *call) (sent
 		h.metrics.waited.Observe(c.slot.Waited.Seconds())
 	}
 	out := &c.request
-	out.Pod, out.Peer, out.Header = c.slot.Pod, c.slot.Peer, c.fields
+	out.Pod, out.Peer, out.Reachable, out.Header = c.slot.Pod, c.slot.Peer, c.slot.Reachable, c.fields
 	if out.Pod != nil {
 		out.URI, out.Host, out.Timeout = c.uri, out.Pod.Runtime, c.timeout
 	} else {
@@ -127,6 +127,8 @@ func (c *call) problemOf(err error) *problem.Problem {
 		return problem.New(http.StatusGatewayTimeout, lodgev1.ReasonFunctionTimeout, "function %q did not finish within %s", c.function.Name, c.timeout)
 	case errors.Is(err, proxy.ErrRequest):
 		return badBody(err)
+	case errors.Is(err, proxy.ErrSilent):
+		return problem.New(http.StatusBadGateway, lodgev1.ReasonNoAnswer, "the pod of function %q went silent during the call; its node may be lost", c.function.Name)
 	default:
 		return problem.New(http.StatusBadGateway, lodgev1.ReasonNoAnswer, "function %q gave no valid answer; its process may have exited", c.function.Name)
 	}

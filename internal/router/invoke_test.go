@@ -49,12 +49,14 @@ func TestFunctionCannotForgeAnError(t *testing.T) {
 func TestTimeoutIsCappedByThePlan(t *testing.T) {
 	bothWays(t, func(t *testing.T, entry, holder *rig) {
 		entry.setTenant("acme", func(plan *membership.Plan) { plan.Timeout = 50 * time.Millisecond })
-		holder.serve(func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() })
+		endless := func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() }
+		holder.serve(endless)
 
 		public := decode[problem.Problem](t, do(t, entry.public, "GET /fn", "", "X-Request-Id", "mine"))
 		if public.Status != http.StatusGatewayTimeout || public.Reason != "FunctionTimeout" || public.Detail != "" || public.RequestID != "mine" {
 			t.Errorf("a stranger is told %+v", public)
 		}
+		holder.serve(endless) // the first pod is now avoided
 		own := decode[problem.Problem](t, do(t, entry.internal, "GET /fission-function/acme/fn", "", "X-Request-Id", "not plain"))
 		if !strings.Contains(own.Detail, "50ms") || own.RequestID == "" || own.RequestID == "not plain" {
 			t.Errorf("the owner is told %+v", own)

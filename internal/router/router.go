@@ -181,7 +181,10 @@ func (p *process) join(table *routing.Table) error {
 	fetchers := fetcherapi.NewClient()
 	upstream := proxy.New(proxy.Config{Confirm: fetchers.Confirm, PeerTLS: p.tls})
 	peers := &http.Transport{TLSClientConfig: p.tls, TLSHandshakeTimeout: 10 * time.Second, IdleConnTimeout: time.Minute}
-	holder := holder.New(holder.Config{Ended: upstream.ClosePod})
+	checks := checker{upstream: upstream, status: fetchers.Status}
+	holder := holder.New(holder.Config{Ended: upstream.ClosePod, Check: func(check holder.Check) {
+		p.tasks.Go(func() { check.Done(checks.find(p.background, check)) })
+	}})
 	meter := p.newMeter(table)
 
 	h := newHandler(&p.Config, table, holder, upstream, meter, p.registry)

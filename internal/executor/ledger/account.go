@@ -23,6 +23,9 @@ type account struct {
 	shares  []*share
 	refusal *problem.Problem
 
+	outcomes Outcomes
+	failedOn *router // the one that reported the last failure
+
 	eagerUntil time.Time
 	evened     time.Time // when busy slots were last moved for fairness
 	asked      time.Time // when a router was last asked for fresh figures
@@ -36,7 +39,7 @@ type account struct {
 
 type pod struct {
 	Offer
-	offered, withdrawn, spent, fenced bool
+	offered, withdrawn, spent, fenced, stuck bool
 	// An inherited pod may have been leased by an earlier leader. It is in doubt while a router
 	// that has not declared may hold some of it, and then only its declared slots are leased.
 	inherited, inDoubt bool
@@ -47,7 +50,7 @@ type pod struct {
 }
 
 // live reports whether calls may be sent to the pod.
-func (p *pod) live() bool { return !p.withdrawn && !p.spent && !p.fenced }
+func (p *pod) live() bool { return !p.withdrawn && !p.spent && !p.fenced && !p.stuck }
 
 func (p *pod) broken(now time.Time) bool { return now.Before(p.brokenUntil) }
 
@@ -126,7 +129,10 @@ func (a *account) removePod(p *pod) {
 
 // served reports whether the function has a pod for new calls.
 func (a *account) served() bool {
-	return slices.ContainsFunc(a.pods, func(p *pod) bool { return p.live() && (p.offered || a.targets(p) > 0) })
+	return slices.ContainsFunc(a.pods, func(p *pod) bool {
+		leased := p.offered || a.targets(p) > 0
+		return p.live() && leased
+	})
 }
 
 func (a *account) refusing() bool { return a.refusal != nil && !a.served() }
@@ -253,7 +259,9 @@ func (a *account) record(s *share, report lease.Report, now time.Time) {
 			s.progress = now
 		}
 		p.spent = p.spent || h.Spent
+		p.stuck = p.stuck || h.Stuck
 	}
+	a.recordOutcomes(s.router, report, now)
 	s.running, s.waiting, s.passed, s.ticket = report.Running, report.Waiting, report.Passed, report.Ticket
 	s.peak = max(report.Peak, s.level())
 	if s.peak > 0 || s.passed {

@@ -26,7 +26,8 @@ type member struct {
 // short is how many more slots the router needs. One that has none needs them
 // only for calls that are known not to have been passed on.
 func (m *member) short() int {
-	if m.have == 0 && (m.waiting == 0 || !m.fresh()) {
+	knownToWait := m.waiting > 0 && m.fresh()
+	if m.have == 0 && !knownToWait {
 		return 0
 	}
 	return max(0, m.want-m.have)
@@ -224,11 +225,14 @@ func (al *allocation) moveIdle() {
 // wait for ever: it has none, or long calls fill all that it has.
 func (al *allocation) rescue() {
 	for _, to := range al.members {
-		if to.waiting == 0 || !to.fresh() || (to.have > 0 && !al.stalled(to)) {
+		moving := to.have > 0 && !al.stalled(to)
+		if to.waiting == 0 || !to.fresh() || moving {
 			continue
 		}
 		for _, from := range al.richest() {
-			if from != to && (to.have == 0 || !al.stalled(from)) && al.move(from, to, 1, to.have == 0 || from.waiting > 0) > 0 {
+			betterOff := to.have == 0 || !al.stalled(from)
+			evenBusy := to.have == 0 || from.waiting > 0
+			if from != to && betterOff && al.move(from, to, 1, evenBusy) > 0 {
 				break
 			}
 		}

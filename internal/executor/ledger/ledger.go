@@ -16,8 +16,9 @@ import (
 // Config configures a [Ledger].
 type Config struct {
 	// Changed says that something in a function's Usage needs action: more calls
-	// wait or run, a pod has drained or is broken, spent or fenced, or a router has
-	// declared a pod that nobody offered. It must not block. It is called without
+	// wait or run, a pod has drained or is broken, stuck, spent or fenced, a call got
+	// no answer or the first one since did, or a router has declared a pod that
+	// nobody offered. It must not block. It is called without
 	// the Ledger's lock, but possibly from within any of its methods.
 	Changed func(lease.Function)
 	Now     func() time.Time
@@ -78,6 +79,7 @@ type Usage struct {
 }
 
 // Outcomes sums up how the calls that were sent to a function's pods have lately ended.
+// Once the function has no pod and no calls, it is kept only for five minutes after a failure.
 type Outcomes struct {
 	// Answered is when a pod last answered a call, with whatever status.
 	Answered time.Time
@@ -106,7 +108,7 @@ type PodUsage struct {
 }
 
 // Offer makes a pod available, or changes its Slots. It does not bring back one
-// that is spent, nor a withdrawn or fenced one unless that is Shared.
+// that is spent or stuck, nor a withdrawn or fenced one unless that is Shared.
 func (l *Ledger) Offer(fn lease.Function, offer Offer) {
 	l.lock()
 	defer l.unlock()
@@ -161,7 +163,8 @@ func (l *Ledger) Forget(fn lease.Function, podUID string) {
 func (l *Ledger) Refuse(fn lease.Function, p *problem.Problem) {
 	l.lock()
 	defer l.unlock()
-	if p == nil && (l.accounts[fn] == nil || l.accounts[fn].refusal == nil) {
+	refused := l.accounts[fn] != nil && l.accounts[fn].refusal != nil
+	if p == nil && !refused {
 		return
 	}
 	a := l.account(fn)
@@ -177,7 +180,7 @@ func (l *Ledger) Usage(fn lease.Function) Usage {
 	if a == nil {
 		return Usage{}
 	}
-	usage := Usage{Demand: a.demand, Waiting: a.waiting, LastCall: a.lastCall, Pods: make(map[string]PodUsage, len(a.pods))}
+	usage := Usage{Demand: a.demand, Waiting: a.waiting, LastCall: a.lastCall, Outcomes: a.outcomes, Pods: make(map[string]PodUsage, len(a.pods))}
 	for _, p := range a.pods {
 		pod := p.status
 		pod.LastUsed = p.lastUsed
@@ -252,11 +255,11 @@ func (l *Ledger) settle(a *account) {
 	}
 
 	a.shares = slices.DeleteFunc(a.shares, (*share).void)
-	switch {
-	case len(a.pods) == 0 && len(a.shares) == 0 && a.refusal == nil:
+	switch unused := len(a.pods) == 0 && len(a.shares) == 0 && a.refusal == nil; {
+	case unused && !a.failedLately(l.now):
 		delete(l.accounts, a.fn)
 		delete(l.timed, a)
-	case a.timed(l.now):
+	case unused, a.timed(l.now):
 		l.timed[a] = struct{}{}
 	default:
 		delete(l.timed, a)
@@ -267,7 +270,8 @@ func (l *Ledger) settle(a *account) {
 func (l *Ledger) assess(a *account) {
 	doubt := l.inDoubt()
 	for _, p := range a.pods {
-		p.inDoubt = doubt && p.inherited && (p.Shared || !p.offered || p.declared < p.Slots)
+		allDeclared := p.offered && !p.Shared && p.declared >= p.Slots
+		p.inDoubt = doubt && p.inherited && !allDeclared
 		for _, r := range l.routers {
 			if !r.lost {
 				continue
@@ -276,7 +280,9 @@ func (l *Ledger) assess(a *account) {
 				a.share(r, l.now).claim(p).bound = 1
 			}
 			// A shared pod has no limit to protect, so it is fenced only to be rid of it.
-			if s := a.findShare(r); s != nil && s.peek(p).bound > 0 && (p.withdrawn || (p.offered && !p.Shared)) {
+			limited := p.offered && !p.Shared
+			fenceable := limited || p.withdrawn
+			if s := a.findShare(r); s != nil && s.peek(p).bound > 0 && fenceable {
 				p.fenced = true
 			}
 		}

@@ -149,7 +149,9 @@ func (a *account) restate(s *share, report lease.Report, now time.Time) {
 	for p, c := range s.claims {
 		c.granted = granted[p.Pod.UID]
 		// The report that it was used may have been lost with the connection.
-		p.spent = p.spent || (p.Once && c.granted == 0)
+		if p.Once && c.granted == 0 {
+			p.spent = true
+		}
 	}
 	a.record(s, report, now)
 	s.touch(a)
@@ -191,7 +193,9 @@ func (l *Ledger) remove(r *router) {
 	for _, a := range l.accounts {
 		if s := a.findShare(r); s != nil {
 			for p, c := range s.claims {
-				p.spent = p.spent || (p.Once && c.bound > 0)
+				if p.Once && c.bound > 0 {
+					p.spent = true
+				}
 			}
 			a.shares = slices.DeleteFunc(a.shares, func(other *share) bool { return other == s })
 		}

@@ -35,7 +35,12 @@ type workload struct {
 	starting int
 	longest  time.Duration
 	callers  []*call
+	// unanswered counts calls in a row.
+	unanswered int
 }
+
+// maxUnanswered allows each of three stuck pods to be found by every caller and router.
+const maxUnanswered = 3 * (12 + 4)
 
 // TestSimulation checks, under random load and delays, that no limit is passed,
 // no call is sent twice and none starves. Run one seed again with -run.
@@ -121,6 +126,10 @@ func (s *simulation) strike() {
 	case 3:
 		s.kill(n, s.rand.IntN(4) > 0)
 		s.after(s.upTo(2*time.Second), func() { s.addRouter() })
+	case 6:
+		if pods := s.podsOf(s.workloads[s.rand.IntN(len(s.workloads))]); len(pods) > 0 {
+			pods[s.rand.IntN(len(pods))].stuck = true
+		}
 	case 4, 5:
 		if s.ledger == nil || !s.adopted {
 			return
@@ -194,6 +203,11 @@ func (s *simulation) makeCalls(load *workload) {
 			continue
 		case c.err == nil:
 			s.served++
+			load.unanswered = 0
+		case errors.Is(c.err, errNoAnswer):
+			if load.unanswered++; load.unanswered > maxUnanswered {
+				s.t.Fatalf("%d calls of %s in a row got no answer", load.unanswered, c.fn.Name)
+			}
 		case s.flaky == 0 || !errors.Is(c.err, errRouterDied):
 			s.t.Fatalf("a call of %s on %s failed: %v", c.fn.Name, c.node.ID, c.err)
 		}
@@ -212,6 +226,12 @@ func (s *simulation) reconcile(load *workload) {
 	count := load.starting
 	for _, p := range s.podsOf(load) {
 		delete(unknown, p.Pod.UID)
+		if usage.Pods[p.Pod.UID].Stuck && !p.withdrawn {
+			if !p.stuck {
+				s.t.Fatalf("%s answers, but is Stuck", p.Pod.UID)
+			}
+			s.withdraw(p)
+		}
 		switch pod := usage.Pods[p.Pod.UID]; {
 		case (p.withdrawn || pod.Spent) && !pod.Held:
 			if p.running > 0 {

@@ -17,7 +17,7 @@ func (a *account) publish(now time.Time) bool {
 	a.news = false
 	for _, p := range a.pods {
 		was := p.status
-		p.status = PodUsage{Held: p.inDoubt || a.bounds(p) > 0, Broken: p.broken(now), Spent: p.spent, Fenced: p.fenced}
+		p.status = PodUsage{Held: p.inDoubt || a.bounds(p) > 0, Broken: p.broken(now), Stuck: p.stuck, Spent: p.spent, Fenced: p.fenced}
 		if p.live() {
 			was.Held = p.status.Held // slots come and go as a matter of course
 		}
@@ -31,7 +31,8 @@ func (a *account) publish(now time.Time) bool {
 	}
 	news = news || demand > a.demand || waiting > a.waiting
 	// Refused calls never wait, but the executor may want to try again for them.
-	news = news || (demand > 0 && a.refusing() && now.Sub(a.announced) >= lease.ReportInterval)
+	stillRefused := demand > 0 && a.refusing() && now.Sub(a.announced) >= lease.ReportInterval
+	news = news || stillRefused
 	a.demand, a.waiting = demand, waiting
 	if news {
 		a.announced = now

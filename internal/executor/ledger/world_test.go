@@ -46,6 +46,7 @@ type node struct {
 	// provable says that a leader can find out that the router is dead.
 	provable bool
 	ended    []string
+	findings []message
 }
 
 type pipe struct {
@@ -67,6 +68,8 @@ type testPod struct {
 	withdrawn, deleted bool
 	// drained is set once the Ledger has said that no router can send a call there.
 	drained bool
+	// A stuck pod takes calls and answers none. A silent one's fetcher does not answer either.
+	stuck, silent bool
 }
 
 type call struct {
@@ -80,6 +83,7 @@ type call struct {
 	slot    holder.Slot
 	pod     *testPod
 	ends    time.Time
+	ending  holder.Ending
 	sends   int
 	waited  time.Duration
 	over    bool
@@ -109,7 +113,7 @@ func (w *world) upTo(limit time.Duration) time.Duration {
 func (w *world) addRouter() *node {
 	id := fmt.Sprint("router", len(w.routers))
 	n := &node{Router: lease.Router{ID: id, Address: id + ":8891"}}
-	n.Holder = holder.New(holder.Config{Now: w.clock, Ended: func(uid string) { n.ended = append(n.ended, uid) }})
+	n.Holder = holder.New(holder.Config{Now: w.clock, Ended: func(uid string) { n.ended = append(n.ended, uid) }, Check: func(c holder.Check) { w.check(n, c) }})
 	w.routers = append(w.routers, n)
 	return n
 }
@@ -176,6 +180,19 @@ func (w *world) delete(p *testPod) {
 	w.ledger.Forget(p.fn, p.Pod.UID)
 }
 
+func (w *world) pod(uid string) *testPod {
+	return w.pods[slices.IndexFunc(w.pods, func(p *testPod) bool { return p.Pod.UID == uid })]
+}
+
+func (w *world) check(n *node, c holder.Check) {
+	finding, takes := holder.Alive, step
+	switch p := w.pod(c.Pod.UID); {
+	case p.silent, p.stuck && c.Part == holder.Runtime:
+		finding, takes = holder.Mute, time.Second
+	}
+	n.findings = append(n.findings, message{w.now.Add(takes), func() { c.Done(finding) }})
+}
+
 func (w *world) usage(p *testPod) PodUsage { return w.ledger.Usage(p.fn).Pods[p.Pod.UID] }
 
 func (w *world) call(n *node, fn lease.Function, length time.Duration) *call {
@@ -223,6 +240,7 @@ func (w *world) step() {
 		}
 		if tick && !n.dead && !n.frozen {
 			n.Tick()
+			w.deliver(&n.findings)
 		}
 		if !n.dead {
 			w.exchange(n)
@@ -249,7 +267,7 @@ func (w *world) deliver(queue *[]message) {
 	}
 }
 
-// exchange does for one router what package link does.
+// exchange does for one router what packages uplink and downlink do.
 func (w *world) exchange(n *node) {
 	if n.link == nil {
 		if w.ledger != nil && !n.frozen && !n.cutOff {
@@ -321,10 +339,19 @@ func (w *world) leave(n *node) bool {
 	return true
 }
 
-var errRouterDied = errors.New("the router died")
+var (
+	errRouterDied = errors.New("the router died")
+	errNoAnswer   = errors.New("the pod gave no answer")
+)
+
+// timeout is how long a call to a stuck pod takes.
+const timeout = 2 * time.Second
 
 func (w *world) advance(c *call) {
 	n := c.node
+	if c.pod != nil && c.pod.silent && c.slot.Reachable.Err() != nil {
+		c.ends, c.ending, c.err = w.now, holder.Lost, errNoAnswer
+	}
 	if c.pod != nil && (n.dead || !w.now.Before(c.ends)) {
 		c.pod.running--
 		c.pod = nil
@@ -373,7 +400,7 @@ func (w *world) send(c *call) {
 		}
 		return
 	}
-	p := w.pods[slices.IndexFunc(w.pods, func(p *testPod) bool { return p.Pod.UID == c.slot.Pod.UID })]
+	p := w.pod(c.slot.Pod.UID)
 	if p.drained {
 		w.t.Fatalf("%s had a slot of %s after Held was false", c.node.ID, p.Pod.UID)
 	}
@@ -390,6 +417,12 @@ func (w *world) send(c *call) {
 	p.running++
 	p.served++
 	c.pod, c.ends = p, w.now.Add(c.length)
+	if p.stuck {
+		c.ends, c.ending, c.err = w.now.Add(timeout), holder.TimedOut, errNoAnswer
+	}
+	if p.silent {
+		c.ends = w.now.Add(time.Hour)
+	}
 	switch {
 	case first.sends > 1:
 		w.t.Fatal("a call was sent twice")
@@ -404,7 +437,10 @@ func (w *world) send(c *call) {
 
 func (w *world) end(c *call, err error) {
 	c.over, c.err = true, err
-	c.slot.Release()
+	if err == nil {
+		c.slot.Answered(w.now)
+	}
+	c.slot.End(c.ending)
 	if c.origin != nil && !c.origin.over {
 		c.origin.ends, c.origin.err = w.now, err
 	}
@@ -413,7 +449,14 @@ func (w *world) end(c *call, err error) {
 // checkEmpty fails unless both sides have dropped all their state.
 func (w *world) checkEmpty() {
 	w.t.Helper()
-	w.await("the Ledger drops its state", 5*time.Second, func() bool { return len(w.ledger.accounts)+len(w.ledger.timed) == 0 })
+	w.run(5 * time.Second)
+	w.now = w.now.Add(failureMemory)
+	for _, n := range w.routers {
+		if n.link != nil {
+			n.link.heard = w.now
+		}
+	}
+	w.await("the Ledger drops its state", time.Second, func() bool { return len(w.ledger.accounts)+len(w.ledger.timed) == 0 })
 	for _, n := range w.routers {
 		w.await(n.ID+" drops its state", 5*time.Second, func() bool {
 			return n.dead || n.Empty()

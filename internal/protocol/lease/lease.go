@@ -90,6 +90,13 @@ type Report struct {
 	Passed bool `json:"passed,omitempty"`
 	// Ticket is that of the last call that began to wait.
 	Ticket uint64 `json:"ticket,omitempty"`
+	// Answered says that a pod answered a call since the last report, the last time AnsweredAgo before this one.
+	Answered    bool          `json:"answered,omitempty"`
+	AnsweredAgo time.Duration `json:"answeredAgo,omitempty"`
+	// Unanswered counts the calls that were sent and got no answer, since that answer or else the last report.
+	// TimedOut says that the last of them ran out of time. Otherwise it lost its connection.
+	Unanswered int  `json:"unanswered,omitempty"`
+	TimedOut   bool `json:"timedOut,omitempty"`
 	// Holders repeats the last grant's, in a declaration only.
 	Holders []string `json:"holders,omitempty"`
 }
@@ -99,9 +106,11 @@ type Holding struct {
 	UID     string `json:"uid"`
 	Granted int    `json:"granted,omitempty"`
 	Busy    int    `json:"busy,omitempty"`
-	// Used and Broken say that a call began or ended, or could not be sent, since the last report.
+	// Used and Broken say that a call began or ended, or that the pod could not be reached, since the last report.
 	Used   bool `json:"used,omitempty"`
 	Broken bool `json:"broken,omitempty"`
+	// Stuck says that the pod has stopped answering, and that the router sends it no more calls.
+	Stuck bool `json:"stuck,omitempty"`
 	// Spent says that a Once pod has been given its call.
 	Spent bool `json:"spent,omitempty"`
 	// Lease is set in a declaration only, for a leader that may not know the pod.

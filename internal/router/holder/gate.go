@@ -1,7 +1,6 @@
 package holder
 
 import (
-	"cmp"
 	"slices"
 	"sync"
 	"time"
@@ -29,12 +28,14 @@ type gate struct {
 	queue   queue
 	running int
 	passing int
+	failing bool // the last call that was sent got no answer
 
 	// What the next report will say, and what the last one said.
 	peak       int
 	passed     bool
 	ticket     uint64
 	eager      bool
+	outcomes   outcomes
 	reported   reported
 	awake, due bool
 	dropped    bool
@@ -46,10 +47,16 @@ type leased struct {
 	shared, once        bool
 	granted, busy       int
 	used, broken, spent bool
+	// doubted says that the pod could not be reached lately, and has answered nothing since.
+	doubted bool
 	ban
+	health
 }
 
-func (p *leased) usable() bool { return p.granted > 0 && !p.spent && !p.banned }
+// serving reports whether the pod is the router's to use, now or after a short while.
+func (p *leased) serving() bool { return p.granted > 0 && !p.spent && !p.stuck }
+
+func (p *leased) usable() bool { return p.serving() && !p.banned && !p.suspect }
 
 type peer struct {
 	address string
@@ -82,13 +89,21 @@ func (b *ban) lapse(now time.Time) bool {
 
 func (g *gate) level() int { return g.running + g.queue.size }
 
-// pick returns a pod with room: the least busy of the shared ones, or else the
-// first of the others, so that the last ones fall idle and can be removed.
+// pick returns a pod with room, and a doubted one only if no other has any.
 func (g *gate) pick() *leased {
+	if p := g.pickAmong(false); p != nil {
+		return p
+	}
+	return g.pickAmong(true)
+}
+
+// pickAmong returns the least busy of the shared pods, or else the first of the
+// others that has room, so that the last ones fall idle and can be removed.
+func (g *gate) pickAmong(doubted bool) *leased {
 	var best *leased
 	for i, p := range g.pods {
 		switch {
-		case !p.usable():
+		case !p.usable(), p.doubted != doubted:
 		case !p.shared:
 			if best == nil && p.busy < p.granted {
 				return p
@@ -97,7 +112,9 @@ func (g *gate) pick() *leased {
 			best = p
 		}
 	}
-	g.turn++
+	if best != nil {
+		g.turn++
+	}
 	return best
 }
 
@@ -108,6 +125,7 @@ func (g *gate) occupy(s *Slot) bool {
 		return false
 	}
 	p.busy++
+	p.owed++
 	p.used = true
 	if p.once {
 		p.spent = true
@@ -115,7 +133,7 @@ func (g *gate) occupy(s *Slot) bool {
 	}
 	g.running++
 	g.peak = max(g.peak, g.running)
-	s.pod, s.Pod = p, &p.pod
+	s.pod, s.Pod, s.Reachable = p, &p.pod, p.reachable
 	return true
 }
 
@@ -123,7 +141,8 @@ func (g *gate) occupy(s *Slot) bool {
 func (g *gate) pass(s *Slot) bool {
 	// A router that has left passes on even a passed call. That makes no loop,
 	// because it knows only of holders that were staying when it left.
-	if len(g.peers) == 0 || (!s.options.MayPass && !g.holder.left.Load()) || g.selfReliant() {
+	mayPass := s.options.MayPass || g.holder.left.Load()
+	if len(g.peers) == 0 || !mayPass || g.selfReliant() {
 		return false
 	}
 	for i := range g.peers {
@@ -153,23 +172,36 @@ func (g *gate) vacate(s *Slot) {
 	p.busy--
 	p.used = true
 	g.running--
-	recalled := p.busy >= p.granted && (!p.shared || p.busy == 0)
+	if !s.answered {
+		p.owed--
+	}
+	if p.owed == 0 {
+		p.unheard = 0
+	}
+	// A shared pod counts as one slot, which is free only when its last call has ended.
+	freed := !p.shared || p.busy == 0
+	recalled := freed && p.busy >= p.granted
 	if recalled || p.spent {
 		g.owe()
 	}
 }
 
 func (g *gate) ban(s *Slot, now time.Time) {
-	if p := s.pod; p != nil {
-		p.broken = true
-		p.impose(now)
-		g.owe()
+	if s.pod != nil {
+		g.avoid(s.pod, now)
 	}
 	for _, p := range g.peers {
 		if p.address == s.Peer {
 			p.impose(now)
 		}
 	}
+}
+
+// avoid bans a pod that cannot be reached, and has the executor check it.
+func (g *gate) avoid(p *leased, now time.Time) {
+	p.broken, p.doubted = true, true
+	p.impose(now)
+	g.owe()
 }
 
 // dispatch hands free slots to the head of the queue.
@@ -199,7 +231,8 @@ func (g *gate) passWaiting() {
 func (g *gate) newWaiter(s Slot) *Waiter {
 	w := g.holder.waiters.Get().(*Waiter)
 	g.ticket = g.holder.tickets.Add(1)
-	s.Cold = s.Cold || (len(g.peers) == 0 && !slices.ContainsFunc(g.pods, func(p *leased) bool { return p.granted > 0 && !p.spent }))
+	podless := len(g.peers) == 0 && !slices.ContainsFunc(g.pods, (*leased).serving)
+	s.Cold = s.Cold || podless
 	w.gate, w.ticket, w.slot = g, g.ticket, s
 	return w
 }
@@ -215,11 +248,12 @@ func (g *gate) answer(w *Waiter, err error) {
 // overdue returns the error for a call that may wait no longer.
 func (g *gate) overdue(w *Waiter, now time.Time) error {
 	h := g.holder
-	waited, limit := now.Sub(w.slot.since), cmp.Or(w.slot.options.MaxWait, defaultMaxWait)
-	if since := h.orphaned.Load(); since != nil &&
-		(waited >= limit || min(waited, now.Sub(*since)) >= h.config.MaxOrphanWait) &&
-		!slices.ContainsFunc(g.pods, (*leased).usable) {
-		return unavailable(lodgev1.ReasonExecutorUnavailable, "the function needs a pod, and no executor could be reached")
+	waited, limit := now.Sub(w.slot.since), w.slot.options.maxWait()
+	if since := h.orphaned.Load(); since != nil {
+		tooLong := waited >= limit || min(waited, now.Sub(*since)) >= h.config.MaxOrphanWait
+		if tooLong && !slices.ContainsFunc(g.pods, (*leased).usable) {
+			return unavailable(lodgev1.ReasonExecutorUnavailable, "the function needs a pod, and no executor could be reached")
+		}
 	}
 	if waited >= limit {
 		return unavailable(lodgev1.ReasonNoPodAvailable, "no pod had room for the call within %s", limit)
@@ -232,7 +266,8 @@ func (g *gate) overdue(w *Waiter, now time.Time) error {
 func (g *gate) review() {
 	g.peak = max(g.peak, g.level())
 	waiting := g.queue.size > 0
-	if waiting != g.reported.waiting || (waiting && g.level() > g.reported.level) {
+	grown := waiting && g.level() > g.reported.level
+	if waiting != g.reported.waiting || grown {
 		g.owe()
 	}
 }

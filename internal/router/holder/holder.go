@@ -25,6 +25,8 @@ const (
 type Config struct {
 	// Ended is called, with no lock held, once a pod's lease is over and its last call has finished.
 	Ended func(podUID string)
+	// Check is called with no lock held, and must not block. Without it every pod counts as alive.
+	Check func(Check)
 	Now   func() time.Time
 	// MaxPerFunction, MaxPerTenant and MaxTotal bound the calls that wait.
 	MaxPerFunction, MaxPerTenant, MaxTotal int
@@ -48,6 +50,7 @@ type Holder struct {
 	due    []*gate            // those that owe a report
 	wake   chan struct{}
 
+	ticked   atomic.Pointer[time.Time]
 	tickets  atomic.Uint64
 	ack      atomic.Uint64
 	attempts atomic.Uint64
@@ -64,6 +67,9 @@ func New(config Config) *Holder {
 	}
 	if config.Ended == nil {
 		config.Ended = func(string) {}
+	}
+	if config.Check == nil {
+		config.Check = func(c Check) { c.Done(Alive) }
 	}
 	config.MaxOrphanWait = cmp.Or(config.MaxOrphanWait, defaultMaxOrphanWait)
 	h := &Holder{
@@ -87,14 +93,18 @@ func New(config Config) *Holder {
 type Options struct {
 	// MayPass is false for a call that another router has passed to this one.
 	MayPass bool
-	// MaxWait bounds the wait for a pod, over all retries. It defaults to two minutes.
+	// MaxWait is the function's timeout, which also bounds the wait for a pod, over all retries. It defaults to two minutes.
 	MaxWait time.Duration
 }
+
+func (o Options) maxWait() time.Duration { return cmp.Or(o.MaxWait, defaultMaxWait) }
 
 // Slot is the right to send one call, either to Pod or to the router at Peer.
 type Slot struct {
 	Pod  *fetcherapi.Pod
 	Peer string
+	// Reachable ends when Pod is found silent, and the call should be cut off. It is nil for a Peer.
+	Reachable context.Context
 	// Waited is the time since the call first had to wait.
 	Waited time.Duration
 	// Cold says that the call waited while the function had no pod.
@@ -104,16 +114,21 @@ type Slot struct {
 	pod      *leased
 	options  Options
 	since    time.Time
+	answered bool
 	released bool
 }
 
-// Release gives the slot back. Calling it again on the same variable does nothing.
-func (s *Slot) Release() {
+// Release is [Slot.End] for a call that is [Blameless].
+func (s *Slot) Release() { s.End(Blameless) }
+
+// End gives the slot back. Calling it again on the same variable does nothing.
+func (s *Slot) End(ending Ending) {
 	if s.gate == nil || s.released {
 		return
 	}
 	s.gate.mu.Lock()
 	defer s.gate.mu.Unlock()
+	s.gate.judge(s, ending)
 	s.gate.vacate(s)
 	s.gate.dispatch()
 }

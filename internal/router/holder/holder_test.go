@@ -183,6 +183,7 @@ func TestWarmCallAllocatesNothing(t *testing.T) {
 	h.Reports()
 	allocations := testing.AllocsPerRun(100, func() {
 		slot, _ := h.Acquire(context.Background(), fn, Options{MayPass: true})
+		slot.Answered(time.Unix(1e9, 0))
 		slot.Release()
 	})
 	if reports := h.Reports(); allocations > 0 || len(reports) > 0 {

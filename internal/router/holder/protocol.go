@@ -110,22 +110,35 @@ func (h *Holder) nextDue() *gate {
 	return g
 }
 
-// Tick lifts bans, ends overlong waits, schedules reports and drops idle state.
+// Tick lifts bans, watches pods that owe answers, ends overlong waits, schedules reports and drops idle state.
 // It visits only the functions that are in use.
 func (h *Holder) Tick() {
 	now := h.config.Now()
+	var step time.Duration
+	if last := h.ticked.Swap(&now); last != nil {
+		step = min(now.Sub(*last), maxStep)
+	}
 	h.listMu.Lock()
 	gates := slices.Collect(maps.Keys(h.awake))
 	h.listMu.Unlock()
-	var ended []string
+	var (
+		ended  []string
+		checks []Check
+	)
 	for _, g := range gates {
 		g.mu.Lock()
+		for _, p := range g.pods {
+			checks = g.watch(p, now, step, checks)
+		}
 		ended = g.tick(now, ended)
 		empty := g.empty()
 		g.mu.Unlock()
 		if empty {
 			h.drop(g)
 		}
+	}
+	for _, check := range checks {
+		h.config.Check(check)
 	}
 	h.end(ended)
 }
@@ -194,7 +207,7 @@ func (g *gate) setLeases(leases []lease.Lease) {
 	for _, l := range leases {
 		p := old[l.Pod.UID]
 		if p == nil {
-			p = &leased{pod: l.Pod}
+			p = newLeased(l.Pod)
 		}
 		delete(old, l.Pod.UID)
 		p.granted, p.shared, p.once = l.Slots, l.Shared, l.Once
@@ -225,9 +238,14 @@ func (g *gate) report(declare bool) lease.Report {
 	r := lease.Report{
 		Function: g.fn, Ack: g.holder.ack.Load(),
 		Running: g.running, Waiting: g.queue.size, Peak: g.peak, Passed: g.passed, Ticket: g.ticket,
+		Unanswered: g.outcomes.unanswered, TimedOut: g.outcomes.timedOut,
+	}
+	now := g.holder.config.Now()
+	if at := g.outcomes.answered; !at.IsZero() {
+		r.Answered, r.AnsweredAgo = true, now.Sub(at)
 	}
 	for _, p := range g.pods {
-		holding := lease.Holding{UID: p.pod.UID, Granted: p.granted, Busy: p.busy, Used: p.used, Broken: p.broken, Spent: p.spent}
+		holding := lease.Holding{UID: p.pod.UID, Granted: p.granted, Busy: p.busy, Used: p.used, Broken: p.broken, Spent: p.spent, Stuck: p.stuck}
 		if p.spent {
 			holding.Granted = 0
 		}
@@ -242,15 +260,15 @@ func (g *gate) report(declare bool) lease.Report {
 			r.Holders = append(r.Holders, p.address)
 		}
 	}
-	g.reported = reported{at: g.holder.config.Now(), level: g.level(), waiting: r.Waiting > 0, active: g.peak > 0 || g.passed}
-	g.peak, g.passed = g.level(), false
+	g.reported = reported{at: now, level: g.level(), waiting: r.Waiting > 0, active: g.peak > 0 || g.passed}
+	g.peak, g.passed, g.outcomes = g.level(), false, outcomes{}
 	return r
 }
 
 // prune follows a report: it removes the pods whose lease is over and appends their UIDs to ended.
 func (g *gate) prune(ended []string) []string {
 	g.pods = slices.DeleteFunc(g.pods, func(p *leased) bool {
-		over := p.granted == 0 && p.busy == 0
+		over := p.granted == 0 && p.busy == 0 && !p.suspect
 		if over {
 			ended = append(ended, p.pod.UID)
 		}
@@ -260,12 +278,13 @@ func (g *gate) prune(ended []string) []string {
 }
 
 func (g *gate) tick(now time.Time, ended []string) []string {
-	banned := false
+	avoiding := false
 	for _, p := range g.pods {
-		banned = p.lapse(now) || banned
+		avoiding = p.lapse(now) || p.suspect || avoiding
+		p.doubted = p.doubted && now.Sub(p.until) < banMemory
 	}
 	for _, p := range g.peers {
-		banned = p.lapse(now) || banned
+		avoiding = p.lapse(now) || avoiding
 	}
 	g.dispatch()
 	g.passWaiting()
@@ -285,7 +304,7 @@ func (g *gate) tick(now time.Time, ended []string) []string {
 		if g.eager || now.Sub(g.reported.at) >= lease.ReportInterval {
 			g.owe()
 		}
-	case !banned && !g.due && g.passing == 0:
+	case !avoiding && !g.due && g.passing == 0:
 		g.awake = false
 		g.holder.listMu.Lock()
 		delete(g.holder.awake, g)

@@ -14,7 +14,9 @@ import (
 )
 
 const (
-	dialTimeout      = 2 * time.Second
+	// podTimeout bounds a dial to a pod, and then its proof. It is short because the call can go to another.
+	podTimeout       = time.Second
+	peerTimeout      = 2 * time.Second
 	handshakeTimeout = 3 * time.Second
 	// quickCall is how long a call runs before its context is watched.
 	quickCall = 20 * time.Millisecond
@@ -34,11 +36,11 @@ type conn struct {
 }
 
 func (p *Proxy) dial(ctx context.Context, c *Call) (*conn, error) {
-	address := c.Peer
+	address, timeout := c.Peer, peerTimeout
 	if c.Pod != nil {
-		address = c.Pod.Runtime
+		address, timeout = c.Pod.Runtime, podTimeout
 	}
-	tcp, err := (&net.Dialer{Timeout: dialTimeout}).DialContext(ctx, "tcp", address)
+	tcp, err := (&net.Dialer{Timeout: timeout}).DialContext(ctx, "tcp", address)
 	if err != nil {
 		return nil, err
 	}
@@ -68,6 +70,8 @@ func (p *Proxy) establish(ctx context.Context, call *Call, tcp *net.TCPConn) (*c
 		return c, secure.HandshakeContext(ctx)
 	}
 	if p.config.Confirm != nil {
+		ctx, cancel := context.WithTimeout(ctx, podTimeout)
+		defer cancel()
 		return c, p.config.Confirm(ctx, *call.Pod)
 	}
 	return c, nil
@@ -96,12 +100,13 @@ type socket struct {
 	quiet bool
 
 	unwatched context.Context // the call's, until it is watched
+	reachable context.Context // the target's, or nil
 	deadline  time.Time
 	unwatch   func() bool
 }
 
-func (s *socket) begin(ctx context.Context, now, deadline time.Time) {
-	s.unwatched, s.deadline = ctx, deadline
+func (s *socket) begin(ctx, reachable context.Context, now, deadline time.Time) {
+	s.unwatched, s.reachable, s.deadline = ctx, reachable, deadline
 	first := now.Add(quickCall)
 	if !deadline.IsZero() && deadline.Before(first) {
 		first = deadline
@@ -112,13 +117,21 @@ func (s *socket) begin(ctx context.Context, now, deadline time.Time) {
 // watch must be called before a second goroutine uses the socket.
 func (s *socket) watch() {
 	if s.unwatched != nil {
-		s.unwatch = context.AfterFunc(s.unwatched, func() { s.Close() })
+		cut := func() { s.Close() }
+		s.unwatch = context.AfterFunc(s.unwatched, cut)
+		if s.reachable != nil {
+			caller, target := s.unwatch, context.AfterFunc(s.reachable, cut)
+			s.unwatch = func() bool {
+				callerStayed, targetStayed := caller(), target()
+				return callerStayed && targetStayed
+			}
+		}
 		s.unwatched = nil
 		_ = s.SetDeadline(s.deadline)
 	}
 }
 
-// end reports whether the socket has survived the call's context.
+// end reports whether the socket has survived the call's contexts.
 func (s *socket) end() bool {
 	if unwatch := s.unwatch; unwatch != nil {
 		s.unwatch = nil

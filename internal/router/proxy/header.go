@@ -72,7 +72,8 @@ func appendField(b []byte, name, value string) []byte {
 	start := len(b)
 	b = append(b, value...)
 	for i, c := range b[start:] {
-		if (c < ' ' && c != '\t') || c == 0x7f {
+		control := c < ' ' || c == 0x7f
+		if control && c != '\t' {
 			b[start+i] = ' '
 		}
 	}

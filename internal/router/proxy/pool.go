@@ -42,8 +42,11 @@ type pool struct {
 func (ps *pools) get(t target, now time.Time) *conn {
 	for {
 		c := ps.pop(t)
+		if c == nil {
+			return nil
+		}
 		// The age is checked here too: after a pause of the process the reaper may be late.
-		if c == nil || (now.Sub(c.idleSince) < ps.idleLimit && c.socket.alive()) {
+		if now.Sub(c.idleSince) < ps.idleLimit && c.socket.alive() {
 			return c
 		}
 		c.close()

@@ -33,6 +33,14 @@ var (
 	ErrUpstream = errors.New("no valid answer")
 )
 
+// An error may wrap one of these as well.
+var (
+	// ErrSilent means that the call was cut off by the end of [Call.Reachable].
+	ErrSilent = errors.New("the pod has gone silent")
+	// ErrBodyPending means that the caller had yet to send the rest of its body, so the target is not to blame.
+	ErrBodyPending = errors.New("the request's body had not arrived")
+)
+
 const bufferBytes = 32 << 10
 
 // Config configures a [Proxy].
@@ -85,15 +93,21 @@ type Call struct {
 	Header []Field
 	// Timeout runs until the end of the response, or until the connection is upgraded. Zero means none.
 	Timeout time.Duration
+	// Reachable, if set, cuts the call off when it ends.
+	Reachable context.Context
+	// Answered is called when the head of the final response has arrived.
+	Answered func()
 	// EditResponse may change the target's header before it is added to the ResponseWriter's.
 	EditResponse func(status int, header http.Header)
 	// Declined reports that a response's header says that the call has not run. If the
 	// request's body is still at hand, the response is dropped and the call counts as not sent.
 	Declined func(header http.Header) bool
 	// Done is called once when the target has finished with the call, before the caller
-	// can see the end of the response. It is not called if the call was not sent.
-	Done func()
+	// can see the end of the response. It gets the error so far, and is not called if the call was not sent.
+	Done func(error)
 }
+
+func (c *Call) silent() bool { return c.Reachable != nil && c.Reachable.Err() != nil }
 
 // Result is what came of a call.
 type Result struct {
@@ -114,20 +128,20 @@ func (p *Proxy) Forward(w http.ResponseWriter, r *http.Request, c *Call) (Result
 	x := exchange{proxy: p, w: w, r: r, call: c, buffer: buffer[:]}
 	defer x.end()
 
-	if err := x.send(); err != nil {
-		return x.result, err
+	if x.err = x.send(); x.err != nil {
+		return x.result, x.err
 	}
-	err := x.relay()
+	x.err = x.relay()
 	x.release(false)
 	x.endUpload()
 	switch {
-	case err == nil:
+	case x.err == nil:
 	case x.result.Status != 0:
 		x.abort()
 	case x.writesLimited:
 		_ = http.NewResponseController(w).SetWriteDeadline(time.Now().Add(lingerWait)) // the error is still to be written
 	}
-	return x.result, err
+	return x.result, x.err
 }
 
 // exchange is one call on its way.
@@ -146,13 +160,14 @@ type exchange struct {
 	done          bool    // Done has been called, or must not be
 	writesLimited bool    // the deadline is set on the caller's connection too
 	result        Result
+	err           error
 }
 
 // release ends the target's part in the call.
 func (x *exchange) release(reuse bool) {
 	if c := x.conn; c != nil {
 		x.conn = nil
-		reuse = reuse && c.reader.Buffered() == 0 && (x.upload == nil || x.upload.sentAll())
+		reuse = reuse && c.reader.Buffered() == 0 && x.sentAll()
 		if c.socket.end() && reuse {
 			x.proxy.pools.put(c)
 		} else {
@@ -161,9 +176,11 @@ func (x *exchange) release(reuse bool) {
 	}
 	if !x.done && x.call.Done != nil {
 		x.done = true
-		x.call.Done()
+		x.call.Done(x.err)
 	}
 }
+
+func (x *exchange) sentAll() bool { return x.upload == nil || x.upload.sentAll() }
 
 // end leaves nothing behind, even after a panic in a hook.
 func (x *exchange) end() {
@@ -178,7 +195,14 @@ func (x *exchange) blame(err error) error {
 			return x.blameBody(*cause)
 		}
 	}
-	return x.interrupted(ErrUpstream, err)
+	if x.call.silent() {
+		return x.interrupted(ErrUpstream, ErrSilent)
+	}
+	err = x.interrupted(ErrUpstream, err)
+	if x.upload != nil && x.upload.reading.Load() && !errors.Is(err, ErrUpstream) {
+		return fmt.Errorf("%w: %w", err, ErrBodyPending)
+	}
+	return err
 }
 
 // blameBody names the cause of a failure to read the request's body.
@@ -187,7 +211,10 @@ func (x *exchange) blameBody(err error) error {
 		// The server's own limit on reading, which also cancels the context.
 		return fmt.Errorf("%w: read body: %w", ErrRequest, err)
 	}
-	return x.interrupted(ErrRequest, fmt.Errorf("read body: %w", err))
+	if err = x.interrupted(ErrRequest, fmt.Errorf("read body: %w", err)); errors.Is(err, ErrRequest) {
+		return err
+	}
+	return fmt.Errorf("%w: %w", err, ErrBodyPending)
 }
 
 // interrupted wraps err in kind, unless the deadline or the caller cut the call short.

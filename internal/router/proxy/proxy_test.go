@@ -43,7 +43,7 @@ func newRig(t *testing.T, address string, edit func(*http.Request, *Call)) *rig 
 	g.pools.idleLimit = time.Hour
 	g.front = httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		var o outcome
-		call := &Call{Pod: &g.pod, URI: r.RequestURI, Timeout: patience, Done: func() { o.done++ }}
+		call := &Call{Pod: &g.pod, URI: r.RequestURI, Timeout: patience, Done: func(error) { o.done++ }}
 		if edit != nil {
 			edit(r, call)
 		}
@@ -239,7 +239,7 @@ func TestUnsentCallCanGoElsewhere(t *testing.T) {
 	for _, size := range []int{0, 100, 1 << 20} {
 		w, r := httptest.NewRecorder(), httptest.NewRequest(http.MethodPost, "/", bytes.NewReader(make([]byte, size)))
 		for _, address := range []string{dead.Listener.Addr().String(), stranger} {
-			call := &Call{Pod: &fetcherapi.Pod{UID: "gone", Runtime: address}, Done: func() { t.Error("Done was called") }}
+			call := &Call{Pod: &fetcherapi.Pod{UID: "gone", Runtime: address}, Done: func(error) { t.Error("Done was called") }}
 			if _, err := p.Forward(w, r, call); !errors.Is(err, ErrNotSent) || len(w.Header()) > 0 {
 				t.Fatalf("Forward() = %v, and wrote %v", err, w.Header())
 			}
@@ -472,7 +472,7 @@ func TestDoneComesBeforeTheLastByte(t *testing.T) {
 			_, _ = w.Write(make([]byte, size))
 		})}
 		w := lastByteWriter{ResponseRecorder: httptest.NewRecorder(), atDone: size}
-		_, err := p.Forward(w, httptest.NewRequest(http.MethodGet, "/", nil), &Call{Pod: pod, Done: func() { w.atDone = w.Body.Len() }})
+		_, err := p.Forward(w, httptest.NewRequest(http.MethodGet, "/", nil), &Call{Pod: pod, Done: func(error) { w.atDone = w.Body.Len() }})
 		if err != nil || w.Body.Len() != size || w.atDone == size {
 			t.Errorf("Done came at %d of %d bytes: %v", w.atDone, w.Body.Len(), err)
 		}

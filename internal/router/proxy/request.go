@@ -68,9 +68,13 @@ func (x *exchange) connect() error {
 		}
 		now = time.Now()
 	}
+	if x.call.silent() {
+		c.close()
+		return ErrSilent
+	}
 	x.conn = c
 	x.startClock(now)
-	c.socket.begin(ctx, now, x.deadline)
+	c.socket.begin(ctx, x.call.Reachable, now, x.deadline)
 	return nil
 }
 

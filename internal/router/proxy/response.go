@@ -22,6 +22,9 @@ func (x *exchange) relay() error {
 	if x.upload == nil && x.call.Declined != nil && x.call.Declined(resp.Header) {
 		return x.unsent(errDeclined)
 	}
+	if x.call.Answered != nil {
+		x.call.Answered()
+	}
 	if resp.StatusCode == http.StatusSwitchingProtocols {
 		return x.tunnel(resp)
 	}
@@ -134,7 +137,8 @@ func (x *exchange) relayBody(resp *http.Response) error {
 		if last {
 			x.release(!resp.Close)
 		}
-		if first && (!last || n > smallBody) {
+		mayBlock := !last || n > smallBody
+		if first && mayBlock {
 			x.limitWrites()
 		}
 		if x.result.Status == 0 {

@@ -31,6 +31,7 @@ type upload struct {
 	continued bool // the handler's goroutine has relayed 100 Continue
 
 	drained atomic.Bool // the caller's body has been read to its end
+	reading atomic.Bool // it is the caller that the upload waits for
 	readErr atomic.Pointer[error]
 	// ended is closed when the goroutine returns, and guards the fields below.
 	ended    chan struct{}
@@ -80,17 +81,21 @@ func (u *upload) decide(send bool) {
 func (u *upload) send(buffer []byte) {
 	chunked := u.r.ContentLength < 0
 	for {
+		u.reading.Store(true)
 		n, err := u.r.Body.Read(buffer[chunkPrefix : len(buffer)-chunkSuffix])
 		u.bytes += int64(n)
 		last := errors.Is(err, io.EOF)
+		endedEarly := last && u.bytes < u.r.ContentLength
+		wrongLength := endedEarly || u.bytes > u.r.ContentLength
 		switch {
 		case err != nil && !last:
 			u.fail(err)
 			return
-		case !chunked && (u.bytes > u.r.ContentLength || (last && u.bytes < u.r.ContentLength)):
+		case !chunked && wrongLength:
 			u.fail(errors.New("its length is not the one declared"))
 			return
 		}
+		u.reading.Store(false)
 		last = last || u.bytes == u.r.ContentLength
 		u.drained.Store(last)
 
