@@ -45,10 +45,14 @@ type functions struct {
 }
 
 func (e *executor) addFunctions(ctx context.Context) error {
+	core, err := typedcorev1.NewForConfig(kube.Unthrottled(e.REST))
+	if err != nil {
+		return err
+	}
 	keys := fleet.Keys{Key: e.signingKey}
 	f := &functions{
 		executor: e,
-		resolver: &revision.Resolver{API: e.api, Key: e.signingKey, StorageKey: e.key, StorageURL: e.StorageURL},
+		resolver: &revision.Resolver{API: e.api, Core: core.RESTClient(), Key: e.signingKey, StorageKey: e.key, StorageURL: e.StorageURL},
 		deployments: &deployment.Writer{
 			API:  e.api,
 			Keys: keys,

@@ -7,11 +7,6 @@ import (
 	"sync"
 	"time"
 
-	corev1 "k8s.io/api/core/v1"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/apimachinery/pkg/util/validation"
-	"sigs.k8s.io/controller-runtime/pkg/client"
-
 	fissionv1 "lodge.dev/lodge/api/fission/v1"
 	lodgev1 "lodge.dev/lodge/api/lodge/v1"
 )
@@ -44,14 +39,17 @@ type configRef struct{ kind, name string }
 // accountToken stands in for the digest of a Secret that no function may use.
 const accountToken = "token"
 
+// content is the digest of an object's data at a resource version. It is zero for one that does not exist.
+type content struct{ digest, version string }
+
 type reading struct {
-	// digest is empty for an object that does not exist.
-	digest string
-	at     time.Time
+	content
+
+	at time.Time
 }
 
 // digestOf covers the data of all that fn names.
-func (c *configs) digestOf(ctx context.Context, api client.Reader, fn *fissionv1.Function) (string, error) {
+func (c *configs) digestOf(ctx context.Context, api configReader, fn *fissionv1.Function) (string, error) {
 	ctx, cancel := context.WithTimeout(ctx, readTimeout)
 	defer cancel()
 	var parts []string
@@ -78,7 +76,7 @@ func (c *configs) digestOf(ctx context.Context, api client.Reader, fn *fissionv1
 	return digest(parts), nil
 }
 
-func (c *configs) get(ctx context.Context, api client.Reader, namespace string, ref configRef) (string, error) {
+func (c *configs) get(ctx context.Context, api configReader, namespace string, ref configRef) (string, error) {
 	c.mu.Lock()
 	last, known := c.readings[namespace][ref]
 	fresh := max(freshFor, time.Duration(len(c.readings[namespace]))*time.Second/readsPerSecond)
@@ -87,14 +85,14 @@ func (c *configs) get(ctx context.Context, api client.Reader, namespace string, 
 		return last.digest, nil
 	}
 
-	found, err := read(ctx, api, namespace, ref)
+	found, err := api.refresh(ctx, namespace, ref, last.content)
 	if err != nil && !known {
 		return "", fmt.Errorf("read %s %q: %w", ref.kind, ref.name, err)
 	} else if err != nil {
-		found = last.digest // while the API server is away, the last reading stands
+		found = last.content // while the API server is away, the last reading stands
 	}
-	c.put(namespace, ref, reading{digest: found, at: time.Now()})
-	return found, nil
+	c.put(namespace, ref, reading{content: found, at: time.Now()})
+	return found.digest, nil
 }
 
 func (c *configs) put(namespace string, ref configRef, r reading) {
@@ -114,27 +112,4 @@ func (c *configs) put(namespace string, ref configRef, r reading) {
 		c.readings[namespace] = map[configRef]reading{}
 	}
 	c.readings[namespace][ref] = r
-}
-
-func read(ctx context.Context, api client.Reader, namespace string, ref configRef) (string, error) {
-	// client-go refuses some names without asking, which would look like a passing fault.
-	if len(validation.IsDNS1123Subdomain(ref.name)) > 0 {
-		return "", nil
-	}
-	var (
-		secret    corev1.Secret
-		configMap corev1.ConfigMap
-		obj       client.Object = &configMap
-	)
-	if ref.kind == "Secret" {
-		obj = &secret
-	}
-	err := api.Get(ctx, client.ObjectKey{Namespace: namespace, Name: ref.name}, obj)
-	if apierrors.IsNotFound(err) {
-		return "", nil
-	}
-	if secret.Type == corev1.SecretTypeServiceAccountToken {
-		return accountToken, nil
-	}
-	return digest([]any{secret.Data, configMap.Data, configMap.BinaryData}), err
 }

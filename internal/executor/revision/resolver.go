@@ -6,6 +6,7 @@ import (
 	"net/http"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	fissionv1 "lodge.dev/lodge/api/fission/v1"
@@ -29,6 +30,8 @@ type Resolver struct {
 	Packages     kube.View[*fissionv1.Package]
 	// API reads what no cache holds: Secrets, ConfigMaps and large literals.
 	API client.Reader
+	// Core is a client of the core API group, for the versions of Secrets and ConfigMaps.
+	Core rest.Interface
 	// Key keys revision ids; StorageKey signs tickets for StorageURL.
 	Key, StorageKey mesh.Key
 	StorageURL      string
@@ -60,7 +63,7 @@ func (r *Resolver) Resolve(ctx context.Context, fn *fissionv1.Function, plan mem
 	if p != nil {
 		return nil, p
 	}
-	config, err := r.configs.digestOf(ctx, r.API, fn)
+	config, err := r.configs.digestOf(ctx, configReader{r.API, r.Core}, fn)
 	if err != nil {
 		return nil, err
 	}

@@ -17,10 +17,13 @@ import (
 	fissionv1 "lodge.dev/lodge/api/fission/v1"
 	lodgev1 "lodge.dev/lodge/api/lodge/v1"
 	"lodge.dev/lodge/internal/base/code"
+	"lodge.dev/lodge/internal/local/stack"
 	"lodge.dev/lodge/test/framework"
 )
 
-func TestMain(m *testing.M) { framework.MainWithLodge(m, framework.Options{}) }
+func TestMain(m *testing.M) {
+	framework.MainWithLodge(m, framework.Options{Tuning: stack.Tuning{Executor: meterReads}})
+}
 
 // start gives a parallel test a tenant of its own.
 func start(t *testing.T, edits ...func(*corev1.Namespace)) (*framework.Cluster, string) {
