@@ -12,12 +12,14 @@ import (
 	"lodge.dev/lodge/internal/executor/build"
 	"lodge.dev/lodge/internal/executor/fleet"
 	"lodge.dev/lodge/internal/model/podspec"
+	"lodge.dev/lodge/internal/protocol/stock"
 )
 
 func (f *functions) addBuilds(ctx context.Context) error {
 	return build.Setup(ctx, f.manager, build.Options{
 		Directory: f.directory, Status: f.status, Metrics: f.metrics, Log: f.Log,
 		Pods: f.deployments.Pods, CreatePod: f.createBuildPod, Key: f.key, StorageURL: f.StorageURL, Namespace: f.Namespace,
+		Stock: stock.NewClient(f.StorageMesh, f.tls), SweepInterval: f.ArchiveSweep,
 		Timeout: f.BuildTimeout, Max: f.MaxBuilds, Stall: f.stall,
 	})
 }

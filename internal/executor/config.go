@@ -44,6 +44,8 @@ type Config struct {
 	// BuildTimeout bounds a build and MaxBuilds the builds at once in the cluster. Zero means the default.
 	BuildTimeout time.Duration
 	MaxBuilds    int
+	// ArchiveSweep is how often storage is asked for lost archives. Zero means the default.
+	ArchiveSweep time.Duration
 
 	// SharedHost must be the same as the routers', so that status tells what they do.
 	SharedHost bool

@@ -64,7 +64,7 @@ func (s *server) mayRead(r *http.Request, id string) error {
 		return denied(http.StatusForbidden, "%v", err)
 	}
 	// A tenant gets a ticket for any id that it writes into a Package.
-	if owner := ownerOf(id); owner != operator && owner != tenant {
+	if !visibleTo(tenant, id) {
 		return notFound(id)
 	}
 	return nil

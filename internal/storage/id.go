@@ -50,6 +50,12 @@ func ownerOf(id string) string {
 	return operator
 }
 
+// visibleTo reports whether an archive is a tenant's own, or the operator's.
+func visibleTo(tenant, id string) bool {
+	owner := ownerOf(id)
+	return owner == operator || owner == tenant
+}
+
 // keyOf returns where an archive is. Only ids that Lodge or Fission could have made have a place.
 func keyOf(id string) (key string, ok bool) {
 	if ownID.MatchString(id) {
@@ -58,6 +64,8 @@ func keyOf(id string) (key string, ok bool) {
 	key = strings.TrimPrefix(id, fissionMount)
 	return key, isFissionKey(key)
 }
+
+func isFissionID(id string) bool { return isFissionKey(strings.TrimPrefix(id, fissionMount)) }
 
 func isFissionKey(key string) bool {
 	return fissionID.MatchString(key) && fs.ValidPath(key) && !strings.HasPrefix(key, ownFolder)

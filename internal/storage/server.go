@@ -4,6 +4,8 @@ import (
 	"encoding/json"
 	"log/slog"
 	"net/http"
+	"sync/atomic"
+	"time"
 
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -12,6 +14,7 @@ import (
 	"lodge.dev/lodge/internal/base/problem"
 	"lodge.dev/lodge/internal/model/membership"
 	"lodge.dev/lodge/internal/protocol/mesh"
+	"lodge.dev/lodge/internal/protocol/stock"
 	"lodge.dev/lodge/internal/protocol/ticket"
 	"lodge.dev/lodge/internal/protocol/usage"
 	"lodge.dev/lodge/internal/storage/bucket"
@@ -30,6 +33,8 @@ type server struct {
 	api    client.Client
 	// reviews bounds the calls to the API server that strangers can cause.
 	reviews chan struct{}
+	// blankSince is when the volume was first found to show no sign of use, or nil.
+	blankSince atomic.Pointer[time.Time]
 }
 
 // archivePort is open to anyone, so each handler settles who is calling.
@@ -52,6 +57,7 @@ func (s *server) archivePort() http.Handler {
 func (s *server) meshPort() http.Handler {
 	mux := http.NewServeMux()
 	mux.Handle("POST /v1/namespaces/{namespace}/packages/{name}/archive", s.handle(s.uploadForPackage))
+	mux.Handle("POST "+stock.Path, s.handle(s.reportMissing))
 	mux.Handle("PUT "+usage.Path, s.handle(s.storeUsage))
 	return mux
 }

@@ -4,6 +4,10 @@ package v1
 // outcome while Ready tells of something else, such as a suspension.
 const ConditionBuilt = "Built"
 
+// ConditionStored is on a Package only while it is False: storage has lost its source or
+// the code that it runs. The reason is [ReasonArchiveNotFound].
+const ConditionStored = "Stored"
+
 // Reasons of Packages that are well.
 const (
 	// ReasonRunnable: the Package's deployment archive is run as it is.

@@ -15,6 +15,7 @@ import (
 	lodgev1 "lodge.dev/lodge/api/lodge/v1"
 	"lodge.dev/lodge/internal/base/code"
 	"lodge.dev/lodge/internal/base/status"
+	"lodge.dev/lodge/internal/model/podspec"
 )
 
 const defaultCommand = "build"
@@ -25,6 +26,8 @@ type recipe struct {
 	command []string
 	// inputs identifies the build.
 	inputs string
+	// lostURL is that of the artifact which the same inputs gave before, if storage has lost it.
+	lostURL string
 }
 
 // assess settles the status of pkg, which is a copy, if that takes no build, and
@@ -46,6 +49,10 @@ func assess(pkg *fissionv1.Package, env *fissionv1.Environment) *recipe {
 			state = fissionv1.BuildPending // it may simply be applied next
 		}
 		notReady(pkg, state, lodgev1.ReasonEnvironmentNotFound, fmt.Sprintf("Environment %q does not exist", ref.Name))
+	case !needsBuild && code.Lost(pkg, pkg.Spec.Deployment):
+		lostUpload(pkg, fissionv1.BuildFailed, "spec.deployment", pkg.Spec.Deployment)
+	case !needsBuild && code.Lost(pkg, pkg.Spec.Source):
+		lostUpload(pkg, fissionv1.BuildSucceeded, "spec.source", pkg.Spec.Source)
 	case !needsBuild:
 		pkg.Status.BuildStatus = fissionv1.BuildSucceeded
 		status.SetReady(pkg, lodgev1.ReasonRunnable, "spec.deployment runs as it is")
@@ -65,11 +72,12 @@ func noteArchives(pkg *fissionv1.Package) (needsBuild bool) {
 	source, deployment, s := code.Digest(pkg.Spec.Source), code.Digest(pkg.Spec.Deployment), &pkg.Status
 	prebuilt := digest("prebuilt", source, pkg.Annotations[lodgev1.AnnotationRebuild])
 	isNew := deployment != s.Deployment
+	standsForSource := isNew || s.BuildInputs == prebuilt
 	s.Deployment = deployment
 	switch {
 	case source == "":
 		s.BuildInputs, s.BuildLog = "", ""
-	case deployment != "" && (isNew || s.BuildInputs == prebuilt):
+	case deployment != "" && standsForSource:
 		// Fission's log of that build is kept, but not one of Lodge's.
 		if s.BuildInputs != "" && s.BuildInputs != prebuilt {
 			s.BuildLog = ""
@@ -86,7 +94,9 @@ func noteArchives(pkg *fissionv1.Package) (needsBuild bool) {
 func newRecipe(pkg *fissionv1.Package, env *fissionv1.Environment) *recipe {
 	builder := env.Spec.Builder
 	command := strings.Fields(cmp.Or(strings.TrimSpace(pkg.Spec.BuildCommand), strings.TrimSpace(builder.Command), defaultCommand))
-	inputs := digest(code.Digest(pkg.Spec.Source), pkg.Annotations[lodgev1.AnnotationRebuild], command, builder.Image, builder.Container, builder.PodSpec)
+	// An upgrade must keep the inputs: a new build is a new revision, and replaces warm pods.
+	inputs := digest(code.Digest(pkg.Spec.Source), pkg.Annotations[lodgev1.AnnotationRebuild], command,
+		builder.Image, podspec.Frozen(builder.Container), podspec.Frozen(builder.PodSpec))
 	return &recipe{env: env, command: command, inputs: inputs}
 }
 
@@ -100,12 +110,22 @@ func recall(pkg *fissionv1.Package, build *recipe) *recipe {
 		s.BuildInputs, s.BuildLog = build.inputs, ""
 		meta.RemoveStatusCondition(&s.Conditions, lodgev1.ConditionBuilt)
 	}
-	switch built := meta.FindStatusCondition(s.Conditions, lodgev1.ConditionBuilt); {
-	case s.Artifact != nil && s.Artifact.Inputs == build.inputs:
+	done := s.Artifact != nil && s.Artifact.Inputs == build.inputs
+	// A lost artifact stays in the status until it is replaced, since it may yet be restored.
+	if done && code.Lost(pkg, fissionv1.Archive{URL: s.Artifact.URL}) {
+		done, build.lostURL = false, s.Artifact.URL
+	}
+	switch built, sourceLost := meta.FindStatusCondition(s.Conditions, lodgev1.ConditionBuilt), code.Lost(pkg, pkg.Spec.Source); {
+	case sourceLost && done:
+		lostUpload(pkg, fissionv1.BuildSucceeded, "spec.source", pkg.Spec.Source)
+	case sourceLost:
+		lostUpload(pkg, fissionv1.BuildFailed, "spec.source", pkg.Spec.Source)
+	case done:
 		succeed(pkg)
 	case built != nil && built.Status == metav1.ConditionFalse:
 		fail(pkg, built.Reason, built.Message)
 	default:
+		meta.RemoveStatusCondition(&s.Conditions, lodgev1.ConditionBuilt)
 		return build
 	}
 	return nil

@@ -3,7 +3,8 @@
 // A build is one pod, named after its inputs, that leaves its outcome in its own
 // status. So an executor that restarts finds its builds again, and a stale cache
 // cannot start one twice. The result goes into the Package's status: the spec
-// stays the user's.
+// stays the user's. One sweep for the cluster finds the archives that storage has
+// lost, and what was built is then built again.
 package build
 
 import (
@@ -13,14 +14,17 @@ import (
 	"fmt"
 	"log/slog"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/types"
 	typedcorev1 "k8s.io/client-go/kubernetes/typed/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
+	"sigs.k8s.io/controller-runtime/pkg/source"
 
 	fissionv1 "lodge.dev/lodge/api/fission/v1"
 	lodgev1 "lodge.dev/lodge/api/lodge/v1"
@@ -30,12 +34,14 @@ import (
 	"lodge.dev/lodge/internal/model/membership"
 	"lodge.dev/lodge/internal/model/podspec"
 	"lodge.dev/lodge/internal/protocol/mesh"
+	"lodge.dev/lodge/internal/protocol/stock"
 )
 
 // What applies where [Options] say nothing.
 const (
-	DefaultTimeout = 15 * time.Minute
-	DefaultMax     = 20
+	DefaultTimeout       = 15 * time.Minute
+	DefaultMax           = 20
+	DefaultSweepInterval = 30 * time.Second
 )
 
 const workers = 8
@@ -56,6 +62,9 @@ type Options struct {
 	// Key signs the tickets for StorageURL.
 	Key        mesh.Key
 	StorageURL string
+	// Stock is asked for lost archives, once in each SweepInterval.
+	Stock         *stock.Client
+	SweepInterval time.Duration
 	// Namespace is Lodge's own.
 	Namespace string
 
@@ -76,16 +85,20 @@ type reconciler struct {
 	tenants      kube.View[*lodgev1.Tenant]
 	pods         kube.View[*corev1.Pod]
 
-	turns   *turns
-	adopt   sync.Once
-	efforts efforts
-	ended   *prometheus.CounterVec
+	turns    *turns
+	adopt    sync.Once
+	efforts  efforts
+	rebuilds rebuilds
+	census   atomic.Pointer[census]
+	ended    *prometheus.CounterVec
 }
 
 // Setup adds the Package controller to mgr.
 func Setup(ctx context.Context, mgr manager.Manager, options Options) error {
 	options.Timeout, options.Max = cmp.Or(options.Timeout, DefaultTimeout), cmp.Or(options.Max, DefaultMax)
-	r := &reconciler{Options: options, api: mgr.GetClient(), turns: newTurns(options.Max)}
+	options.SweepInterval = cmp.Or(options.SweepInterval, DefaultSweepInterval)
+	r := &reconciler{Options: options, api: mgr.GetClient(), turns: newTurns(options.Max), rebuilds: rebuilds{byPackage: map[types.UID][]rebuild{}}}
+	r.census.Store(&census{})
 	var errs [6]error
 	r.packages, errs[0] = kube.NewView(ctx, mgr.GetCache(), &fissionv1.Package{})
 	r.environments, errs[1] = kube.NewView(ctx, mgr.GetCache(), &fissionv1.Environment{})
@@ -101,6 +114,7 @@ func Setup(ctx context.Context, mgr manager.Manager, options Options) error {
 		WithOptions(kube.FairOptions(workers)).
 		WatchesRawSource(kube.Source(r.subscribe)).
 		WatchesRawSource(membership.Requeue(r.Directory, r.packages)).
+		WatchesRawSource(source.Func(r.startSweeps)).
 		Complete(r)
 }
 

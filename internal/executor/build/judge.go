@@ -52,7 +52,8 @@ func judge(pod *corev1.Pod, overdue bool, timeout time.Duration) verdict {
 		return c.Type == corev1.DisruptionTarget && c.Status == corev1.ConditionTrue
 	})
 	finished := pod.Status.Phase == corev1.PodFailed || pod.Status.Phase == corev1.PodSucceeded
-	if pod.Status.Reason == "DeadlineExceeded" || (overdue && !finished) {
+	late := overdue && !finished
+	if late || pod.Status.Reason == "DeadlineExceeded" {
 		return timedOut(builder, pod.CreationTimestamp.Time, timeout)
 	}
 	if !killed {

@@ -23,12 +23,12 @@ const (
 
 // buildLog is the end of the builder's output, and then what Lodge has to add.
 // Fission's CLI shows no conditions, so a fault is repeated here.
-func (p *reconciliation) buildLog(ctx context.Context, pod *corev1.Pod, v verdict) string {
+func (r *reconciliation) buildLog(ctx context.Context, pod *corev1.Pod, v verdict) string {
 	var output string
 	if builderStarted(pod) {
 		var err error
-		if output, err = p.readLog(ctx, pod); err != nil {
-			p.Log.WarnContext(ctx, "cannot read a build's log", "tenant", pod.Namespace, "pod", pod.Name, "error", err)
+		if output, err = r.readLog(ctx, pod); err != nil {
+			r.Log.WarnContext(ctx, "cannot read a build's log", "tenant", pod.Namespace, "pod", pod.Name, "error", err)
 			output = lastWords(pod)
 		}
 	}
@@ -48,11 +48,11 @@ func (p *reconciliation) buildLog(ctx context.Context, pod *corev1.Pod, v verdic
 	return excerpt.Tail(output, maxLogBytes)
 }
 
-func (p *reconciliation) readLog(ctx context.Context, pod *corev1.Pod) (string, error) {
+func (r *reconciliation) readLog(ctx context.Context, pod *corev1.Pod) (string, error) {
 	ctx, cancel := context.WithTimeout(ctx, logTimeout)
 	defer cancel()
 	options := &corev1.PodLogOptions{Container: podspec.StepBuild, TailLines: new(int64(logLines))}
-	stream, err := p.logs.Pods(pod.Namespace).GetLogs(pod.Name, options).Stream(ctx)
+	stream, err := r.logs.Pods(pod.Namespace).GetLogs(pod.Name, options).Stream(ctx)
 	if err != nil {
 		return "", err
 	}

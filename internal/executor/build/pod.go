@@ -45,58 +45,59 @@ func (r *reconciler) podsOf(key client.ObjectKey) []*corev1.Pod {
 	return owned
 }
 
-func (p *reconciliation) podName(build *recipe) string {
-	return fmt.Sprintf("build-%.40s-%.10s", p.pkg.Name, digest(p.pkg.UID, build.inputs))
+func (r *reconciliation) podName(build *recipe) string {
+	// The pod that made a lost artifact may still be there, and must not pass for its replacement.
+	return fmt.Sprintf("build-%.40s-%.10s", r.pkg.Name, digest(r.pkg.UID, build.inputs+build.lostURL))
 }
 
 // newPod returns a build's pod, or the problem with its Environment.
-func (p *reconciliation) newPod(build *recipe, name string) (*corev1.Pod, error) {
-	expiry := p.now.Add(p.Timeout + ticketSlack)
-	template, err := p.Pods.Build(build.env, p.plan, podspec.Job{
-		Source:      p.source(expiry),
+func (r *reconciliation) newPod(build *recipe, name string) (*corev1.Pod, error) {
+	expiry := r.Now.Add(r.Timeout + ticketSlack)
+	template, err := r.Pods.Build(build.env, r.plan, podspec.Job{
+		Source:      r.source(expiry),
 		Command:     build.command,
-		Destination: fetcherapi.Destination{URL: ticket.UploadURL(p.StorageURL), Ticket: ticket.Upload(p.Key, p.key.Namespace, expiry)},
-		Deadline:    p.Timeout,
+		Destination: fetcherapi.Destination{URL: ticket.UploadURL(r.StorageURL), Ticket: ticket.Upload(r.Key, r.key.Namespace, expiry)},
+		Deadline:    r.Timeout,
 	})
 	if err != nil {
 		return nil, err
 	}
 	pod := &corev1.Pod{ObjectMeta: template.ObjectMeta, Spec: template.Spec}
-	pod.Namespace, pod.Name = p.key.Namespace, name
-	pod.Labels[lodgev1.LabelPackage] = p.pkg.Name
+	pod.Namespace, pod.Name = r.key.Namespace, name
+	pod.Labels[lodgev1.LabelPackage] = r.pkg.Name
 	pod.OwnerReferences = []metav1.OwnerReference{{
-		APIVersion: fissionv1.GroupVersion().String(), Kind: "Package", Name: p.pkg.Name, UID: p.pkg.UID, Controller: new(true),
+		APIVersion: fissionv1.GroupVersion().String(), Kind: "Package", Name: r.pkg.Name, UID: r.pkg.UID, Controller: new(true),
 	}}
 	return pod, nil
 }
 
-func (p *reconciliation) source(expiry time.Time) fetcherapi.Source {
-	archive := p.pkg.Spec.Source
+func (r *reconciliation) source(expiry time.Time) fetcherapi.Source {
+	archive := r.pkg.Spec.Source
 	if len(archive.Literal) > 0 || archive.URL == "" {
-		return fetcherapi.Source{Package: p.pkg.Name, Code: fetcherapi.Code{SHA256: code.Digest(archive)}}
+		return fetcherapi.Source{Package: r.pkg.Name, Code: fetcherapi.Code{SHA256: code.Digest(archive)}}
 	}
 	source := fetcherapi.Code{URL: archive.URL, SHA256: archive.Checksum.Sum}
-	if id, ok := ticket.ArchiveID(archive.URL, p.StorageURL); ok {
-		source.URL, source.Ticket = ticket.ArchiveURL(p.StorageURL, id), ticket.Download(p.Key, p.key.Namespace, id, expiry)
+	if id, ok := ticket.ArchiveID(archive.URL, r.StorageURL); ok {
+		source.URL, source.Ticket = ticket.ArchiveURL(r.StorageURL, id), ticket.Download(r.Key, r.key.Namespace, id, expiry)
 	}
 	return fetcherapi.Source{Code: source}
 }
 
 // removePods deletes the Package's pods but the one named keep, and reports
 // whether all that were deleted have gone.
-func (p *reconciliation) removePods(ctx context.Context, keep string) (clean bool, err error) {
+func (r *reconciliation) removePods(ctx context.Context, keep string) (clean bool, err error) {
 	clean = true
-	for _, pod := range p.owned {
+	for _, pod := range r.owned {
 		switch {
-		case pod.DeletionTimestamp != nil && p.before(pod.DeletionTimestamp.Add(stopPatience)):
+		case pod.DeletionTimestamp != nil && !r.Reached(pod.DeletionTimestamp.Add(stopPatience)):
 			clean = false
 		case pod.DeletionTimestamp != nil:
 			// Its name is needed again, and a build has no state for two pods to fight over.
-			err = errors.Join(err, p.deletePod(ctx, pod, client.GracePeriodSeconds(0)))
+			err = errors.Join(err, r.deletePod(ctx, pod, client.GracePeriodSeconds(0)))
 		case pod.Name != keep:
-			failure := p.deletePod(ctx, pod)
+			failure := r.deletePod(ctx, pod)
 			// Anyone can label a pod. Outside its tenants Lodge has no right to delete one, and no need.
-			if _, tenant := p.tenants.Get(pod.Namespace, pod.Namespace); tenant || !apierrors.IsForbidden(failure) {
+			if _, tenant := r.tenants.Get(pod.Namespace, pod.Namespace); tenant || !apierrors.IsForbidden(failure) {
 				clean, err = false, errors.Join(err, failure)
 			}
 		}
@@ -104,9 +105,9 @@ func (p *reconciliation) removePods(ctx context.Context, keep string) (clean boo
 	return clean, err
 }
 
-func (p *reconciliation) deletePod(ctx context.Context, pod *corev1.Pod, options ...client.DeleteOption) error {
+func (r *reconciliation) deletePod(ctx context.Context, pod *corev1.Pod, options ...client.DeleteOption) error {
 	target := &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Namespace: pod.Namespace, Name: pod.Name}}
-	err := p.api.Delete(ctx, target, append(options, client.Preconditions{UID: &pod.UID})...)
+	err := r.api.Delete(ctx, target, append(options, client.Preconditions{UID: &pod.UID})...)
 	if err == nil || apierrors.IsNotFound(err) || apierrors.IsConflict(err) {
 		return nil
 	}

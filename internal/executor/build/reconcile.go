@@ -14,6 +14,7 @@ import (
 	fissionv1 "lodge.dev/lodge/api/fission/v1"
 	lodgev1 "lodge.dev/lodge/api/lodge/v1"
 	"lodge.dev/lodge/internal/base/code"
+	"lodge.dev/lodge/internal/base/kube"
 	"lodge.dev/lodge/internal/base/problem"
 	"lodge.dev/lodge/internal/base/status"
 	"lodge.dev/lodge/internal/model/membership"
@@ -31,32 +32,37 @@ const stallPause = 2 * time.Second
 // reconciliation is one reconcile of one Package.
 type reconciliation struct {
 	*reconciler
+	kube.Soonest
 
 	key client.ObjectKey
-	now time.Time
-	// pkg is a copy, whose status the pass fills in.
+	// pkg is a copy, whose status the reconciliation fills in.
 	pkg  *fissionv1.Package
 	plan membership.Plan
 	// owned are the Package's build pods.
 	owned []*corev1.Pod
-	// again is how soon the next reconciliation is due, if no event comes first.
-	again time.Duration
 }
 
 // Reconcile brings a Package's status and build pod in line with its spec.
 func (r *reconciler) Reconcile(ctx context.Context, req reconcile.Request) (reconcile.Result, error) {
 	r.adopt.Do(r.countRunning)
-	p := &reconciliation{reconciler: r, key: req.NamespacedName, now: time.Now(), owned: r.podsOf(req.NamespacedName)}
-	cached, exists := r.packages.Get(req.Namespace, req.Name)
+	this := &reconciliation{reconciler: r, Soonest: kube.Soonest{Now: time.Now()}, key: req.NamespacedName, owned: r.podsOf(req.NamespacedName)}
+	if err := this.run(ctx); err != nil {
+		return reconcile.Result{}, err
+	}
+	return reconcile.Result{RequeueAfter: this.Delay}, nil
+}
+
+func (r *reconciliation) run(ctx context.Context) error {
+	cached, exists := r.packages.Get(r.key.Namespace, r.key.Name)
 	if !exists {
-		return p.result(p.rest(ctx))
+		return r.rest(ctx)
 	}
-	p.pkg = cached.DeepCopy()
-	err := p.sync(ctx)
-	if p.pkg.Status.BuildStatus != cached.Status.BuildStatus || p.pkg.Status.BuildInputs != cached.Status.BuildInputs {
-		p.pkg.Status.LastUpdateTimestamp = &metav1.Time{Time: p.now}
+	r.pkg = cached.DeepCopy()
+	err := r.sync(ctx)
+	if r.pkg.Status.BuildStatus != cached.Status.BuildStatus || r.pkg.Status.BuildInputs != cached.Status.BuildInputs {
+		r.pkg.Status.LastUpdateTimestamp = &metav1.Time{Time: r.Now}
 	}
-	return p.result(errors.Join(err, status.Update(ctx, r.Status, cached, func(next *fissionv1.Package) { next.Status = p.pkg.Status })))
+	return errors.Join(err, status.Update(ctx, r.Status, cached, func(next *fissionv1.Package) { next.Status = r.pkg.Status }))
 }
 
 // countRunning makes the last leader's builds count before any new one is let in.
@@ -68,186 +74,182 @@ func (r *reconciler) countRunning() {
 	}
 }
 
-func (p *reconciliation) sync(ctx context.Context) error {
-	tenant, standing := p.Directory.Active(p.key.Namespace)
+func (r *reconciliation) sync(ctx context.Context) error {
+	tenant, standing := r.Directory.Active(r.key.Namespace)
 	if standing != nil {
-		halt(p.pkg, standing)
-		return p.rest(ctx)
+		halt(r.pkg, standing)
+		return r.rest(ctx)
 	}
-	p.plan = tenant.Plan
-	env, _ := p.environments.Get(p.key.Namespace, p.pkg.Spec.Environment.Name)
-	if build := assess(p.pkg, env); build != nil {
-		return p.advance(ctx, build)
+	r.plan = tenant.Plan
+	env, _ := r.environments.Get(r.key.Namespace, r.pkg.Spec.Environment.Name)
+	r.noteLosses(r.pkg)
+	if build := assess(r.pkg, env); build != nil && r.mayRun(build) {
+		return r.advance(ctx, build)
 	}
-	return p.rest(ctx)
+	return r.rest(ctx)
+}
+
+// mayRun holds back, and reports, the replacement of an artifact that is lost too often.
+func (r *reconciliation) mayRun(build *recipe) bool {
+	if build.lostURL == "" {
+		return true
+	}
+	next := r.rebuilds.admit(r.pkg.UID, build.lostURL, r.Now)
+	if r.Reached(next) {
+		return true
+	}
+	notReady(r.pkg, fissionv1.BuildPending, lodgev1.ReasonArchiveNotFound, fmt.Sprintf(
+		"storage has lost the built code after %d rebuilds within an hour; the next is at %s, or when annotation %s changes",
+		maxRebuilds, next.UTC().Format(time.RFC3339), lodgev1.AnnotationRebuild))
+	return false
 }
 
 // rest leaves the Package without pods, and passes its turn on once they are gone.
-func (p *reconciliation) rest(ctx context.Context) error {
-	p.efforts.forget(p.key)
-	clean, err := p.removePods(ctx, "")
+func (r *reconciliation) rest(ctx context.Context) error {
+	r.efforts.forget(r.key)
+	clean, err := r.removePods(ctx, "")
 	if clean {
-		p.turns.leave(p.key)
+		r.turns.leave(r.key)
 	}
 	return err
 }
 
 // advance takes a build one step further.
-func (p *reconciliation) advance(ctx context.Context, build *recipe) error {
-	effort := p.efforts.of(p.key, p.podName(build))
+func (r *reconciliation) advance(ctx context.Context, build *recipe) error {
+	effort := r.efforts.of(r.key, r.podName(build))
 	// A new pull secret, say, is no new build, but is worth a try at once.
 	if effort.environment != build.env.Generation {
 		effort.environment, effort.fault, effort.pause, effort.nextTry = build.env.Generation, nil, 0, time.Time{}
 	}
-	clean, err := p.removePods(ctx, effort.pod)
-	for _, pod := range p.owned {
+	clean, err := r.removePods(ctx, effort.pod)
+	for _, pod := range r.owned {
 		effort.created = time.Time{}
 		if pod.Name == effort.pod && pod.DeletionTimestamp == nil {
-			p.turns.hold(p.key)
-			return errors.Join(err, p.follow(ctx, build, effort, pod))
+			r.turns.hold(r.key)
+			return errors.Join(err, r.follow(ctx, build, effort, pod))
 		}
 	}
-	switch report, _ := p.tenants.Get(p.key.Namespace, p.key.Namespace); {
-	case p.before(effort.created.Add(cachePatience)):
-		p.building(effort)
+	switch report, _ := r.tenants.Get(r.key.Namespace, r.key.Namespace); {
+	case !r.Reached(effort.created.Add(cachePatience)):
+		r.building(effort)
 	case !clean:
-		p.queued(effort, "the previous build is being stopped")
+		r.queued(effort, "the previous build is being stopped")
 	case !provisioned(report):
-		p.turns.leave(p.key)
-		p.queued(effort, "the tenant is not ready yet")
-	case p.before(effort.nextTry):
-		p.turns.leave(p.key)
-		hinder(p.pkg, effort.fault)
+		r.turns.leave(r.key)
+		r.queued(effort, "the tenant is not ready yet")
+	case !r.Reached(effort.nextTry):
+		r.turns.leave(r.key)
+		hinder(r.pkg, effort.fault)
 	default:
-		return errors.Join(err, p.start(ctx, build, effort))
+		return errors.Join(err, r.start(ctx, build, effort))
 	}
 	return err
 }
 
 // start creates the build's pod if it is the Package's turn.
-func (p *reconciliation) start(ctx context.Context, build *recipe, effort *effort) error {
-	pod, err := p.newPod(build, effort.pod)
+func (r *reconciliation) start(ctx context.Context, build *recipe, effort *effort) error {
+	pod, err := r.newPod(build, effort.pod)
 	fault := problem.As(err)
-	if p.plan.ConcurrentBuilds == 0 {
+	if r.plan.ConcurrentBuilds == 0 {
 		fault = membership.OverLimit("concurrentBuilds", 0)
 		fault.RetryAfter = 0
 	}
 	// Only a change of the Environment or the plan mends these, and either brings another reconcile.
 	if fault != nil {
-		p.turns.leave(p.key)
-		hinder(p.pkg, fault)
+		r.turns.leave(r.key)
+		hinder(r.pkg, fault)
 		return nil
 	}
-	if !p.turns.enter(p.key, p.plan.ConcurrentBuilds) {
-		p.queued(effort, fmt.Sprintf("the build waits for its turn; the tenant's plan limits concurrentBuilds to %d", p.plan.ConcurrentBuilds))
+	if !r.turns.enter(r.key, r.plan.ConcurrentBuilds) {
+		r.queued(effort, fmt.Sprintf("the build waits for its turn; the tenant's plan limits concurrentBuilds to %d", r.plan.ConcurrentBuilds))
 		return nil
 	}
-	room, err := p.CreatePod(ctx, pod, p.plan.Pods)
+	room, err := r.CreatePod(ctx, pod, r.plan.Pods)
 	switch refusal := podspec.Refusal(err); {
 	case !room:
-		p.retry(effort, membership.OverLimit("pods", int64(p.plan.Pods)))
+		r.retry(effort, membership.OverLimit("pods", int64(r.plan.Pods)))
 	case refusal != nil:
-		p.retry(effort, refusal)
+		r.retry(effort, refusal)
 	case client.IgnoreAlreadyExists(err) != nil:
-		p.turns.leave(p.key)
-		p.queued(effort, "the API server has not accepted the build's pod yet")
+		r.turns.leave(r.key)
+		r.queued(effort, "the API server has not accepted the build's pod yet")
 		return fmt.Errorf("create build pod %q: %w", pod.Name, err)
 	default:
-		effort.created = p.now
-		p.within(cachePatience)
-		p.building(effort)
+		effort.created = r.Now
+		r.Within(cachePatience)
+		r.building(effort)
 		return nil
 	}
-	p.turns.leave(p.key)
+	r.turns.leave(r.key)
 	return nil
 }
 
 // follow reports on the build's pod. A pod that has ended for good stays until
 // the cache shows its outcome in the Package, so that outcome cannot be lost.
-func (p *reconciliation) follow(ctx context.Context, build *recipe, effort *effort, pod *corev1.Pod) error {
-	v := judge(pod, !p.before(pod.CreationTimestamp.Add(p.Timeout)), p.Timeout)
+func (r *reconciliation) follow(ctx context.Context, build *recipe, effort *effort, pod *corev1.Pod) error {
+	v := judge(pod, r.Reached(pod.CreationTimestamp.Add(r.Timeout)), r.Timeout)
 	if !v.ended {
 		if builderStarted(pod) {
 			effort.fault = nil
 		}
-		p.building(effort)
+		r.building(effort)
 		if v.fault == nil && podspec.Creating(pod) {
-			v.fault = p.Stall(pod)
-			p.within(stallPause)
+			v.fault = r.Stall(pod)
+			r.Within(stallPause)
 		}
 		if v.fault != nil {
-			hinder(p.pkg, v.fault)
+			hinder(r.pkg, v.fault)
 		}
 		return nil
 	}
 	fresh := effort.judged != pod.UID
 	if effort.judged = pod.UID; fresh {
-		p.ended.WithLabelValues(v.reason()).Inc()
-		p.Log.InfoContext(ctx, "build ended", "tenant", p.key.Namespace, "package", p.key.Name, "reason", v.reason())
+		r.ended.WithLabelValues(v.reason()).Inc()
+		r.Log.InfoContext(ctx, "build ended", "tenant", r.key.Namespace, "package", r.key.Name, "reason", v.reason())
 	}
-	p.pkg.Status.BuildLog = p.buildLog(ctx, pod, v)
+	r.pkg.Status.BuildLog = r.buildLog(ctx, pod, v)
 	switch {
 	case v.fault == nil:
-		p.pkg.Status.Artifact = &fissionv1.Artifact{
+		r.pkg.Status.Artifact = &fissionv1.Artifact{
 			// By the Service's name, which is still known as storage's if its address changes.
-			URL: ticket.ArchiveURL("http://storagesvc."+p.Namespace, v.result.ArchiveID), SHA256: v.result.SHA256,
-			Supersedes: code.Digest(p.pkg.Spec.Deployment), Inputs: build.inputs,
+			URL: ticket.ArchiveURL("http://storagesvc."+r.Namespace, v.result.ArchiveID), SHA256: v.result.SHA256,
+			Supersedes: code.Digest(r.pkg.Spec.Deployment), Inputs: build.inputs,
 		}
-		succeed(p.pkg)
+		r.noteLosses(r.pkg)
+		succeed(r.pkg)
 	case v.final:
-		fail(p.pkg, v.fault.Reason, v.fault.Detail)
+		fail(r.pkg, v.fault.Reason, v.fault.Detail)
 	default:
 		if fresh {
-			p.retry(effort, v.fault)
+			r.retry(effort, v.fault)
 		}
-		hinder(p.pkg, v.fault)
-		return p.deletePod(ctx, pod)
+		hinder(r.pkg, v.fault)
+		return r.deletePod(ctx, pod)
 	}
 	return nil
 }
 
-func (p *reconciliation) retry(effort *effort, fault *problem.Problem) {
-	effort.backOff(fault, p.now)
-	p.within(effort.pause)
-	hinder(p.pkg, fault)
+func (r *reconciliation) retry(effort *effort, fault *problem.Problem) {
+	effort.backOff(fault, r.Now)
+	r.Within(effort.pause)
+	hinder(r.pkg, fault)
 }
 
 // queued keeps showing the last try's fault, if there was one: it says more.
-func (p *reconciliation) queued(effort *effort, why string) {
+func (r *reconciliation) queued(effort *effort, why string) {
 	if effort.fault != nil {
-		hinder(p.pkg, effort.fault)
+		hinder(r.pkg, effort.fault)
 		return
 	}
-	underWay(p.pkg, fissionv1.BuildPending, lodgev1.ReasonBuildQueued, why)
+	underWay(r.pkg, fissionv1.BuildPending, lodgev1.ReasonBuildQueued, why)
 }
 
 // building does the same for a fault that the user has to mend, so that the
 // status does not flicker with each try.
-func (p *reconciliation) building(effort *effort) {
+func (r *reconciliation) building(effort *effort) {
 	if effort.fault != nil && !effort.fault.Transient() {
-		hinder(p.pkg, effort.fault)
+		hinder(r.pkg, effort.fault)
 		return
 	}
-	underWay(p.pkg, fissionv1.BuildRunning, lodgev1.ReasonBuilding, fmt.Sprintf("pod %q is building the source", effort.pod))
-}
-
-// before reports whether deadline is still ahead, and then asks for a pass at that time.
-func (p *reconciliation) before(deadline time.Time) bool {
-	if deadline.After(p.now) {
-		p.within(deadline.Sub(p.now))
-	}
-	return deadline.After(p.now)
-}
-
-func (p *reconciliation) within(delay time.Duration) {
-	if p.again == 0 || delay < p.again {
-		p.again = delay
-	}
-}
-
-func (p *reconciliation) result(err error) (reconcile.Result, error) {
-	if err != nil {
-		return reconcile.Result{}, err
-	}
-	return reconcile.Result{RequeueAfter: p.again}, nil
+	underWay(r.pkg, fissionv1.BuildRunning, lodgev1.ReasonBuilding, fmt.Sprintf("pod %q is building the source", effort.pod))
 }

@@ -5,6 +5,7 @@ import (
 
 	fissionv1 "lodge.dev/lodge/api/fission/v1"
 	lodgev1 "lodge.dev/lodge/api/lodge/v1"
+	"lodge.dev/lodge/internal/base/code"
 	"lodge.dev/lodge/internal/base/problem"
 	"lodge.dev/lodge/internal/base/status"
 )
@@ -30,6 +31,11 @@ func succeed(pkg *fissionv1.Package) {
 func fail(pkg *fissionv1.Package, reason, message string) {
 	notReady(pkg, fissionv1.BuildFailed, reason, message)
 	status.Set(pkg, lodgev1.ConditionBuilt, metav1.ConditionFalse, reason, message)
+}
+
+// lostUpload reports the loss of an archive that only its user can bring back.
+func lostUpload(pkg *fissionv1.Package, state fissionv1.BuildStatus, field string, archive fissionv1.Archive) {
+	notReady(pkg, state, lodgev1.ReasonArchiveNotFound, field+": "+code.Loss(archive)+"; upload it again")
 }
 
 // hinder reports what keeps a build from going ahead for now. Fission's CLI waits

@@ -1,6 +1,7 @@
 package build
 
 import (
+	"cmp"
 	"slices"
 	"sync"
 
@@ -89,7 +90,9 @@ func (t *turns) dispatch() {
 	for t.running < t.capacity {
 		var next *line
 		for _, l := range t.lines {
-			if len(l.waiting) > 0 && l.running < l.limit && (next == nil || l.before(next)) {
+			mayStart := len(l.waiting) > 0 && l.running < l.limit
+			foremost := next == nil || l.before(next)
+			if mayStart && foremost {
 				next = l
 			}
 		}
@@ -121,7 +124,7 @@ func (t *turns) line(tenant string) *line {
 }
 
 func (l *line) before(other *line) bool {
-	return l.running < other.running || (l.running == other.running && l.lastTurn < other.lastTurn)
+	return cmp.Or(cmp.Compare(l.running, other.running), cmp.Compare(l.lastTurn, other.lastTurn)) < 0
 }
 
 func (l *line) remove(key client.ObjectKey) {

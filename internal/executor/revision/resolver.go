@@ -63,6 +63,9 @@ func (r *Resolver) Resolve(ctx context.Context, fn *fissionv1.Function, plan mem
 	if p != nil {
 		return nil, p
 	}
+	if p = r.lostCode(rev); p != nil {
+		return nil, p
+	}
 	config, err := r.configs.digestOf(ctx, configReader{r.API, r.Core}, fn)
 	if err != nil {
 		return nil, err

@@ -59,6 +59,11 @@ func (b *Bucket) Get(ctx context.Context, key string) (*blob.Reader, error) {
 	return b.blobs.NewReader(ctx, key, nil)
 }
 
+// Exists reports whether there is an object under key. An error means that this is not known.
+func (b *Bucket) Exists(ctx context.Context, key string) (bool, error) {
+	return b.blobs.Exists(ctx, key)
+}
+
 // Delete removes an object.
 func (b *Bucket) Delete(ctx context.Context, key string) error {
 	return b.blobs.Delete(ctx, key)

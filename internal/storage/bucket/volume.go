@@ -100,6 +100,12 @@ func (b *Bucket) Sweep(folder string) error {
 	})
 }
 
+// HasFolder reports whether a volume is seen to have a folder, be it empty.
+func (b *Bucket) HasFolder(folder string) bool {
+	info, err := os.Stat(filepath.Join(b.dir, folder))
+	return err == nil && info.IsDir()
+}
+
 // IsFull reports whether a write failed for lack of room.
 func IsFull(err error) bool {
 	return errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) || errors.Is(err, syscall.EFBIG)

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -26,6 +27,7 @@ var tuning atomic.Pointer[func(*executor.Config)] //nolint:gochecknoglobals // t
 
 func TestMain(m *testing.M) {
 	framework.MainWithLodge(m, framework.Options{Routers: 1, Tuning: stack.Tuning{Executor: func(config *executor.Config) {
+		config.ArchiveSweep = 200 * time.Millisecond
 		if edit := tuning.Load(); edit != nil {
 			(*edit)(config)
 		}
