@@ -14,7 +14,7 @@ import (
 	"lodge.dev/lodge/internal/base/problem"
 )
 
-// Path, on storage's mesh port, takes a JSON array of [Archive] in a POST and answers with
+// Path is on storage's mesh port. It takes a JSON array of [Archive] in a POST, and answers with
 // those that are missing. While storage cannot be sure, it answers with a problem.
 const Path = "/v1/stock/missing"
 
