@@ -1,17 +1,19 @@
 package executor
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 
-	lodgev1 "lodge.dev/lodge/api/lodge/v1"
 	"lodge.dev/lodge/internal/base/problem"
 	"lodge.dev/lodge/internal/executor/build"
+	"lodge.dev/lodge/internal/executor/capacity"
 	"lodge.dev/lodge/internal/executor/fleet"
+	"lodge.dev/lodge/internal/model/membership"
 	"lodge.dev/lodge/internal/model/podspec"
+	"lodge.dev/lodge/internal/protocol/lease"
 	"lodge.dev/lodge/internal/protocol/stock"
 )
 
@@ -31,24 +33,18 @@ func (f *functions) stall(pod *corev1.Pod) *problem.Problem {
 	return nil
 }
 
-// createBuildPod counts a build among the tenant's pods. Where there is no room,
-// a spare gives way for the build's next try; a warm pod does not.
-func (f *functions) createBuildPod(ctx context.Context, pod *corev1.Pod, limit int) (room bool, err error) {
-	pods := f.fleet.Load()
-	if pods == nil {
-		return true, errors.New("the executor has not taken over the pods yet")
+// createBuildPod counts a build among the tenant's pods. Where there is no room, an idle pod gives way, as it does for a call.
+func (f *functions) createBuildPod(ctx context.Context, pkg string, pod *corev1.Pod, plan membership.Plan) error {
+	room := f.capacity.Load()
+	if room == nil {
+		return errors.New("the executor has not taken over the pods yet")
 	}
-	err = pods.CreateBuild(ctx, pod, limit)
-	full, refusal := errors.Is(err, fleet.ErrFull), podspec.Refusal(err)
-	if full || (refusal != nil && refusal.Reason == lodgev1.ReasonQuotaExceeded) {
-		f.pools.Load().Crowded(pod.Namespace)
-		neighbours := pods.In(pod.Namespace)
-		if i := slices.IndexFunc(neighbours, func(p fleet.Pod) bool { return p.Unassigned() && p.Phase == fleet.Spare }); i >= 0 {
-			pods.Delete(neighbours[i], fleet.ExitGrace)
-		}
+	asker := lease.Function{Namespace: pod.Namespace, Name: pkg}
+	err := room.Start(ctx, fleet.BuildPod(pod), plan)
+	if obstacle := cmp.Or(problem.As(err), podspec.Refusal(err)); capacity.Short(obstacle) {
+		room.Ask(capacity.Need{Asker: asker, Obstacle: obstacle})
+		return obstacle
 	}
-	if full {
-		return false, nil
-	}
-	return true, err
+	room.Done(asker)
+	return err
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"net/http"
 	"sync/atomic"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 	appsv1 "k8s.io/api/apps/v1"
@@ -16,6 +17,7 @@ import (
 	fissionv1 "lodge.dev/lodge/api/fission/v1"
 	lodgev1 "lodge.dev/lodge/api/lodge/v1"
 	"lodge.dev/lodge/internal/base/kube"
+	"lodge.dev/lodge/internal/executor/capacity"
 	"lodge.dev/lodge/internal/executor/deployment"
 	"lodge.dev/lodge/internal/executor/downlink"
 	"lodge.dev/lodge/internal/executor/fleet"
@@ -39,9 +41,9 @@ type functions struct {
 	leases      *downlink.Server
 
 	// These exist only in a leader.
-	queue atomic.Pointer[function.Queue]
-	fleet atomic.Pointer[fleet.Fleet]
-	pools atomic.Pointer[pool.Pools]
+	queue    atomic.Pointer[function.Queue]
+	fleet    atomic.Pointer[fleet.Fleet]
+	capacity atomic.Pointer[capacity.Capacity]
 }
 
 func (e *executor) addFunctions(ctx context.Context) error {
@@ -112,22 +114,37 @@ func (f *functions) lead(ctx context.Context) error {
 			pools.PodChanged(pod)
 		},
 	})
+	room := capacity.New(capacity.Config{
+		Fleet: pods, Wake: queue.Add, Now: time.Now,
+		LastUsed: func(pod fleet.Pod) time.Time { return f.ledger.Usage(pod.Owner()).Pods[pod.Target.UID].LastUsed },
+		Pinned:   func(pod fleet.Pod) bool { return pools.Promised(pod) || f.withinMinScale(pod) },
+	})
 	pools = pool.New(pool.Config{
-		Fleet: pods, Resolver: f.resolver, Directory: f.directory, Status: f.status, Pods: f.deployments.Pods,
+		Fleet: pods, Capacity: room, Resolver: f.resolver, Directory: f.directory, Status: f.status, Pods: f.deployments.Pods,
 		Budget: f.SpareBudget, Idle: f.SpareIdle, MaxStarting: f.MaxStarting, Log: f.Log, Wake: queue.Add,
 	})
+	deployments := &deployment.Source{Writer: f.deployments, Fleet: pods, Capacity: room, Resolver: f.resolver}
 	scaler := function.NewScaler(queue, function.Config{
-		Functions: f.functions, Directory: f.directory, Resolver: f.resolver, Fleet: pods, Pools: pools,
-		Deployments: f.deployments, Ledger: f.ledger, API: f.api, Status: f.status, Meter: f.meter, Metrics: f.metrics, Log: f.Log,
+		Functions: f.functions, Directory: f.directory, Resolver: f.resolver, API: f.api,
+		Fleet: pods, Ledger: f.ledger, Capacity: room, Pools: pools, Deployments: deployments,
+		Status: f.status, Meter: f.meter, Metrics: f.metrics, Log: f.Log, Now: time.Now,
 	})
 	f.metrics.MustRegister(pods)
-	f.pools.Store(pools)
+	f.capacity.Store(room)
 	f.fleet.Store(pods)
 
 	// The parts run even if adoption was cut short, since that is what ends their queues.
-	err = pods.Adopt(ctx)
+	err = errors.Join(pods.Adopt(ctx), deployments.OnChange(queue.Add))
 	for _, run := range []func(context.Context) error{pods.Run, pools.Run, scaler.Run, f.leases.Run} {
 		group.Go(func() error { return run(ctx) })
 	}
 	return errors.Join(err, group.Wait())
+}
+
+func (f *functions) withinMinScale(pod fleet.Pod) bool {
+	if pod.Pooled() {
+		return false
+	}
+	fn, ok := f.functions.Get(pod.Key.Namespace, pod.Assignment.Function)
+	return !ok || fn.Spec.InvokeStrategy.ExecutionStrategy.MinScale > 0
 }

@@ -54,9 +54,8 @@ type Options struct {
 	Log       *slog.Logger
 
 	Pods podspec.Config
-	// CreatePod creates a pod, unless its namespace already has limit of Lodge's.
-	// Function pods count too, so the count is the executor's.
-	CreatePod func(ctx context.Context, pod *corev1.Pod, limit int) (room bool, err error)
+	// CreatePod creates a Package's build pod. It returns a problem while the tenant has no room for it.
+	CreatePod func(ctx context.Context, pkg string, pod *corev1.Pod, plan membership.Plan) error
 	// Stall says what holds up a pod that its node has not set up, if that is known.
 	Stall func(*corev1.Pod) *problem.Problem
 	// Key signs the tickets for StorageURL.

@@ -15,7 +15,7 @@ import (
 const (
 	firstRetry = time.Second
 	lastRetry  = 5 * time.Minute
-	roomRetry  = 3 * time.Second
+	roomRetry  = time.Second
 )
 
 // effort is what the executor remembers of a build that has not ended. Losing it

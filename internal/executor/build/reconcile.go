@@ -1,6 +1,7 @@
 package build
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -164,10 +165,8 @@ func (r *reconciliation) start(ctx context.Context, build *recipe, effort *effor
 		r.queued(effort, fmt.Sprintf("the build waits for its turn; the tenant's plan limits concurrentBuilds to %d", r.plan.ConcurrentBuilds))
 		return nil
 	}
-	room, err := r.CreatePod(ctx, pod, r.plan.Pods)
-	switch refusal := podspec.Refusal(err); {
-	case !room:
-		r.retry(effort, membership.OverLimit("pods", int64(r.plan.Pods)))
+	err = r.CreatePod(ctx, r.key.Name, pod, r.plan)
+	switch refusal := cmp.Or(problem.As(err), podspec.Refusal(err)); {
 	case refusal != nil:
 		r.retry(effort, refusal)
 	case client.IgnoreAlreadyExists(err) != nil:

@@ -15,29 +15,12 @@ import (
 
 	fissionv1 "lodge.dev/lodge/api/fission/v1"
 	lodgev1 "lodge.dev/lodge/api/lodge/v1"
+	"lodge.dev/lodge/internal/executor/capacity"
 )
 
 // Name is that of a Function's Deployment and HPA. The UID keeps a namesake's apart.
 func Name(function string, uid types.UID) string {
 	return fmt.Sprintf("fn-%.36s-%.8s", function, uid)
-}
-
-// Scale is the range of a Function's replicas.
-type Scale struct{ Min, Max int }
-
-// ScaleOf returns the Function's range, within the most pods that its plan allows.
-func ScaleOf(fn *fissionv1.Function, podLimit int) Scale {
-	strategy := &fn.Spec.InvokeStrategy.ExecutionStrategy
-	return Scale{Min: min(strategy.MinScale, podLimit), Max: min(strategy.MaxScale, podLimit)}
-}
-
-// Replicas returns what the count should be, given what it is. Within the
-// range the count is the HPA's, and the HPA leaves a Deployment at zero alone.
-func (s Scale) Replicas(current int, needed bool) int {
-	if s.Min == 0 && !needed {
-		return 0
-	}
-	return min(max(current, s.Min, 1), s.Max)
 }
 
 func meta(fn *fissionv1.Function) metav1.ObjectMeta {
@@ -81,7 +64,7 @@ func newDeployment(fn *fissionv1.Function, template *corev1.PodTemplateSpec, rep
 }
 
 // newAutoscaler returns nil when the range leaves an HPA nothing to decide.
-func newAutoscaler(fn *fissionv1.Function, scale Scale) *autoscalingv2.HorizontalPodAutoscaler {
+func newAutoscaler(fn *fissionv1.Function, scale capacity.Scale) *autoscalingv2.HorizontalPodAutoscaler {
 	if scale.Max <= scale.Min {
 		return nil
 	}

@@ -18,6 +18,7 @@ import (
 	lodgev1 "lodge.dev/lodge/api/lodge/v1"
 	"lodge.dev/lodge/internal/base/kube"
 	"lodge.dev/lodge/internal/base/problem"
+	"lodge.dev/lodge/internal/executor/capacity"
 	"lodge.dev/lodge/internal/executor/fleet"
 	"lodge.dev/lodge/internal/executor/revision"
 	"lodge.dev/lodge/internal/model/membership"
@@ -39,17 +40,18 @@ type Writer struct {
 	Keys        fleet.Keys
 }
 
-// Get returns the Function's Deployment, or nil. It is the cache's own.
-func (w *Writer) Get(fn lease.Function) *appsv1.Deployment {
+// get returns the Function's Deployment, or nil. It is the cache's own.
+func (w *Writer) get(fn lease.Function) *appsv1.Deployment {
 	d, _ := w.Deployments.Get(fn.Namespace, Name(fn.Name, fn.UID))
 	return d
 }
 
-// Apply makes current, which may be nil, run rev. An error that is a [problem.Problem] is the tenant's to mend.
-func (w *Writer) Apply(ctx context.Context, current *appsv1.Deployment, rev *revision.Revision, plan membership.Plan, replicas int) error {
+// apply makes current, which may be nil, run rev. An error that is a [problem.Problem] is the tenant's to mend.
+func (w *Writer) apply(ctx context.Context, current *appsv1.Deployment, rev *revision.Revision, plan membership.Plan, replicas int) error {
 	// Waking from zero is the chance to take up a new fetcher without replacing a warm pod.
-	if current != nil && fleet.RevisionOf(&current.Spec.Template) == rev.ID && (Replicas(current) > 0 || replicas == 0) {
-		return w.Resize(ctx, current, replicas)
+	waking := replicasOf(current) == 0 && replicas > 0
+	if current != nil && fleet.RevisionOf(&current.Spec.Template) == rev.ID && !waking {
+		return w.resize(ctx, current, replicas)
 	}
 	template, err := w.Pods.Deployment(rev.Function, rev.Environment, plan)
 	if err != nil {
@@ -65,9 +67,9 @@ func (w *Writer) Apply(ctx context.Context, current *appsv1.Deployment, rev *rev
 	return outcome("Deployment", lodgev1.ReasonPodRefused, w.patch(ctx, current, next))
 }
 
-// Resize sets the number of replicas and nothing else.
-func (w *Writer) Resize(ctx context.Context, current *appsv1.Deployment, replicas int) error {
-	if Replicas(current) == replicas {
+// resize sets the number of replicas and nothing else.
+func (w *Writer) resize(ctx context.Context, current *appsv1.Deployment, replicas int) error {
+	if replicasOf(current) == replicas {
 		return nil
 	}
 	next := current.DeepCopy()
@@ -75,8 +77,8 @@ func (w *Writer) Resize(ctx context.Context, current *appsv1.Deployment, replica
 	return outcome("Deployment", lodgev1.ReasonPodRefused, w.patch(ctx, current, next))
 }
 
-// Squeeze lets a rollout that has no room for another pod take that of an old one. The next revision undoes it.
-func (w *Writer) Squeeze(ctx context.Context, current *appsv1.Deployment) error {
+// squeeze lets a rollout that has no room for another pod take that of an old one. The next revision undoes it.
+func (w *Writer) squeeze(ctx context.Context, current *appsv1.Deployment) error {
 	if rolling := current.Spec.Strategy.RollingUpdate; rolling == nil || rolling.MaxUnavailable.IntValue() == 1 {
 		return nil
 	}
@@ -85,8 +87,8 @@ func (w *Writer) Squeeze(ctx context.Context, current *appsv1.Deployment) error 
 	return outcome("Deployment", lodgev1.ReasonPodRefused, w.patch(ctx, current, next))
 }
 
-// Autoscale gives rev's Function an HPA if its range calls for one, and removes it otherwise.
-func (w *Writer) Autoscale(ctx context.Context, rev *revision.Revision, scale Scale) error {
+// autoscale gives rev's Function an HPA if its range calls for one, and removes it otherwise.
+func (w *Writer) autoscale(ctx context.Context, rev *revision.Revision, scale capacity.Scale) error {
 	fn := rev.Function
 	current, exists := w.Autoscalers.Get(fn.Namespace, Name(fn.Name, fn.UID))
 	desired := newAutoscaler(fn, scale)
@@ -108,13 +110,13 @@ func (w *Writer) Autoscale(ctx context.Context, rev *revision.Revision, scale Sc
 	return outcome("HorizontalPodAutoscaler", lodgev1.ReasonAutoscalerRefused, err)
 }
 
-// Delete removes the Function's Deployment and HPA, if it has them.
-func (w *Writer) Delete(ctx context.Context, fn lease.Function) error {
+// remove removes the Function's Deployment and HPA, if it has them.
+func (w *Writer) remove(ctx context.Context, fn lease.Function) error {
 	var errs []error
 	if hpa, ok := w.Autoscalers.Get(fn.Namespace, Name(fn.Name, fn.UID)); ok {
 		errs = append(errs, client.IgnoreNotFound(w.API.Delete(ctx, hpa.DeepCopy())))
 	}
-	if d := w.Get(fn); d != nil {
+	if d := w.get(fn); d != nil {
 		errs = append(errs, client.IgnoreNotFound(w.API.Delete(ctx, d.DeepCopy())))
 	}
 	return errors.Join(errs...)
@@ -136,16 +138,16 @@ func outcome(kind, reason string, err error) error {
 	}
 }
 
-// Replicas returns how many pods d asks for; a nil Deployment asks for none.
-func Replicas(d *appsv1.Deployment) int {
+// replicasOf returns how many pods d asks for; a nil Deployment asks for none.
+func replicasOf(d *appsv1.Deployment) int {
 	if d == nil || d.Spec.Replicas == nil {
 		return 0
 	}
 	return int(*d.Spec.Replicas)
 }
 
-// Obstacle returns why d's controller cannot create its pods, if it cannot.
-func Obstacle(d *appsv1.Deployment) *problem.Problem {
+// obstacleOf returns why d's controller cannot create its pods, if it cannot.
+func obstacleOf(d *appsv1.Deployment) *problem.Problem {
 	if d == nil {
 		return nil
 	}

@@ -72,8 +72,6 @@ type Fleet struct {
 	mu sync.Mutex
 	// pods is by namespace, then by name.
 	pods map[string]map[string]*record
-	// reserved holds Deployments' replicas, by namespace and then by function UID.
-	reserved map[string]map[string]int
 	// synced is set once the pods that were already there have been seen.
 	synced bool
 }
@@ -89,8 +87,7 @@ func New(ctx context.Context, config Config) *Fleet {
 
 		eventTurns: make(chan struct{}, eventReaders),
 
-		reserved: map[string]map[string]int{},
-		pods:     map[string]map[string]*record{},
+		pods: map[string]map[string]*record{},
 	}
 }
 

@@ -3,12 +3,15 @@ package fleet
 import (
 	"time"
 
+	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	fissionv1 "lodge.dev/lodge/api/fission/v1"
 	lodgev1 "lodge.dev/lodge/api/lodge/v1"
 	"lodge.dev/lodge/internal/base/problem"
+	"lodge.dev/lodge/internal/model/podspec"
 	"lodge.dev/lodge/internal/protocol/fetcherapi"
+	"lodge.dev/lodge/internal/protocol/lease"
 )
 
 // The annotations by which an executor knows pods that an earlier one made.
@@ -48,6 +51,7 @@ type Pod struct {
 	Environment, Template string
 	// Terms are those of the plan that the pod was made under.
 	Terms string
+	Size  podspec.Size
 	// Assignment is zero while a pool pod has no function.
 	Assignment fetcherapi.Assignment
 
@@ -100,4 +104,17 @@ func (p *Pod) Broken() bool {
 // Usable reports whether calls may go to the pod.
 func (p *Pod) Usable() bool {
 	return p.Phase == Loaded && !p.Broken() && !p.Withheld && !p.Leaving && p.Retired.IsZero()
+}
+
+// Owner returns the function that the pod is for. Its UID is empty if there is none.
+func (p *Pod) Owner() lease.Function {
+	return lease.Function{Namespace: p.Key.Namespace, Name: p.Assignment.Function, UID: types.UID(p.Assignment.FunctionUID)}
+}
+
+// Alive reports whether the pod takes calls or is on its way to.
+func (p *Pod) Alive() bool { return !p.Leaving && !p.Broken() && p.Retired.IsZero() }
+
+// Lost reports whether the pod should have gone by now, as on a node that is gone.
+func (p *Pod) Lost(now time.Time) bool {
+	return p.Leaving && !p.Overdue.IsZero() && now.After(p.Overdue)
 }

@@ -2,6 +2,7 @@ package function
 
 import (
 	"sync"
+	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
 
@@ -62,10 +63,9 @@ func (m *metrics) forget(fn lease.Function) {
 }
 
 // coldStart counts a pod that is about to take its first call.
-func (p *pass) coldStart() {
-	p.metrics.starts.WithLabelValues(p.metrics.labels(p.key)...).Inc()
-	p.Meter.For(p.key.Namespace, p.tenant.UID, p.key.Name).ColdStart()
-	if !p.cold.IsZero() {
-		p.metrics.wait.Observe(p.Now.Sub(p.cold).Seconds())
+func (m *metrics) coldStart(fn lease.Function, waited time.Duration) {
+	m.starts.WithLabelValues(m.labels(fn)...).Inc()
+	if waited > 0 {
+		m.wait.Observe(waited.Seconds())
 	}
 }

@@ -1,10 +1,15 @@
 // Package function gives each Function the pods that its calls need, and reports on it.
 //
 // One level-triggered reconcile serves a first call, an update, a crash, a new
-// leader and offboarding alike. It compares what the Function should run (its
-// revision), what runs (the fleet) and what is being called (the ledger). Old
-// pods are let go only after new ones have loaded, and a pod is deleted only
-// after every router has given it back.
+// leader and offboarding alike. It has three steps:
+//
+//   - observe reads what the Function should run (its revision), what runs (the
+//     fleet) and what is being called (the ledger);
+//   - decide is a pure function of that, of what it noted last time, and of the time;
+//   - apply carries the decision out, and asks the pools and Deployments for pods.
+//
+// Old pods are let go only after new ones have loaded, and a pod that works is
+// deleted only after every router has given it back.
 package function
 
 import (
@@ -14,24 +19,23 @@ import (
 	"log/slog"
 	"maps"
 	"sync"
+	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
 	"golang.org/x/sync/errgroup"
-	appsv1 "k8s.io/api/apps/v1"
-	autoscalingv2 "k8s.io/api/autoscaling/v2"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	fissionv1 "lodge.dev/lodge/api/fission/v1"
 	lodgev1 "lodge.dev/lodge/api/lodge/v1"
 	"lodge.dev/lodge/internal/base/kube"
+	"lodge.dev/lodge/internal/base/problem"
 	"lodge.dev/lodge/internal/base/status"
-	"lodge.dev/lodge/internal/executor/deployment"
+	"lodge.dev/lodge/internal/executor/capacity"
 	"lodge.dev/lodge/internal/executor/fleet"
 	"lodge.dev/lodge/internal/executor/ledger"
-	"lodge.dev/lodge/internal/executor/pool"
 	"lodge.dev/lodge/internal/executor/revision"
+	"lodge.dev/lodge/internal/executor/supply"
 	"lodge.dev/lodge/internal/model/membership"
 	"lodge.dev/lodge/internal/protocol/lease"
 	"lodge.dev/lodge/internal/protocol/usage"
@@ -39,21 +43,33 @@ import (
 
 const workers = 16
 
+// Fleet is the part of [fleet.Fleet] that a Scaler uses.
+type Fleet interface {
+	In(namespace string) []fleet.Pod
+	Check(pod fleet.Pod)
+	Fail(pod fleet.Pod, cause *problem.Problem)
+	Retire(pod fleet.Pod) fleet.Pod
+	Delete(pod fleet.Pod, grace time.Duration)
+}
+
 // Config is what a Scaler works with.
 type Config struct {
-	Functions   kube.View[*fissionv1.Function]
-	Directory   *membership.Directory
-	Resolver    *revision.Resolver
-	Fleet       *fleet.Fleet
-	Pools       *pool.Pools
-	Deployments *deployment.Writer
-	Ledger      *ledger.Ledger
+	Functions kube.View[*fissionv1.Function]
+	Directory *membership.Directory
+	Resolver  *revision.Resolver
 	// API confirms what the cache says before pods are stopped on its word.
-	API     client.Reader
+	API client.Reader
+
+	Fleet              Fleet
+	Ledger             *ledger.Ledger
+	Capacity           *capacity.Capacity
+	Pools, Deployments supply.Source
+
 	Status  status.Writer
 	Meter   *usage.Meter
 	Metrics prometheus.Registerer
 	Log     *slog.Logger
+	Now     func() time.Time
 }
 
 // Queue takes the functions that need a reconcile. It exists before the Scaler,
@@ -70,7 +86,7 @@ func NewQueue() Queue {
 // PodChanged is for the fleet to call.
 func (q Queue) PodChanged(pod fleet.Pod) {
 	if pod.Assignment.FunctionUID != "" {
-		q.Add(ownerOf(pod))
+		q.Add(pod.Owner())
 	}
 }
 
@@ -80,23 +96,26 @@ type Scaler struct {
 	queue   Queue
 	reports *reporter
 	metrics *metrics
+	// wake and publish lead to the queue and the reporter.
+	wake    func(lease.Function)
+	publish func(lease.Function, *report)
 
 	mu sync.Mutex
-	// states has no entry for an idle function. An entry belongs to its function's reconcile.
-	states map[lease.Function]*state
-	// room is what functions of one namespace ask of each other.
-	room roomBook
+	// memories has no entry for an idle function.
+	memories map[lease.Function]memory
 }
 
 // NewScaler returns a Scaler, which must be run.
 func NewScaler(queue Queue, config Config) *Scaler {
+	reports := newReporter(config.Status)
 	return &Scaler{
-		Config:  config,
-		queue:   queue,
-		reports: newReporter(config.Status),
-		metrics: newMetrics(config.Metrics),
-		states:  map[lease.Function]*state{},
-		room:    newRoomBook(),
+		Config:   config,
+		queue:    queue,
+		reports:  reports,
+		metrics:  newMetrics(config.Metrics),
+		wake:     queue.Add,
+		publish:  reports.set,
+		memories: map[lease.Function]memory{},
 	}
 }
 
@@ -133,10 +152,6 @@ func (s *Scaler) watch() error {
 			pkg := cmp.Or(after, before)
 			s.requeue(pkg.Namespace, func(fn *fissionv1.Function) bool { return fn.Spec.Package.PackageRef.Name == pkg.Name })
 		}),
-		onChange(s.Deployments.Deployments, func(before, after *appsv1.Deployment) { s.queue.Add(labelled(cmp.Or(after, before))) }),
-		onChange(s.Deployments.Autoscalers, func(before, after *autoscalingv2.HorizontalPodAutoscaler) {
-			s.queue.Add(labelled(cmp.Or(after, before)))
-		}),
 	)
 }
 
@@ -144,7 +159,7 @@ func (s *Scaler) functionChanged(before, after *fissionv1.Function) {
 	if after != nil {
 		s.queue.Add(keyOf(after))
 	}
-	if before != nil && (after == nil || after.UID != before.UID) {
+	if gone := after == nil || keyOf(after) != keyOf(cmp.Or(before, after)); gone {
 		s.queue.Add(keyOf(before))
 		// Its place within the plan's limit is free.
 		s.requeue(before.Namespace, func(fn *fissionv1.Function) bool { return status.Ready(fn).Reason == lodgev1.ReasonLimitExceeded })
@@ -172,13 +187,4 @@ func tenantOf(fn lease.Function) string { return fn.Namespace }
 
 func keyOf(fn *fissionv1.Function) lease.Function {
 	return lease.Function{Namespace: fn.Namespace, Name: fn.Name, UID: fn.UID}
-}
-
-func ownerOf(pod fleet.Pod) lease.Function {
-	return lease.Function{Namespace: pod.Key.Namespace, Name: pod.Assignment.Function, UID: types.UID(pod.Assignment.FunctionUID)}
-}
-
-func labelled(obj metav1.Object) lease.Function {
-	labels := obj.GetLabels()
-	return lease.Function{Namespace: obj.GetNamespace(), Name: labels[fissionv1.LabelFunctionName], UID: types.UID(labels[fissionv1.LabelFunctionUID])}
 }

@@ -2,8 +2,6 @@ package function
 
 import (
 	"cmp"
-	"context"
-	"sync"
 	"time"
 
 	"k8s.io/apimachinery/pkg/api/equality"
@@ -12,155 +10,148 @@ import (
 
 	fissionv1 "lodge.dev/lodge/api/fission/v1"
 	lodgev1 "lodge.dev/lodge/api/lodge/v1"
-	"lodge.dev/lodge/internal/base/kube"
 	"lodge.dev/lodge/internal/base/problem"
-	"lodge.dev/lodge/internal/base/status"
 	"lodge.dev/lodge/internal/executor/fleet"
 	"lodge.dev/lodge/internal/executor/pool"
-	"lodge.dev/lodge/internal/protocol/lease"
 )
 
-const reporters = 8
+const (
+	// clientGrace is how long Fission's CLI has to write a Function after its Package.
+	clientGrace = 2 * time.Second
+	// readyWithin is how long a loaded pod may take to pass the user's readiness probe.
+	readyWithin = 30 * time.Second
+)
 
-// reportDelay keeps the API server from competing with a first call, and folds quick changes into one write.
-const reportDelay = 25 * time.Millisecond
-
-// clientGrace is how long Fission's CLI has to write a Function after its Package.
-const clientGrace = 2 * time.Second
-
-// report queues the Function's status if it has changed, and returns true if it has not.
-func (p *pass) report() (settled bool) {
-	if p.fn == nil || p.rev == nil && p.fault == nil || p.count(p.adopting) > 0 {
-		p.reports.set(p.key, nil)
-		return true
+// report returns the status to write, if any. It is settled when the stored one needs no change.
+func (s *situation) report() (next *report, settled bool) {
+	unknown := s.rev == nil && s.fault == nil
+	if s.fn == nil || unknown || s.count(s.adopting) > 0 {
+		return nil, true
 	}
-	next := &fissionv1.Function{ObjectMeta: metav1.ObjectMeta{Generation: p.fn.Generation}, Status: *p.fn.Status.DeepCopy()}
-	p.describe(next)
-	if equality.Semantic.DeepEqual(p.fn.Status, next.Status) {
-		p.reports.set(p.key, nil)
-		return true
+	status := s.status()
+	switch {
+	case equality.Semantic.DeepEqual(s.fn.Status, status):
+		return nil, true
+	case s.awaitsClient(status.Code):
+		return nil, false
+	default:
+		return &report{fn: s.fn, status: status}, false
 	}
-	if p.awaitsClient(next.Status.Code) {
-		p.reports.set(p.key, nil)
-	} else {
-		p.reports.set(p.key, &report{fn: p.fn, status: next.Status})
-	}
-	return false
 }
 
 // awaitsClient reports whether news of a Package's code has to wait. Fission's CLI reads
 // a Function, writes its Package, and then writes the Function as it read it, with the
 // Package's new resourceVersion. A status written in between would make that fail.
-func (p *pass) awaitsClient(code string) bool {
-	reported := &p.fn.Status
-	return p.fn.Spec.Package.PackageRef.ResourceVersion != "" && reported.ObservedGeneration == p.fn.Generation &&
-		reported.Code != "" && reported.Code != code && !p.Reached(p.began.Add(clientGrace))
+func (s *situation) awaitsClient(code string) bool {
+	reported := &s.fn.Status
+	return s.fn.Spec.Package.PackageRef.ResourceVersion != "" && reported.ObservedGeneration == s.fn.Generation &&
+		reported.Code != "" && reported.Code != code && !s.past(s.rollout.began.Add(clientGrace))
 }
 
-// describe sets fn's status. Ready is true only when no older revision can answer.
-func (p *pass) describe(fn *fissionv1.Function) {
-	fn.Status.ObservedGeneration, fn.Status.Pods = fn.Generation, int32(p.serving)
-	if p.rev != nil {
-		fn.Status.Revision, fn.Status.Code = p.rev.ID, p.rev.Code()
+func (s *situation) status() fissionv1.FunctionStatus {
+	status := *s.fn.Status.DeepCopy()
+	status.ObservedGeneration, status.Pods = s.fn.Generation, int32(s.leases.serving)
+	if s.rev != nil {
+		status.Revision, status.Code, status.LastIncident = s.rev.ID, s.rev.Code(), s.health.last
 	}
-	loaded := func(value metav1.ConditionStatus, reason, message string) {
-		status.Set(fn, lodgev1.ConditionLoaded, value, reason, message)
+	set := func(conditionType string, c metav1.Condition) {
+		c.Type, c.ObservedGeneration, c.LastTransitionTime = conditionType, s.fn.Generation, metav1.NewTime(s.now)
+		meta.SetStatusCondition(&status.Conditions, c)
 	}
-	usable := p.count(func(pod *fleet.Pod) bool { return p.current(pod) && pod.Usable() }) > 0
-	const live, untried = "the current revision has loaded, and no older one answers", "the first call will load the code"
-
-	switch {
-	case p.fault != nil:
-		loaded(metav1.ConditionUnknown, p.fault.Reason, p.fault.Detail)
-	case p.failure != nil && !usable:
-		loaded(metav1.ConditionFalse, p.failure.Reason, p.failure.Detail)
-	case p.outdated > 0, p.loaded.IsZero() && (p.preloading() || !p.rev.Pooled() && p.hasReplicas()):
-		loaded(metav1.ConditionUnknown, lodgev1.ReasonUpdating, "the current revision is taking over")
-	case p.loaded.IsZero():
-		loaded(metav1.ConditionUnknown, lodgev1.ReasonNotLoadedYet, untried)
-	default:
-		loaded(metav1.ConditionTrue, lodgev1.ReasonLive, live)
-	}
-
-	hindrance := cmp.Or(p.fault, p.failure, p.obstacle)
-	if hindrance == nil && p.rev.Pooled() && !usable {
-		hindrance = pool.Fault(p.rev.Environment)
-	}
-	switch loaded := meta.FindStatusCondition(fn.Status.Conditions, lodgev1.ConditionLoaded); {
-	case hindrance != nil && (p.fault != nil || !usable):
-		status.SetProblem(fn, p.explain(hindrance))
-	case loaded.Reason == lodgev1.ReasonUpdating:
-		status.Set(fn, lodgev1.ConditionReady, metav1.ConditionUnknown, loaded.Reason, loaded.Message)
-	default:
-		status.SetReady(fn, loaded.Reason, loaded.Message)
-	}
-
-	if !usable {
-		hindrance = nil // Ready has said it
-	}
-	if hindrance = cmp.Or(hindrance, p.unscaled); hindrance != nil && p.fault == nil {
-		status.Set(fn, lodgev1.ConditionScalable, metav1.ConditionFalse, hindrance.Reason, hindrance.Detail)
+	loaded := s.loaded()
+	set(lodgev1.ConditionLoaded, loaded)
+	set(lodgev1.ConditionReady, s.ready(loaded))
+	if cause := s.unscalable(); cause != nil {
+		set(lodgev1.ConditionScalable, because(metav1.ConditionFalse, cause))
 	} else {
-		meta.RemoveStatusCondition(&fn.Status.Conditions, lodgev1.ConditionScalable)
+		meta.RemoveStatusCondition(&status.Conditions, lodgev1.ConditionScalable)
+	}
+	return status
+}
+
+func (s *situation) loaded() metav1.Condition {
+	stock := s.stocks.deployment
+	hasReplicas := stock.Pods > 0 || !stock.Exists
+	deploying := s.deployed() && hasReplicas
+	beingTried := s.preloading() || deploying
+	switch {
+	case s.fault != nil:
+		return because(metav1.ConditionUnknown, s.fault)
+	case s.rollout.failure != nil && s.count(s.currentAndUsable) == 0:
+		return because(metav1.ConditionFalse, s.rollout.failure)
+	case s.leases.outdated > 0, s.rollout.phase == untried && beingTried:
+		return metav1.Condition{Status: metav1.ConditionUnknown, Reason: lodgev1.ReasonUpdating, Message: "the current revision is taking over"}
+	case s.rollout.phase == untried:
+		return metav1.Condition{Status: metav1.ConditionUnknown, Reason: lodgev1.ReasonNotLoadedYet, Message: "the first call will load the code"}
+	case s.health.ailment != nil:
+		return because(metav1.ConditionTrue, s.health.ailment)
+	default:
+		return metav1.Condition{Status: metav1.ConditionTrue, Reason: lodgev1.ReasonLive, Message: "the current revision has loaded, and no older one answers"}
 	}
 }
 
-func (p *pass) hasReplicas() bool {
-	return p.deployment == nil || *p.deployment.Spec.Replicas > 0
+// ready is true only when no older revision can answer, and nothing is known to keep this one from it.
+func (s *situation) ready(loaded metav1.Condition) metav1.Condition {
+	if cause := s.hindrance(); cause != nil {
+		c := because(metav1.ConditionFalse, cause)
+		if s.leases.serving > 0 && !s.stopping() {
+			c.Message += " (warm pods still serve the last working revision)"
+		}
+		return c
+	}
+	switch loaded.Reason {
+	case lodgev1.ReasonUpdating:
+	case lodgev1.ReasonLive, lodgev1.ReasonNotLoadedYet:
+		loaded.Status = metav1.ConditionTrue
+	default:
+		loaded.Status = metav1.ConditionFalse
+	}
+	return loaded
 }
 
-func (p *pass) explain(cause *problem.Problem) *problem.Problem {
-	if p.serving == 0 || !p.stopping.IsZero() {
+// hindrance returns why the current revision has no pod that takes calls, if that is a fault.
+func (s *situation) hindrance() *problem.Problem {
+	if s.fault != nil || s.count(s.currentAndUsable) > 0 {
+		return s.fault
+	}
+	obstacle := s.obstacle()
+	if s.awaitsRoom() {
+		obstacle = nil
+	}
+	unready := s.count(func(pod *fleet.Pod) bool {
+		return s.currentAndAlive(pod) && pod.Phase == fleet.Loaded && pod.Withheld && s.past(pod.Since.Add(readyWithin))
+	})
+	switch cause := cmp.Or(s.rollout.failure, obstacle); {
+	case cause != nil:
 		return cause
+	case unready > 0:
+		return &problem.Problem{Reason: lodgev1.ReasonContainerFailed, Detail: "the pod runs, but fails its readiness probe"}
+	case s.rev.Pooled():
+		return pool.Fault(s.rev.Environment)
+	default:
+		return nil
 	}
-	return &problem.Problem{Reason: cause.Reason, Detail: cause.Detail + " (warm pods still serve the last working revision)"}
 }
 
-// reporter writes status apart from the reconcile, so that a slow API server delays no call.
-type reporter struct {
-	writer status.Writer
-	loop   *kube.Loop[lease.Function]
-
-	mu      sync.Mutex
-	pending map[lease.Function]*report
+// unscalable returns why a function that serves cannot get all the pods that it needs.
+func (s *situation) unscalable() *problem.Problem {
+	var cause *problem.Problem
+	if s.count(s.currentAndUsable) > 0 { // or Ready says it
+		cause = cmp.Or(s.rollout.failure, s.obstacle())
+	}
+	if s.fault != nil {
+		return nil
+	}
+	return cmp.Or(cause, s.answers.deployment.Unscaled)
 }
 
-// report is a status, and the version of the Function that it was worked out from.
-type report struct {
-	fn     *fissionv1.Function
-	status fissionv1.FunctionStatus
+func because(value metav1.ConditionStatus, cause *problem.Problem) metav1.Condition {
+	return metav1.Condition{Status: value, Reason: cause.Reason, Message: cause.Detail}
 }
 
-func newReporter(writer status.Writer) *reporter {
-	return &reporter{writer: writer, loop: kube.NewLoop("function-status", reporters, tenantOf), pending: map[lease.Function]*report{}}
-}
-
-// set replaces the function's unwritten report; nil withdraws it.
-func (r *reporter) set(key lease.Function, next *report) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if next == nil {
-		delete(r.pending, key)
-		return
+func loadedCondition(fn *fissionv1.Function) metav1.Condition {
+	if c := meta.FindStatusCondition(fn.Status.Conditions, lodgev1.ConditionLoaded); c != nil {
+		return *c
 	}
-	r.pending[key] = next
-	r.loop.AddAfter(key, reportDelay)
-}
-
-func (r *reporter) write(ctx context.Context, key lease.Function) (time.Duration, error) {
-	r.mu.Lock()
-	next := r.pending[key]
-	r.mu.Unlock()
-	if next == nil {
-		return 0, nil
-	}
-	if err := status.Update(ctx, r.writer, next.fn, func(fn *fissionv1.Function) { fn.Status = *next.status.DeepCopy() }); err != nil {
-		return 0, err
-	}
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if r.pending[key] == next {
-		delete(r.pending, key)
-	}
-	return 0, nil
+	return metav1.Condition{}
 }

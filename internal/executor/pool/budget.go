@@ -49,7 +49,10 @@ func (p *Pools) grant(pl *pool, spares int) {
 // stalest returns the least recently active of the other pools that have a share.
 func stalest[K comparable](except *pool, pools map[K]*pool) (found *pool) {
 	for _, other := range pools {
-		if other != except && other.share > 0 && (found == nil || other.activeAt.Before(found.activeAt)) {
+		if other == except || other.share == 0 {
+			continue
+		}
+		if found == nil || other.activeAt.Before(found.activeAt) {
 			found = other
 		}
 	}

@@ -10,7 +10,6 @@ import (
 	"cmp"
 	"context"
 	"log/slog"
-	"maps"
 	"sync"
 	"time"
 
@@ -21,11 +20,11 @@ import (
 	"lodge.dev/lodge/internal/base/kube"
 	"lodge.dev/lodge/internal/base/problem"
 	"lodge.dev/lodge/internal/base/status"
+	"lodge.dev/lodge/internal/executor/capacity"
 	"lodge.dev/lodge/internal/executor/fleet"
 	"lodge.dev/lodge/internal/executor/revision"
 	"lodge.dev/lodge/internal/model/membership"
 	"lodge.dev/lodge/internal/model/podspec"
-	"lodge.dev/lodge/internal/protocol/fetcherapi"
 	"lodge.dev/lodge/internal/protocol/lease"
 )
 
@@ -38,6 +37,7 @@ const (
 // Config is what Pools work with.
 type Config struct {
 	Fleet     *fleet.Fleet
+	Capacity  *capacity.Capacity
 	Resolver  *revision.Resolver
 	Directory *membership.Directory
 	Status    status.Writer
@@ -57,15 +57,13 @@ type Pools struct {
 	Config
 	loop *kube.Loop[client.ObjectKey]
 
-	// mu is taken before the fleet's lock, and never held over a request.
+	// mu is taken before the capacity's lock and the fleet's, and never held over a request.
 	mu sync.Mutex
 	// active is by namespace, then by Environment.
 	active map[string]map[string]*pool
 	// holders are the pools that have a share, and allotted is the sum of those.
 	holders  map[client.ObjectKey]*pool
 	allotted int
-	// crowded is when a function last found no room in a namespace.
-	crowded map[string]time.Time
 }
 
 // pool is an active Environment.
@@ -96,7 +94,6 @@ func New(config Config) *Pools {
 		loop:    kube.NewLoop("environment", workers, func(key client.ObjectKey) string { return key.Namespace }),
 		active:  map[string]map[string]*pool{},
 		holders: map[client.ObjectKey]*pool{},
-		crowded: map[string]time.Time{},
 	}
 }
 
@@ -134,95 +131,6 @@ func (p *Pools) PodChanged(pod fleet.Pod) {
 		p.wakeClaimants(pl)
 	}
 	p.loop.Add(key)
-}
-
-// Request is a function's need for more pods.
-type Request struct {
-	Function    lease.Function
-	Environment client.ObjectKey
-	Template    string
-	// Pods replaces the function's earlier claim.
-	Pods int
-	// Order is given to at most Load spares at once. The rest stay claimed.
-	Order fetcherapi.Order
-	Load  int
-}
-
-// Claim loads what spares there are and has pods started for the rest. It returns
-// how many it loaded, and what is known to keep the rest from coming.
-func (p *Pools) Claim(req Request) (loaded int, obstacle *problem.Problem) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	for _, pod := range p.Fleet.In(req.Environment.Namespace) {
-		if loaded < min(req.Load, req.Pods) && Fits(pod, req.Environment.Name, req.Template) && p.Fleet.Load(pod, req.Order) {
-			loaded++
-		}
-	}
-	pl := p.activate(req.Environment, time.Now())
-	pl.calledAt = pl.activeAt
-	before, unmet := pl.claims[req.Function], req.Pods-loaded
-	if unmet == 0 {
-		delete(pl.claims, req.Function)
-		p.loop.AddAfter(pl.key, refillDelay)
-		return loaded, nil
-	}
-	if len(pl.claims) == 0 {
-		// A new wait gets a new try, not the verdict on an old one.
-		pl.obstacle, pl.refusedAt = nil, time.Time{}
-	}
-	pl.claims[req.Function], pl.claimedAt = unmet, pl.activeAt
-	if unmet != before || loaded > 0 {
-		p.loop.Add(pl.key)
-	}
-	if pl.template != req.Template {
-		return loaded, nil
-	}
-	return loaded, pl.obstacle
-}
-
-// Release withdraws a function's claim.
-func (p *Pools) Release(fn lease.Function, environment client.ObjectKey) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if pl := p.active[environment.Namespace][environment.Name]; pl != nil && pl.claims[fn] > 0 {
-		delete(pl.claims, fn)
-		p.loop.Add(pl.key)
-	}
-}
-
-// Fits reports whether a pod is a ready spare of an Environment's template.
-func Fits(pod fleet.Pod, environment, template string) bool {
-	return pod.Unassigned() && pod.Phase == fleet.Spare && !pod.Broken() && pod.Environment == environment && pod.Template == template
-}
-
-// Called keeps an Environment active for a call that a warm pod took.
-func (p *Pools) Called(environment client.ObjectKey, at time.Time) {
-	if time.Since(at) >= p.Idle {
-		return
-	}
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if p.active[environment.Namespace][environment.Name] == nil {
-		p.loop.Add(environment)
-	}
-	pl := p.activate(environment, at)
-	pl.calledAt = later(pl.calledAt, at)
-}
-
-// Claimed reports whether a function waits for a pod of the Environment.
-func (p *Pools) Claimed(environment client.ObjectKey) bool {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	pl := p.active[environment.Namespace][environment.Name]
-	return pl != nil && len(pl.claims) > 0
-}
-
-// Crowded holds back a namespace's spares for a while, because a function needs their room.
-func (p *Pools) Crowded(namespace string) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	maps.DeleteFunc(p.crowded, func(_ string, at time.Time) bool { return time.Since(at) > crowdedFor })
-	p.crowded[namespace] = time.Now()
 }
 
 func (p *Pools) activate(key client.ObjectKey, at time.Time) *pool {

@@ -13,6 +13,7 @@ import (
 	lodgev1 "lodge.dev/lodge/api/lodge/v1"
 	"lodge.dev/lodge/internal/base/kube"
 	"lodge.dev/lodge/internal/base/problem"
+	"lodge.dev/lodge/internal/executor/capacity"
 	"lodge.dev/lodge/internal/executor/fleet"
 	"lodge.dev/lodge/internal/executor/revision"
 	"lodge.dev/lodge/internal/model/membership"
@@ -28,8 +29,6 @@ const (
 	linger = 10 * time.Second
 	// faultFor is how long a pod's fault answers calls before a new pod is tried.
 	faultFor = 15 * time.Second
-	// crowdedFor is how long spares are held back after a function found no room.
-	crowdedFor = 5 * time.Second
 	// After a refusal, creation is tried again soon for a waiting call, and seldom for a spare.
 	retryForClaim = 250 * time.Millisecond
 	retryForSpare = 10 * time.Second
@@ -113,8 +112,7 @@ func (r *reconciliation) plan() int {
 	if expired {
 		asked = 0
 	}
-	working := count(all, func(pod *fleet.Pod) bool { return !pod.Unassigned() && !pod.Leaving })
-	if r.allot(pl, asked, min(r.tenant.Plan.Spares, r.tenant.Plan.Pods-working)); pl.share < asked {
+	if r.allot(pl, asked, capacity.Spares(all, r.tenant.Plan)); pl.share < asked {
 		r.Within(reallotEvery)
 	}
 
@@ -126,7 +124,7 @@ func (r *reconciliation) plan() int {
 	}
 
 	want := claimed
-	if r.Reached(r.crowded[r.key.Namespace].Add(crowdedFor)) {
+	if r.Reached(r.Capacity.CrowdedUntil(r.key.Namespace)) {
 		want += pl.share
 	}
 	missing := want - kept
@@ -162,7 +160,7 @@ func (r *reconciliation) plan() int {
 func (r *reconciliation) wake(all []fleet.Pod) *pool {
 	pl := r.active[r.key.Namespace][r.key.Name]
 	hasPods := slices.ContainsFunc(all, func(pod fleet.Pod) bool { return pod.Unassigned() && pod.Environment == r.key.Name })
-	if changed(r.env) || pl == nil && hasPods {
+	if inherited := pl == nil && hasPods; inherited || changed(r.env) {
 		return r.activate(r.key, r.Now)
 	}
 	return pl
@@ -181,11 +179,11 @@ func (r *reconciliation) weed(pl *pool, all []fleet.Pod, claimed, expired bool) 
 			if pod.Template == r.template {
 				healthy = append(healthy, pod)
 			}
-		case pod.Template != r.template, pod.Broken() && (expired || pl.excuse(pod, r.Now)):
+		case pod.Template != r.template, pod.Broken() && expired, pod.Broken() && pl.excuse(pod, r.Now):
 			r.Fleet.Delete(pod, fleet.ExitGrace)
 		case pod.Broken():
 			r.fault = pod.Fault
-			if (claimed || pod.Fault.Transient()) && r.Reached(pod.Since.Add(faultFor)) {
+			if worthAnother := claimed || pod.Fault.Transient(); worthAnother && r.Reached(pod.Since.Add(faultFor)) {
 				r.Fleet.Delete(pod, fleet.ExitGrace)
 			} else {
 				faulty = pod.Fault
@@ -232,11 +230,8 @@ func (r *reconciliation) create(ctx context.Context, pods int) error {
 		if err != nil {
 			return err
 		}
-		err = r.Fleet.Create(ctx, r.env, template, r.template, r.tenant.Plan.Pods)
-		refusal := podspec.Refusal(err)
-		if errors.Is(err, fleet.ErrFull) {
-			refusal = membership.OverLimit("pods", int64(r.tenant.Plan.Pods))
-		}
+		err = r.Capacity.Start(ctx, r.Fleet.PoolPod(r.env, template, r.template), r.tenant.Plan)
+		refusal := cmp.Or(problem.As(err), podspec.Refusal(err))
 		if err != nil && refusal == nil {
 			return err
 		}

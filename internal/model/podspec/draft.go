@@ -101,7 +101,7 @@ func mergeValue(base, over reflect.Value) {
 
 // finish checks what the tenant asked for, and then adds what the plan imposes.
 func (d *draft) finish(plan membership.Plan, labels map[string]string, owners ...metav1.Object) (*corev1.PodTemplateSpec, error) {
-	if err := d.check(plan); err != nil {
+	if err := cmp.Or(d.check(plan), d.checkSize(plan)); err != nil {
 		return nil, err
 	}
 	spec := &d.spec
