@@ -20,6 +20,9 @@ publicURL: ""
 clusterCIDRs: []
 # A NetworkPolicy opens Lodge's metrics port only to pods of namespaces that are not tenants.
 hideMetricsFromTenants: true
+# The router and storage take calls from 127.0.0.1 for the operator's port-forwards.
+# Turn it off if a sidecar proxy makes every call come from there.
+trustLoopback: true
 # debug, info, warn or error.
 logLevel: info
 

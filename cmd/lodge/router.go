@@ -20,6 +20,7 @@ func routerCommand() *cobra.Command {
 		config                          router.Config
 		public, internal, gateway, mesh string
 		proxies                         []string
+		trustLoopback                   bool
 	)
 	cmd := &cobra.Command{
 		Use:   "router",
@@ -41,6 +42,7 @@ func routerCommand() *cobra.Command {
 			}
 			defer flush()
 			config.Namespace, config.Rules, config.Tracer = server.namespace, server.rules, tracer
+			config.DistrustLoopback = !trustLoopback
 			if err := listen(map[*net.Listener]string{
 				&config.Public: public, &config.Internal: internal, &config.Gateway: gateway,
 				&config.Mesh: mesh, &config.Metrics: server.metricsAddress,
@@ -62,6 +64,7 @@ func routerCommand() *cobra.Command {
 	flags.DurationVar(&config.DrainTimeout, "drain-timeout", router.DefaultDrainTimeout, "how long calls then have to finish")
 	flags.StringVar(&config.StorageMesh, "storage-mesh", "storagesvc.fission:8891", "mesh address of storage")
 	flags.StringSliceVar(&proxies, "trusted-proxies", nil, "addresses or ranges whose Forwarded and X-Forwarded-* headers are kept")
+	bindTrustLoopback(cmd, &trustLoopback)
 	return cmd
 }
 

@@ -49,6 +49,10 @@ func storageCommand() *cobra.Command {
 	flags.StringVar(&config.URL, "url", "", "where pods reach the archive API (default http://storagesvc.<namespace>)")
 	flags.Var(&maxArchive, "max-archive-bytes", "largest archive, such as 500Mi")
 	flags.DurationVar(&config.PruneGrace, "prune-grace", storage.DefaultPruneGrace, "how long an archive stays once no Package uses it; 0 keeps all")
-	flags.BoolVar(&trustLoopback, "trust-loopback", true, "take calls from 127.0.0.1, such as port-forwards, for the operator's")
+	bindTrustLoopback(cmd, &trustLoopback)
 	return cmd
+}
+
+func bindTrustLoopback(cmd *cobra.Command, trust *bool) {
+	cmd.Flags().BoolVar(trust, "trust-loopback", true, "take calls from 127.0.0.1, such as port-forwards, for the operator's")
 }

@@ -1,124 +1,97 @@
 package router
 
 import (
-	"errors"
 	"net/http"
-	"time"
 
-	"k8s.io/apimachinery/pkg/types"
-
-	lodgev1 "lodge.dev/lodge/api/lodge/v1"
+	"lodge.dev/lodge/internal/base/ops"
 	"lodge.dev/lodge/internal/base/problem"
-	"lodge.dev/lodge/internal/protocol/lease"
-	"lodge.dev/lodge/internal/router/admit"
-	"lodge.dev/lodge/internal/router/holder"
+	"lodge.dev/lodge/internal/model/routing"
+	"lodge.dev/lodge/internal/protocol/headers"
+	"lodge.dev/lodge/internal/router/invoke"
 	"lodge.dev/lodge/internal/router/proxy"
 	"lodge.dev/lodge/internal/router/stats"
 )
 
-// standing is how far a caller is trusted.
-type standing uint8
+// carrier moves a call that came in through net/http. It is pooled, so a warm call allocates none of it.
+type carrier struct {
+	handler *handler
+	call    *invoke.Call
 
-const (
-	// A stranger is told a problem's reason only.
-	stranger standing = iota
-	// An owner is the function's tenant, or the operator, and is told the detail too.
-	owner
-	// The executor may also set Lodge's and Fission's headers.
-	executor
-)
-
-// call is the state of one call. It is pooled with its callbacks, so a warm call allocates none of it.
-type call struct {
-	callState
-	request proxy.Call
-	fields  []proxy.Field
+	w http.ResponseWriter
+	r *http.Request
+	// vouched says that the request's header comes from Lodge itself.
+	vouched bool
 }
 
-type callState struct {
-	who       standing
-	function  lease.Function
-	tenantUID types.UID
-	uri       string
-	timeout   time.Duration
-
-	account *admit.Account
-	entry   *stats.Entry
-	slot    holder.Slot
-
-	start time.Time
-	// untilHeader is the time from start to the response's header.
-	untilHeader time.Duration
-	status      int
-	reason      string
-	waited      time.Duration
-	cold        bool
-}
-
-func newCall() any {
-	c := &call{}
-	c.request.Declined, c.request.EditResponse = c.declined, c.editResponse
-	c.request.Answered, c.request.Done = c.answered, c.done
+func (h *handler) newCarrier() any {
+	c := &carrier{handler: h}
+	c.call = invoke.NewCall(c)
 	return c
 }
 
-func (h *handler) begin(who standing) *call {
-	c, _ := h.calls.Get().(*call)
-	c.who, c.start = who, time.Now()
+func (h *handler) carry(w http.ResponseWriter, r *http.Request, vouched bool) *carrier {
+	c, _ := h.carriers.Get().(*carrier)
+	c.w, c.r, c.vouched = w, r, vouched
 	return c
 }
 
-func (h *handler) end(c *call) {
-	c.release()
-	clear(c.fields)
-	c.callState, c.fields = callState{}, c.fields[:0]
-	h.calls.Put(c)
+func (c *carrier) release() {
+	c.w, c.r = nil, nil
+	c.handler.carriers.Put(c)
 }
 
-// release runs before the caller sees the last byte, so that its next call finds the place free.
-func (c *call) release() {
-	c.slot.Release()
-	if c.account != nil {
-		c.account.Release()
-		c.account = nil
+func (c *carrier) Prepare(limits invoke.Limits) error {
+	if !c.vouched {
+		c.handler.screenHeader(c.r, c.call)
 	}
+	return prepareBody(c.w, c.r, limits)
 }
 
-func (c *call) answered() {
-	c.untilHeader = time.Since(c.start)
-	c.slot.Answered(c.start.Add(c.untilHeader))
+func (c *carrier) Send(out *proxy.Call) (proxy.Result, error) {
+	return c.handler.upstream.Forward(c.w, c.r, out)
 }
 
-func (c *call) done(err error) {
-	c.slot.End(endingOf(err))
-	c.release()
+// serveCall serves a request that has been matched to a function.
+func (h *handler) serveCall(w http.ResponseWriter, r *http.Request, who invoke.Standing, target *routing.Target) {
+	c := h.carry(w, r, who == invoke.Executor)
+	defer c.release()
+	var result invoke.Result
+	if h.tracer != nil {
+		span := h.startSpan(r, target)
+		defer endSpan(span, &result)
+	}
+	result = h.invoker.Invoke(r.Context(), c.call, target, invoke.Request{
+		Caller: who, Method: stats.MethodOf(r.Method), BodyBytes: r.ContentLength,
+		URI: withQuery(target.Path.Escaped(), r), FullURL: fullURL(r),
+	})
+	h.conclude(w, r, &result)
 }
 
-func endingOf(err error) holder.Ending {
+func (h *handler) servePassed(w http.ResponseWriter, r *http.Request) {
+	note := r.Header.Get(headers.Pass)
+	delete(r.Header, headers.Pass)
+	c := h.carry(w, r, true)
+	defer c.release()
+	result := h.invoker.InvokePassed(r.Context(), c.call, r.RequestURI, note)
+	h.conclude(w, r, &result)
+}
+
+// conclude tells the caller and the log why a call failed, if it did.
+func (h *handler) conclude(w http.ResponseWriter, r *http.Request, result *invoke.Result) {
+	p, s := result.Problem, subject{tenant: result.Function.Namespace, function: result.Function.Name}
 	switch {
-	case err == nil, errors.Is(err, proxy.ErrRequest), errors.Is(err, proxy.ErrBodyPending):
-		return holder.Blameless
-	case errors.Is(err, proxy.ErrTimeout):
-		return holder.TimedOut
-	case errors.Is(err, proxy.ErrCallerGone):
-		return holder.HungUp
+	case p == nil, result.Gone && result.Relayed:
+	case result.Gone:
+		// One who has only closed its sending side, or whom the drain timeout
+		// cut off, is still there, and must not get net/http's default 200.
+		w.Header().Set("Connection", "close")
+		w.Header().Set(problem.HeaderRequestID, ops.RequestID(r))
+		p.Public().Write(w)
+	case result.Relayed:
+		h.report(r, p, ops.RequestID(r), s, "answered", result.Status, "error", result.Cause)
+	case result.Cause != nil:
+		h.refuseAbout(w, r, result.Caller, p, s, "error", result.Cause)
 	default:
-		return holder.Lost
+		h.refuseAbout(w, r, result.Caller, p, s)
 	}
-}
-
-// declined recognises the answer of a peer that has stopped since it was named as a holder.
-func (c *call) declined(header http.Header) bool {
-	return c.request.Peer != "" && header.Get(problem.HeaderReason) == lodgev1.ReasonRouterUnavailable
-}
-
-func (c *call) editResponse(_ int, header http.Header) {
-	// A peer has already taken it from the function's answer, so from there it is Lodge's own.
-	if c.request.Peer == "" {
-		delete(header, problem.HeaderReason)
-	}
-}
-
-func (c *call) add(name, value string) {
-	c.fields = append(c.fields, proxy.Field{Name: name, Value: value})
 }

@@ -31,6 +31,8 @@ type Config struct {
 
 	// SharedHost serves routes also on hosts that belong to no tenant.
 	SharedHost bool
+	// DistrustLoopback is for a pod in which a proxy makes every call come from 127.0.0.1.
+	DistrustLoopback bool
 	// TrustedProxies are the callers whose forwarding headers are kept.
 	TrustedProxies []netip.Prefix
 	Login          login.Config

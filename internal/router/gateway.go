@@ -8,14 +8,12 @@ import (
 	lodgev1 "lodge.dev/lodge/api/lodge/v1"
 	"lodge.dev/lodge/internal/base/problem"
 	"lodge.dev/lodge/internal/model/routing"
+	"lodge.dev/lodge/internal/protocol/headers"
+	"lodge.dev/lodge/internal/router/invoke"
 	"lodge.dev/lodge/internal/router/proxy"
 )
 
-const (
-	// headerToken stands in for Authorization, which the API server's service proxy removes.
-	headerToken   = "X-Lodge-Token"
-	uploadTimeout = 30 * time.Minute
-)
+const uploadTimeout = 30 * time.Minute
 
 // serveGateway serves users who have rights in their own namespace only:
 //
@@ -38,28 +36,28 @@ func (h *handler) serveGateway(w http.ResponseWriter, r *http.Request) {
 	case named && kind == "packages" && path.Is("/archive") && r.Method == http.MethodPost:
 		h.upload(w, r)
 	default:
-		h.refuse(w, r, stranger, routing.NotFound())
+		h.refuse(w, r, invoke.Stranger, routing.NotFound())
 	}
 }
 
 func (h *handler) invokeWithToken(w http.ResponseWriter, r *http.Request, namespace, name string, path routing.Path) {
-	switch home, err := h.tokens.Namespace(r.Context(), r.Header.Get(headerToken)); {
+	switch home, err := h.tokens.Namespace(r.Context(), r.Header.Get(headers.Token)); {
 	case err != nil:
-		h.refuse(w, r, stranger, unavailable("%v", err))
+		h.refuse(w, r, invoke.Stranger, invoke.Unavailable("%v", err))
 	case home == "":
-		h.refuse(w, r, owner, problem.New(http.StatusUnauthorized, lodgev1.ReasonUnauthenticated,
-			"%s needs a token of the tenant's ServiceAccount fission-fetcher, for the audience lodge", headerToken))
+		h.refuse(w, r, invoke.Owner, problem.New(http.StatusUnauthorized, lodgev1.ReasonUnauthenticated,
+			"%s needs a token of the tenant's ServiceAccount fission-fetcher, for the audience lodge", headers.Token))
 	case home != namespace:
-		h.refuse(w, r, owner, problem.New(http.StatusForbidden, lodgev1.ReasonForeignCaller, "the token is for namespace %q", home))
+		h.refuse(w, r, invoke.Owner, problem.New(http.StatusForbidden, lodgev1.ReasonForeignCaller, "the token is for namespace %q", home))
 	default:
-		h.invokeByName(w, r, owner, namespace, name, path)
+		h.invokeByName(w, r, invoke.Owner, namespace, name, path)
 	}
 }
 
 // upload passes an archive on to storage, which checks the caller's proof and bounds the size.
 func (h *handler) upload(w http.ResponseWriter, r *http.Request) {
 	if h.storageMesh == "" {
-		h.refuse(w, r, owner, unavailable("this router has no storage to upload to"))
+		h.refuse(w, r, invoke.Owner, invoke.Unavailable("this router has no storage to upload to"))
 		return
 	}
 	setReadDeadline(w, uploadTimeout)
@@ -67,8 +65,8 @@ func (h *handler) upload(w http.ResponseWriter, r *http.Request) {
 	switch {
 	case result.Status != 0, errors.Is(err, proxy.ErrCallerGone):
 	case errors.Is(err, proxy.ErrRequest):
-		h.refuse(w, r, owner, badBody(err))
+		h.refuse(w, r, invoke.Owner, invoke.BadBody(err))
 	default:
-		h.refuse(w, r, owner, unavailable("storage does not answer"), "error", err)
+		h.refuse(w, r, invoke.Owner, invoke.Unavailable("storage does not answer"), "error", err)
 	}
 }

@@ -15,6 +15,7 @@ import (
 	"lodge.dev/lodge/internal/router/admit"
 	"lodge.dev/lodge/internal/router/caller"
 	"lodge.dev/lodge/internal/router/holder"
+	"lodge.dev/lodge/internal/router/invoke"
 	"lodge.dev/lodge/internal/router/login"
 	"lodge.dev/lodge/internal/router/proxy"
 	"lodge.dev/lodge/internal/router/stats"
@@ -26,12 +27,14 @@ type handler struct {
 	limiter  *admit.Limiter
 	holder   *holder.Holder
 	upstream *proxy.Proxy
+	invoker  *invoke.Invoker
 
-	login          *login.Guard
-	pods           *caller.Pods
-	tokens         *caller.Tokens
-	trustedProxies []netip.Prefix
-	storageMesh    string
+	login            *login.Guard
+	pods             *caller.Pods
+	tokens           *caller.Tokens
+	trustedProxies   []netip.Prefix
+	distrustLoopback bool
+	storageMesh      string
 
 	book     *stats.Book
 	metrics  metrics
@@ -39,25 +42,27 @@ type handler struct {
 	log      *slog.Logger
 	logLimit *logLimit
 
-	calls sync.Pool
+	carriers sync.Pool
 }
 
 func newHandler(config *Config, table *routing.Table, holder *holder.Holder, upstream *proxy.Proxy, meter *usage.Meter, registry prometheus.Registerer) *handler {
 	h := &handler{
-		table:          table,
-		limiter:        admit.NewLimiter(rand.Text(), table.Tenant),
-		holder:         holder,
-		upstream:       upstream,
-		login:          login.New(config.Login),
-		trustedProxies: config.TrustedProxies,
-		storageMesh:    config.StorageMesh,
-		book:           stats.NewBook(table, meter),
-		metrics:        newMetrics(registry, holder),
-		tracer:         config.Tracer,
-		log:            config.Log,
-		logLimit:       newLogLimit(),
+		table:            table,
+		limiter:          admit.NewLimiter(rand.Text(), table.Tenant),
+		holder:           holder,
+		upstream:         upstream,
+		login:            login.New(config.Login),
+		trustedProxies:   config.TrustedProxies,
+		distrustLoopback: config.DistrustLoopback,
+		storageMesh:      config.StorageMesh,
+		book:             stats.NewBook(table, meter),
+		metrics:          newMetrics(registry, holder),
+		tracer:           config.Tracer,
+		log:              config.Log,
+		logLimit:         newLogLimit(),
 	}
-	h.calls.New = newCall
+	h.invoker = invoke.New(h.limiter, holder, h.book, registry)
+	h.carriers.New = h.newCarrier
 	registry.MustRegister(h.book)
 	return h
 }

@@ -6,7 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"lodge.dev/lodge/internal/model/routing"
+	"lodge.dev/lodge/internal/protocol/headers"
+	"lodge.dev/lodge/internal/router/invoke"
 )
 
 const (
@@ -14,30 +15,21 @@ const (
 	headerForwardedFor   = "X-Forwarded-For"
 	headerForwardedHost  = "X-Forwarded-Host"
 	headerForwardedProto = "X-Forwarded-Proto"
+	headerRealIP         = "X-Real-Ip"
 )
 
-// setHeaders removes what the caller may not say, and adds what Fission's functions expect.
-func (h *handler) setHeaders(r *http.Request, c *call, target *routing.Target) {
-	fn := target.Function
-	c.add("X-Fission-Function-Name", fn.Name)
-	c.add("X-Fission-Function-Namespace", fn.Namespace)
-	c.add("X-Fission-Function-Uid", string(fn.UID))
-	c.add("X-Fission-Function-Resourceversion", fn.ResourceVersion)
-	c.add("X-Fission-Full-Url", fullURL(r))
-	for _, param := range target.Params {
-		c.add(param.Header, param.Value)
-	}
-	if c.who == executor {
-		return
-	}
-
+// screenHeader removes what a caller may not say, and says where the call came from.
+func (h *handler) screenHeader(r *http.Request, c *invoke.Call) {
 	trusted := h.trusts(r)
 	for name := range r.Header {
-		if isReserved(name) || isForwarding(name) && (!trusted || strings.Contains(name, "_")) {
+		// A proxy writes no underscore, so such a name is its caller's.
+		fromProxy := trusted && !strings.Contains(name, "_")
+		forged := isForwarding(name) && !fromProxy
+		if forged || headers.Reserved(name) {
 			delete(r.Header, name)
 		}
 	}
-	c.addForwarding(r)
+	addForwarding(r, c)
 }
 
 func (h *handler) trusts(r *http.Request) bool {
@@ -49,55 +41,31 @@ func (h *handler) trusts(r *http.Request) bool {
 }
 
 // addForwarding says where the call came from, after whatever a trusted proxy said.
-func (c *call) addForwarding(r *http.Request) {
+func addForwarding(r *http.Request, c *invoke.Call) {
 	from := strings.Trim(r.RemoteAddr[:max(strings.LastIndexByte(r.RemoteAddr, ':'), 0)], "[]")
 	if earlier := r.Header[headerForwardedFor]; earlier != nil {
 		from = strings.Join(earlier, ", ") + ", " + from
 		delete(r.Header, headerForwardedFor)
 	}
-	c.add(headerForwardedFor, from)
+	c.AddHeader(headerForwardedFor, from)
 	if r.Header[headerForwardedProto] == nil {
-		c.add(headerForwardedProto, "http")
+		c.AddHeader(headerForwardedProto, "http")
 	}
 	if r.Header[headerForwardedHost] != nil || r.Header[headerForwarded] != nil {
 		return
 	}
-	c.add(headerForwardedHost, r.Host)
+	c.AddHeader(headerForwardedHost, r.Host)
 	if strings.ContainsAny(r.Host, ";,=") {
 		// net/http lets these into a host, though no quote or backslash.
-		c.add(headerForwarded, `host="`+r.Host+`";`)
+		c.AddHeader(headerForwarded, `host="`+r.Host+`";`)
 	} else {
-		c.add(headerForwarded, "host="+r.Host+";")
+		c.AddHeader(headerForwarded, "host="+r.Host+";")
 	}
-}
-
-// isReserved is true for the headers by which a function knows how it was called.
-func isReserved(name string) bool {
-	return startsAs(name, "x-fission-") || startsAs(name, "x-lodge-") ||
-		startsAs(name, "x-kubernetes-event-type") || startsAs(name, "x-kubernetes-object-type")
 }
 
 func isForwarding(name string) bool {
-	return startsAs(name, "x-forwarded-") || name == headerForwarded || len(name) == len("x-real-ip") && startsAs(name, "x-real-ip")
-}
-
-// startsAs reads a header's name as CGI and WSGI do, to which X_Fission and x-fission are the same.
-func startsAs(name, prefix string) bool {
-	if len(name) < len(prefix) {
-		return false
-	}
-	for i := range len(prefix) {
-		c := name[i]
-		if 'A' <= c && c <= 'Z' {
-			c += 'a' - 'A'
-		} else if c == '_' || c == '.' {
-			c = '-'
-		}
-		if c != prefix[i] {
-			return false
-		}
-	}
-	return true
+	realIP := len(name) == len(headerRealIP) && headers.StartsAs(name, headerRealIP)
+	return realIP || name == headerForwarded || headers.StartsAs(name, "X-Forwarded-")
 }
 
 func fullURL(r *http.Request) string {

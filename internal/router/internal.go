@@ -9,8 +9,10 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	lodgev1 "lodge.dev/lodge/api/lodge/v1"
+	"lodge.dev/lodge/internal/base/ops"
 	"lodge.dev/lodge/internal/base/problem"
 	"lodge.dev/lodge/internal/model/routing"
+	"lodge.dev/lodge/internal/router/invoke"
 )
 
 // connection remembers whose pod is at the other end, which cannot change while it
@@ -36,26 +38,25 @@ func (h *handler) serveInternal(w http.ResponseWriter, r *http.Request) {
 	}
 
 	var home string
-	if ip := remoteIP(r); !isOperator(ip) {
+	switch {
+	case ops.IsOperator(r, h.distrustLoopback):
+	case ops.FromLocalhost(r):
+		h.refuse(w, r, invoke.Stranger, foreignCaller()) // the address is no pod's
+		return
+	default:
 		var p *problem.Problem
-		if home, p = h.homeOf(r.Context(), ip); p != nil {
-			h.refuse(w, r, stranger, p)
+		if home, p = h.homeOf(r.Context(), remoteIP(r)); p != nil {
+			h.refuse(w, r, invoke.Stranger, p)
 			return
 		}
 	}
 	namespace, name, rest := h.splitName(named, home)
 	if home != "" && home != namespace {
-		h.refuse(w, r, stranger, foreignCaller())
+		h.refuse(w, r, invoke.Stranger, foreignCaller())
 		return
 	}
 	h.login.Strip(r.Header)
-	h.invokeByName(w, r, owner, namespace, name, rest)
-}
-
-// isOperator is true for port-forwards. The rest of 127/8 does not count: a
-// service mesh's sidecar delivers everybody's calls from there.
-func isOperator(ip netip.Addr) bool {
-	return ip == netip.AddrFrom4([4]byte{127, 0, 0, 1}) || ip == netip.IPv6Loopback()
+	h.invokeByName(w, r, invoke.Owner, namespace, name, rest)
 }
 
 // homeOf returns the namespace of the calling pod.
@@ -67,7 +68,7 @@ func (h *handler) homeOf(ctx context.Context, ip netip.Addr) (string, *problem.P
 	namespace, err := h.pods.Namespace(ctx, ip)
 	switch {
 	case err != nil:
-		return "", unavailable("%v", err)
+		return "", invoke.Unavailable("%v", err)
 	case namespace == "":
 		return "", foreignCaller()
 	}
@@ -94,11 +95,11 @@ func (h *handler) splitName(path routing.Path, home string) (namespace, name str
 	return metav1.NamespaceDefault, first, belowFirst
 }
 
-func (h *handler) invokeByName(w http.ResponseWriter, r *http.Request, who standing, namespace, name string, path routing.Path) {
+func (h *handler) invokeByName(w http.ResponseWriter, r *http.Request, who invoke.Standing, namespace, name string, path routing.Path) {
 	target, p := h.table.Resolve(namespace, name, path)
 	if p != nil {
 		h.refuseAbout(w, r, who, p, about(&target))
 		return
 	}
-	h.invoke(w, r, who, &target)
+	h.serveCall(w, r, who, &target)
 }

@@ -12,7 +12,7 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 
-	"lodge.dev/lodge/internal/protocol/lease"
+	"lodge.dev/lodge/internal/router/invoke"
 )
 
 func TestOneTenantCannotFloodTheLog(t *testing.T) {
@@ -25,8 +25,7 @@ func TestOneTenantCannotFloodTheLog(t *testing.T) {
 		logged := func(tenant string, failures int) int {
 			log.Reset()
 			for range failures {
-				c := &call{callState: callState{function: lease.Function{Namespace: tenant}}}
-				h.fail(httptest.NewRecorder(), httptest.NewRequest(http.MethodGet, "/", nil), c, unavailable("broken"))
+				h.refuseAbout(httptest.NewRecorder(), httptest.NewRequest(http.MethodGet, "/", nil), invoke.Stranger, invoke.Unavailable("broken"), subject{tenant: tenant})
 			}
 			return strings.Count(log.String(), "tenant="+tenant+" ")
 		}

@@ -8,6 +8,7 @@ import (
 	"lodge.dev/lodge/internal/protocol/lease"
 	"lodge.dev/lodge/internal/protocol/tally"
 	"lodge.dev/lodge/internal/router/admit"
+	"lodge.dev/lodge/internal/router/invoke"
 )
 
 // meshHandler serves Lodge's other processes, which TLS has authenticated.
@@ -19,7 +20,7 @@ func (h *handler) meshHandler(identity http.Handler) http.HandlerFunc {
 	// Calls go round the mux, which would redirect some of their paths.
 	return func(w http.ResponseWriter, r *http.Request) {
 		switch {
-		case strings.HasPrefix(r.RequestURI, passPrefix+"/"):
+		case strings.HasPrefix(r.RequestURI, invoke.PassPrefix+"/"):
 			h.servePassed(w, r)
 		case strings.HasPrefix(r.RequestURI, "/"+routing.SegmentFunctions+"/"):
 			h.serveEvent(w, r)
@@ -34,20 +35,20 @@ func (h *handler) meshHandler(identity http.Handler) http.HandlerFunc {
 func (h *handler) serveEvent(w http.ResponseWriter, r *http.Request) {
 	path, p := routing.ParsePath(r.URL)
 	if p != nil {
-		h.refuse(w, r, executor, p)
+		h.refuse(w, r, invoke.Executor, p)
 		return
 	}
 	_, path = path.Cut()
 	namespace, path := path.Cut()
 	name, path := path.Cut()
 	path, _ = path.Clean()
-	h.invokeByName(w, r, executor, namespace, name, path)
+	h.invokeByName(w, r, invoke.Executor, namespace, name, path)
 }
 
 func (h *handler) serveTally(w http.ResponseWriter, r *http.Request) {
 	trigger := h.table.Trigger(r.PathValue("namespace"), r.PathValue("trigger"))
 	if trigger == nil {
-		h.refuse(w, r, executor, routing.NotFound())
+		h.refuse(w, r, invoke.Executor, routing.NotFound())
 		return
 	}
 	writeJSON(w, h.book.Tally(trigger))

@@ -8,16 +8,13 @@ import (
 	"lodge.dev/lodge/internal/base/ops"
 	"lodge.dev/lodge/internal/base/problem"
 	"lodge.dev/lodge/internal/model/routing"
+	"lodge.dev/lodge/internal/router/invoke"
 )
 
 const maxLoggedBytes = 256
 
 // subject is as much as is known of where a failed request was going.
 type subject struct{ tenant, function, trigger string }
-
-func (c *call) about() subject {
-	return subject{tenant: c.function.Namespace, function: c.function.Name}
-}
 
 func about(target *routing.Target) (s subject) {
 	if target.Tenant != nil {
@@ -29,22 +26,15 @@ func about(target *routing.Target) (s subject) {
 	return s
 }
 
-// fail answers a call with one of Lodge's own errors.
-func (h *handler) fail(w http.ResponseWriter, r *http.Request, c *call, p *problem.Problem, attrs ...any) {
-	c.release()
-	c.status, c.reason = p.Status, p.Reason
-	h.refuseAbout(w, r, c.who, p, c.about(), attrs...)
-}
-
 // refuse answers a request that has reached no tenant.
-func (h *handler) refuse(w http.ResponseWriter, r *http.Request, who standing, p *problem.Problem, attrs ...any) {
+func (h *handler) refuse(w http.ResponseWriter, r *http.Request, who invoke.Standing, p *problem.Problem, attrs ...any) {
 	h.refuseAbout(w, r, who, p, subject{}, attrs...)
 }
 
 // refuseAbout answers a request with one of Lodge's own errors, and logs the detail that a stranger is not told.
-func (h *handler) refuseAbout(w http.ResponseWriter, r *http.Request, who standing, p *problem.Problem, s subject, attrs ...any) {
+func (h *handler) refuseAbout(w http.ResponseWriter, r *http.Request, who invoke.Standing, p *problem.Problem, s subject, attrs ...any) {
 	shown := p
-	if who == stranger {
+	if who == invoke.Stranger {
 		shown = p.Public()
 	}
 	if p.Status == http.StatusUnauthorized {

@@ -9,6 +9,7 @@ import (
 
 	"lodge.dev/lodge/internal/base/version"
 	"lodge.dev/lodge/internal/model/routing"
+	"lodge.dev/lodge/internal/router/invoke"
 )
 
 // servePublic serves triggers to anyone.
@@ -22,7 +23,7 @@ func (h *handler) servePublic(w http.ResponseWriter, r *http.Request) {
 func (h *handler) cleanPath(w http.ResponseWriter, r *http.Request) (routing.Path, bool) {
 	path, p := routing.ParsePath(r.URL)
 	if p != nil {
-		h.refuse(w, r, stranger, p)
+		h.refuse(w, r, invoke.Stranger, p)
 		return path, false
 	}
 	path, changed := path.Clean()
@@ -39,7 +40,7 @@ func (h *handler) serveTrigger(w http.ResponseWriter, r *http.Request, path rout
 	if h.login.Serves(r) {
 		limitUnreadBody(w, r)
 		if p := h.login.Issue(w, r); p != nil {
-			h.refuse(w, r, stranger, p)
+			h.refuse(w, r, invoke.Stranger, p)
 		}
 		return
 	}
@@ -55,25 +56,26 @@ func (h *handler) serveTrigger(w http.ResponseWriter, r *http.Request, path rout
 	}
 	if p == nil {
 		h.login.Strip(r.Header)
-		h.invoke(w, r, stranger, &target)
+		h.serveCall(w, r, invoke.Stranger, &target)
 		return
 	}
 	if target.Allow != nil {
 		w.Header().Set("Allow", strings.Join(target.Allow, ", "))
 	}
-	h.refuseAbout(w, r, stranger, p, about(&target))
+	h.refuseAbout(w, r, invoke.Stranger, p, about(&target))
 }
 
 // serveOwn serves Fission's built-in routes, and reports whether the request was for one.
 func (h *handler) serveOwn(w http.ResponseWriter, r *http.Request, path routing.Path) bool {
 	health, version := path.Is("/"+routing.SegmentHealth), path.Is("/"+routing.SegmentVersion)
-	own := health || version || path.Is("/") && !h.table.Owned(r.Host)
-	if !own || r.Method != http.MethodGet && r.Method != http.MethodHead {
+	root := path.Is("/") && !h.table.Owned(r.Host)
+	own, reads := health || version || root, r.Method == http.MethodGet || r.Method == http.MethodHead
+	if !own || !reads {
 		return false
 	}
 	limitUnreadBody(w, r)
 	if denied := h.login.Check(r.Header); denied != nil && !health {
-		h.refuse(w, r, stranger, denied)
+		h.refuse(w, r, invoke.Stranger, denied)
 	} else if version {
 		writeVersion(w)
 	}

@@ -12,9 +12,8 @@ import (
 	"sync/atomic"
 	"time"
 
-	lodgev1 "lodge.dev/lodge/api/lodge/v1"
 	"lodge.dev/lodge/internal/base/ops"
-	"lodge.dev/lodge/internal/base/problem"
+	"lodge.dev/lodge/internal/router/invoke"
 )
 
 const (
@@ -83,14 +82,8 @@ func (s *servers) whenReady(serve func(*handler, http.ResponseWriter, *http.Requ
 			serve(h, w, r)
 			return
 		}
-		writeProblem(w, r, unavailable("the router is starting"))
+		writeProblem(w, r, invoke.Unavailable("the router is starting"))
 	}
-}
-
-func unavailable(format string, args ...any) *problem.Problem {
-	p := problem.New(http.StatusServiceUnavailable, lodgev1.ReasonRouterUnavailable, format, args...)
-	p.RetryAfter = 1
-	return p
 }
 
 // drain stops without losing a call that ends in time. The mesh port closes last:

@@ -9,11 +9,12 @@ import (
 	"go.opentelemetry.io/otel/trace"
 
 	"lodge.dev/lodge/internal/model/routing"
+	"lodge.dev/lodge/internal/router/invoke"
 	"lodge.dev/lodge/internal/router/stats"
 )
 
-// trace starts a call's span, between the caller's and the function's, and returns what ends it.
-func (h *handler) trace(r *http.Request, c *call, target *routing.Target) (end func()) {
+// startSpan starts a call's span, between the caller's and the function's.
+func (h *handler) startSpan(r *http.Request, target *routing.Target) trace.Span {
 	template := "/" + routing.SegmentFunctions
 	if target.Trigger != nil {
 		template = routing.PathOf(target.Trigger)
@@ -24,23 +25,26 @@ func (h *handler) trace(r *http.Request, c *call, target *routing.Target) (end f
 		trace.WithAttributes(
 			attribute.String("http.request.method", method),
 			attribute.String("http.route", template),
-			attribute.String("k8s.namespace.name", c.function.Namespace),
-			attribute.String("faas.invoked_name", c.function.Name),
+			attribute.String("k8s.namespace.name", target.Function.Namespace),
+			attribute.String("faas.invoked_name", target.Function.Name),
 		))
 	propagation.TraceContext{}.Inject(ctx, carrier)
+	return span
+}
 
-	return func() {
-		span.SetAttributes(
-			attribute.Int("http.response.status_code", c.status),
-			attribute.Bool("faas.coldstart", c.cold),
-			attribute.Float64("lodge.wait_seconds", c.waited.Seconds()),
-		)
-		if c.reason != "" {
-			span.SetAttributes(attribute.String("error.type", c.reason))
-		}
-		if c.status >= http.StatusInternalServerError {
-			span.SetStatus(codes.Error, c.reason)
-		}
-		span.End()
+func endSpan(span trace.Span, result *invoke.Result) {
+	span.SetAttributes(
+		attribute.Int("http.response.status_code", result.Status),
+		attribute.Bool("faas.coldstart", result.Cold),
+		attribute.Float64("lodge.wait_seconds", result.Waited.Seconds()),
+	)
+	var reason string
+	if result.Problem != nil && !result.Gone && !result.Relayed {
+		reason = result.Problem.Reason
+		span.SetAttributes(attribute.String("error.type", reason))
 	}
+	if result.Status >= http.StatusInternalServerError {
+		span.SetStatus(codes.Error, reason)
+	}
+	span.End()
 }

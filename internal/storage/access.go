@@ -7,7 +7,6 @@ import (
 	"encoding/hex"
 	"fmt"
 	"net/http"
-	"net/netip"
 	"strings"
 	"time"
 
@@ -18,13 +17,13 @@ import (
 
 	fissionv1 "lodge.dev/lodge/api/fission/v1"
 	lodgev1 "lodge.dev/lodge/api/lodge/v1"
+	"lodge.dev/lodge/internal/base/ops"
 	"lodge.dev/lodge/internal/base/problem"
+	"lodge.dev/lodge/internal/protocol/headers"
 	"lodge.dev/lodge/internal/protocol/ticket"
 )
 
 const (
-	// headerToken carries a credential through the API server's proxy, which strips Authorization.
-	headerToken = "X-Lodge-Token"
 	// minProofLength keeps a token from being found from its digest.
 	minProofLength = 16
 
@@ -36,7 +35,7 @@ func credential(r *http.Request) string {
 	if scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " "); strings.EqualFold(scheme, "Bearer") {
 		return token
 	}
-	return r.Header.Get(headerToken)
+	return r.Header.Get(headers.Token)
 }
 
 func denied(status int, format string, args ...any) error {
@@ -51,22 +50,11 @@ func (s *server) requireOperator(r *http.Request) error {
 		return denied(http.StatusForbidden, "this needs the operator's rights, which no ticket gives")
 	case token != "":
 		return s.review(r.Context(), func(ctx context.Context) error { return s.mayPortForward(ctx, token) })
-	case !s.DistrustLoopback && isPortForward(r):
+	case ops.IsOperator(r, s.DistrustLoopback):
 		return nil
 	default:
 		return denied(http.StatusUnauthorized, "this needs a port-forward, or a bearer token that may create pods/portforward in namespace %q", s.Namespace)
 	}
-}
-
-// isPortForward is narrower than loopback: service meshes deliver everyone's
-// calls from 127.0.0.6, and any web page can make a browser call a forwarded port.
-func isPortForward(r *http.Request) bool {
-	peer, err := netip.ParseAddrPort(r.RemoteAddr)
-	if err != nil || r.Header.Get("Origin") != "" {
-		return false
-	}
-	address := peer.Addr().Unmap()
-	return address == netip.AddrFrom4([4]byte{127, 0, 0, 1}) || address == netip.IPv6Loopback()
 }
 
 func (s *server) mayPortForward(ctx context.Context, token string) error {
@@ -100,9 +88,9 @@ func (s *server) mayPortForward(ctx context.Context, token string) error {
 // Package. Putting it there took the right to write that Package. Every refusal
 // reads the same, so that none tells whether a namespace or a Package exists.
 func (s *server) requireProof(r *http.Request, name client.ObjectKey) error {
-	token := r.Header.Get(headerToken)
+	token := r.Header.Get(headers.Token)
 	refusal := denied(http.StatusForbidden, "header %s must hold a token of %d characters or more whose SHA-256 is in annotation %s of the Package",
-		headerToken, minProofLength, lodgev1.AnnotationUpload)
+		headers.Token, minProofLength, lodgev1.AnnotationUpload)
 	if len(token) < minProofLength || validation.IsDNS1123Label(name.Namespace) != nil || validation.IsDNS1123Label(name.Name) != nil {
 		return refusal
 	}

@@ -12,6 +12,7 @@ import (
 
 	lodgev1 "lodge.dev/lodge/api/lodge/v1"
 	"lodge.dev/lodge/internal/base/problem"
+	"lodge.dev/lodge/internal/protocol/headers"
 	"lodge.dev/lodge/internal/protocol/ticket"
 	"lodge.dev/lodge/internal/storage/bucket"
 )
@@ -40,7 +41,7 @@ func (s *server) download(w http.ResponseWriter, r *http.Request) error {
 	defer archive.Close()
 
 	// Told "s3", Fission's CLI would record the bucket's own URL, for which pods have no credentials.
-	w.Header().Set("X-Fission-Storagetype", "local")
+	w.Header().Set(headers.StorageType, "local")
 	w.Header().Set("Content-Type", "application/octet-stream")
 	w.Header().Set("X-Content-Type-Options", "nosniff")
 	w.Header().Set("Content-Length", strconv.FormatInt(archive.Size(), 10))

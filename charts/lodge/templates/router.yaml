@@ -27,6 +27,9 @@ spec:
             {{- with .Values.router.trustedProxies }}
             - --trusted-proxies={{ join "," . }}
             {{- end }}
+            {{- if eq (toString .Values.trustLoopback) "false" }}
+            - --trust-loopback=false
+            {{- end }}
             {{- range .Values.router.extraArgs }}
             - {{ quote . }}
             {{- end }}

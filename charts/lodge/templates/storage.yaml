@@ -33,6 +33,9 @@ spec:
             {{- end }}
             - --max-archive-bytes={{ int64 $storage.maxArchiveBytes }}
             - --prune-grace={{ $storage.pruneGrace }}
+            {{- if eq (toString .Values.trustLoopback) "false" }}
+            - --trust-loopback=false
+            {{- end }}
             {{- range $storage.extraArgs }}
             - {{ quote . }}
             {{- end }}

@@ -71,7 +71,9 @@ func Digest(archive fissionv1.Archive) string {
 // unless the user has set a deployment since.
 func Runnable(pkg *fissionv1.Package) (fissionv1.Archive, bool) {
 	deployed := Digest(pkg.Spec.Deployment)
-	if built := pkg.Status.Artifact; built != nil && (deployed == "" || deployed == built.Supersedes) {
+	built := pkg.Status.Artifact
+	overridden := built != nil && deployed != "" && deployed != built.Supersedes
+	if built != nil && !overridden {
 		return fissionv1.Archive{
 			Type:     fissionv1.ArchiveURL,
 			URL:      built.URL,

@@ -81,8 +81,9 @@ func Update[T Object](ctx context.Context, w Writer, obj T, change func(T)) erro
 // announce records each new fault and each recovery. An object that has been
 // well from the start gets no Event, which halves the writes of a large apply.
 func (w Writer) announce(obj Object, before, after metav1.Condition) {
+	reworded := after.Reason != before.Reason || after.Message != before.Message
 	switch {
-	case after.Status == metav1.ConditionFalse && (after.Reason != before.Reason || after.Message != before.Message):
+	case after.Status == metav1.ConditionFalse && reworded:
 		w.Events.Event(obj, corev1.EventTypeWarning, after.Reason, after.Message)
 	case after.Status == metav1.ConditionTrue && before.Status != "" && after.Reason != before.Reason:
 		w.Events.Event(obj, corev1.EventTypeNormal, after.Reason, after.Message)

@@ -22,11 +22,10 @@ import (
 	"lodge.dev/lodge/internal/client/advice"
 	"lodge.dev/lodge/internal/client/cluster"
 	"lodge.dev/lodge/internal/model/rights"
+	"lodge.dev/lodge/internal/protocol/headers"
 )
 
 const (
-	// headerToken stands in for Authorization, which the API server's proxy keeps for itself.
-	headerToken = "X-Lodge-Token"
 	// audience makes a token worthless at the API server.
 	audience = "lodge"
 	// tokenSeconds is the shortest life that Kubernetes gives a token.
@@ -133,7 +132,7 @@ func (g *Client) Upload(ctx context.Context, pkg, token string, body io.Reader, 
 }
 
 func (g *Client) send(req *http.Request, token string) (*http.Response, error) {
-	req.Header.Set(headerToken, token)
+	req.Header.Set(headers.Token, token)
 	resp, err := g.transport.RoundTrip(req)
 	if err != nil {
 		return nil, fmt.Errorf("reach the gateway at %s: %w", req.URL.Host, err)

@@ -15,6 +15,7 @@ import (
 	"lodge.dev/lodge/internal/base/problem"
 	"lodge.dev/lodge/internal/cli/display"
 	"lodge.dev/lodge/internal/client/cluster"
+	"lodge.dev/lodge/internal/protocol/headers"
 )
 
 func TestThroughTheAPIServer(t *testing.T) {
@@ -27,7 +28,7 @@ func TestThroughTheAPIServer(t *testing.T) {
 		w.Header().Set("Content-Type", "application/json")
 		switch r.PathValue("name") {
 		case "echo":
-			fmt.Fprint(w, r.Header.Get(headerToken), " ", r.URL.RawQuery)
+			fmt.Fprint(w, r.Header.Get(headers.Token), " ", r.URL.RawQuery)
 		case "moved":
 			w.Header().Set("Location", "/elsewhere")
 			w.WriteHeader(http.StatusFound)

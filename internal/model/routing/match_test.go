@@ -12,6 +12,7 @@ import (
 
 	fissionv1 "lodge.dev/lodge/api/fission/v1"
 	"lodge.dev/lodge/internal/model/membership"
+	"lodge.dev/lodge/internal/protocol/headers"
 )
 
 func TestTemplates(t *testing.T) {
@@ -62,7 +63,7 @@ func TestTemplates(t *testing.T) {
 		if target, p := w.match("a.fn.test" + tt.path); p == nil {
 			got = target.Path.Escaped()
 			for _, param := range target.Params {
-				got += " " + strings.TrimPrefix(param.Header, HeaderParams) + "=" + param.Value
+				got += " " + strings.TrimPrefix(param.Header, headers.ParamsPrefix) + "=" + param.Value
 			}
 		}
 		if got != tt.want {

@@ -9,12 +9,11 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"lodge.dev/lodge/internal/protocol/headers"
 )
 
 const (
-	// HeaderParams starts the header that carries a template's variable.
-	HeaderParams = "X-Fission-Params-"
-
 	maxSegments  = 32
 	maxVariables = 32
 	// maxExpressionSize bounds a template's compiled expressions, in instructions.
@@ -214,7 +213,7 @@ func (b *templateBuilder) add(pieces []piece) error {
 }
 
 func (b *templateBuilder) addVariable(p piece, inTail bool) (spans bool, err error) {
-	header := textproto.CanonicalMIMEHeaderKey(HeaderParams + p.name)
+	header := textproto.CanonicalMIMEHeaderKey(headers.ParamsPrefix + p.name)
 	if slices.Contains(b.headers, header) {
 		return false, fmt.Errorf("it has two variables named %s", p.name)
 	}

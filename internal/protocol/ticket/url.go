@@ -28,7 +28,8 @@ func ArchiveID(address, storageURL string) (id string, ok bool) {
 	}
 	host := strings.ToLower(u.Host)
 	storage, err := url.Parse(storageURL)
-	ours := strings.HasPrefix(host, "storagesvc.") || err == nil && host != "" && host == strings.ToLower(storage.Host)
+	configured := err == nil && host != "" && host == strings.ToLower(storage.Host)
+	ours := configured || strings.HasPrefix(host, "storagesvc.")
 	if id = u.Query().Get("id"); !ours || id == "" {
 		return "", false
 	}

@@ -31,7 +31,8 @@ func (m *Meter) addToSeries(fn Function, counts Counts, now time.Time) {
 // expireSeries needs mu held.
 func (m *Meter) expireSeries() {
 	maps.DeleteFunc(m.series, func(fn Function, s series) bool {
-		return time.Since(s.touched) > seriesIdle || m.config.Exists != nil && !m.config.Exists(fn)
+		deleted := m.config.Exists != nil && !m.config.Exists(fn)
+		return deleted || time.Since(s.touched) > seriesIdle
 	})
 }
 

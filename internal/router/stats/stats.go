@@ -210,7 +210,9 @@ func (b *Book) Sweep(now time.Time) {
 		if e.used.Swap(false) || e.busy() {
 			e.lastUsed = now
 		}
-		if exists, weighted := b.standing(e); !exists || !weighted && now.Sub(e.lastUsed) >= idleAfter {
+		exists, weighted := b.standing(e)
+		idle := !weighted && now.Sub(e.lastUsed) >= idleAfter
+		if !exists || idle {
 			b.drop(e)
 		}
 	}

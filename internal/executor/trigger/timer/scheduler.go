@@ -21,6 +21,7 @@ import (
 	"lodge.dev/lodge/internal/base/status"
 	"lodge.dev/lodge/internal/executor/trigger"
 	"lodge.dev/lodge/internal/executor/trigger/courier"
+	"lodge.dev/lodge/internal/protocol/headers"
 )
 
 const (
@@ -28,8 +29,6 @@ const (
 	catchUp = 5 * time.Minute
 	// markTimeout bounds one attempt to raise the mark; the next second brings another.
 	markTimeout = 5 * time.Second
-
-	headerName = "X-Fission-Timer-Name"
 )
 
 // scheduler is the [trigger.Driver] of timers.
@@ -257,7 +256,7 @@ func (s *scheduler) skip(t *timer, occurrence time.Time, reason string) {
 
 func (s *scheduler) fire(ctx context.Context, key client.ObjectKey, t *timer, occurrence time.Time) {
 	call := t.call
-	call.Header = http.Header{headerName: {key.Name}, lodgev1.HeaderTimerSlot: {occurrence.Format(time.RFC3339)}}
+	call.Header = http.Header{headers.TimerName: {key.Name}, lodgev1.HeaderTimerSlot: {occurrence.Format(time.RFC3339)}}
 	ctx, withdraw := context.WithCancel(ctx)
 	t.withdraw = withdraw
 	s.calls.Go(func() {

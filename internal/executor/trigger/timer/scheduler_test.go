@@ -19,6 +19,7 @@ import (
 	lodgev1 "lodge.dev/lodge/api/lodge/v1"
 	"lodge.dev/lodge/internal/base/status"
 	"lodge.dev/lodge/internal/executor/trigger/courier"
+	"lodge.dev/lodge/internal/protocol/headers"
 )
 
 // world is the mark and the functions that leaders share. In a synctest bubble it starts at midnight.
@@ -84,7 +85,7 @@ func (w *world) ensure(s *scheduler, obj *fissionv1.TimeTrigger) {
 
 // send takes as long as the function's name says.
 func (w *world) send(ctx context.Context, call courier.Call) fissionv1.Delivery {
-	name, occurrence := call.Header.Get(headerName), call.Header.Get(lodgev1.HeaderTimerSlot)
+	name, occurrence := call.Header.Get(headers.TimerName), call.Header.Get(lodgev1.HeaderTimerSlot)
 	w.mu.Lock()
 	w.fired[name] = append(w.fired[name], occurrence[len("2000-01-01T00:"):len(occurrence)-1])
 	w.mu.Unlock()

@@ -24,6 +24,7 @@ import (
 	"lodge.dev/lodge/internal/base/status"
 	"lodge.dev/lodge/internal/executor/trigger"
 	"lodge.dev/lodge/internal/executor/trigger/courier"
+	"lodge.dev/lodge/internal/protocol/headers"
 )
 
 const (
@@ -138,9 +139,9 @@ func (s *stream) deliver(ctx context.Context, change apiwatch.EventType, obj *un
 	result := s.send(ctx, courier.Call{
 		Kind: "watch", Namespace: s.key.Namespace, Function: s.function, Method: http.MethodPost, Body: body,
 		Header: http.Header{
-			"Content-Type":             {"application/json"},
-			"X-Kubernetes-Event-Type":  {string(change)},
-			"X-Kubernetes-Object-Type": {s.kind},
+			"Content-Type":     {"application/json"},
+			headers.EventType:  {string(change)},
+			headers.ObjectType: {s.kind},
 		},
 	})
 	if ctx.Err() != nil && result.Reason != lodgev1.ReasonSucceeded && result.Reason != lodgev1.ReasonFunctionFailed {

@@ -1,0 +1,59 @@
+// Package headers names the HTTP header fields that Lodge's programs, callers and
+// functions share. One that a single protocol uses stands with that protocol.
+package headers
+
+const (
+	fission = "X-Fission-"
+	lodge   = "X-Lodge-"
+)
+
+// A function learns from these how it was called.
+const (
+	FunctionName      = fission + "Function-Name"
+	FunctionNamespace = fission + "Function-Namespace"
+	FunctionUID       = fission + "Function-Uid"
+	FunctionVersion   = fission + "Function-Resourceversion"
+	FullURL           = fission + "Full-Url"
+	// ParamsPrefix goes before the name of a route's variable.
+	ParamsPrefix = fission + "Params-"
+	TimerName    = fission + "Timer-Name"
+	EventType    = "X-Kubernetes-Event-Type"
+	ObjectType   = "X-Kubernetes-Object-Type"
+)
+
+const (
+	// Token stands in for Authorization, which the API server's service proxy removes.
+	Token = lodge + "Token"
+	// Pass describes a call that one router passes to another.
+	Pass = lodge + "Pass"
+	// StorageType is read by Fission's clients of storage.
+	StorageType = fission + "Storagetype"
+)
+
+// Reserved is true for the names that a caller may not send to a function.
+func Reserved(name string) bool {
+	return StartsAs(name, fission) || StartsAs(name, lodge) || StartsAs(name, EventType) || StartsAs(name, ObjectType)
+}
+
+// StartsAs reads a name as CGI and WSGI do, to which X_Fission and x-fission are the same.
+func StartsAs(name, prefix string) bool {
+	if len(name) < len(prefix) {
+		return false
+	}
+	for i := range len(prefix) {
+		if fold(name[i]) != fold(prefix[i]) {
+			return false
+		}
+	}
+	return true
+}
+
+func fold(c byte) byte {
+	switch {
+	case 'A' <= c && c <= 'Z':
+		return c + 'a' - 'A'
+	case c == '_', c == '.':
+		return '-'
+	}
+	return c
+}

@@ -1,0 +1,67 @@
+package invoke
+
+import (
+	"context"
+	"encoding/json"
+	"math"
+	"net/http"
+	"strings"
+	"time"
+
+	"k8s.io/apimachinery/pkg/types"
+
+	lodgev1 "lodge.dev/lodge/api/lodge/v1"
+	"lodge.dev/lodge/internal/base/problem"
+	"lodge.dev/lodge/internal/protocol/headers"
+	"lodge.dev/lodge/internal/protocol/lease"
+	"lodge.dev/lodge/internal/router/stats"
+)
+
+// PassPrefix goes before the function's URI when a router without a slot passes a call to one that has.
+const PassPrefix = "/lodge/v1/pass"
+
+// passNote goes in [headers.Pass]. Routers of two versions read it, so fields are only ever added.
+type passNote struct {
+	Namespace string        `json:"namespace"`
+	TenantUID types.UID     `json:"tenantUID"`
+	Name      string        `json:"name"`
+	UID       types.UID     `json:"uid"`
+	Timeout   time.Duration `json:"timeout"`
+	Detailed  bool          `json:"detailed,omitempty"`
+}
+
+func (c *Call) passNote() string {
+	fn := c.result.Function
+	encoded, _ := json.Marshal(passNote{ // strings and integers always encode
+		Namespace: fn.Namespace, TenantUID: c.tenantUID, Name: fn.Name, UID: fn.UID,
+		Timeout: c.limits.Timeout, Detailed: c.result.Caller != Stranger,
+	})
+	return string(encoded)
+}
+
+// InvokePassed runs a call that another router has passed here, given its URI and its [headers.Pass].
+//
+// The first router has matched, admitted and set the headers, and counts the
+// metrics. This one only gets a slot and sends, so its table does not matter,
+// and it counts the usage, since only it knows the time in the pod.
+func (v *Invoker) InvokePassed(ctx context.Context, c *Call, uri, encodedNote string) Result {
+	defer c.reset()
+	var note passNote
+	if err := json.Unmarshal([]byte(encodedNote), &note); err != nil {
+		c.fail(problem.New(http.StatusBadGateway, lodgev1.ReasonInvalidRequest, "read %s: %v", headers.Pass, err))
+		return c.result
+	}
+	if note.Detailed {
+		c.result.Caller = Owner
+	}
+	c.result.Function = lease.Function{Namespace: note.Namespace, Name: note.Name, UID: note.UID}
+	c.start, c.uri, c.tenantUID = time.Now(), strings.TrimPrefix(uri, PassPrefix), note.TenantUID
+	c.limits = Limits{Timeout: note.Timeout, BodyBytes: math.MaxInt64}
+	c.entry = v.book.Entry(stats.Key{Function: note.UID}, stats.Subject{Namespace: note.Namespace, TenantUID: note.TenantUID, Function: note.Name})
+	if p := c.prepare(); p != nil {
+		c.fail(p)
+		return c.result
+	}
+	v.deliver(ctx, c, false)
+	return c.result
+}
