@@ -54,7 +54,7 @@ func (h *handler) invokeWithToken(w http.ResponseWriter, r *http.Request, namesp
 	}
 }
 
-// upload passes an archive on to storage, which checks the caller's proof and bounds the size.
+// upload sends an archive on to storage, which checks the caller's proof and bounds the size.
 func (h *handler) upload(w http.ResponseWriter, r *http.Request) {
 	if h.storageMesh == "" {
 		h.refuse(w, r, invoke.Owner, invoke.Unavailable("this router has no storage to upload to"))

@@ -39,7 +39,8 @@ func TestCallIsCountedOnce(t *testing.T) {
 		entry.awaitSeries(`fission_function_errors_total{code="500",function_name="fn",function_namespace="acme",method="POST",path="/k/{key}"} 1`)
 		holder.awaitSeries(`lodge_usage_calls_total{function="fn",tenant="acme"} 4`)
 		holder.awaitSeries(`lodge_usage_errors_total{function="fn",tenant="acme"} 1`)
-		if entry != holder && (strings.Contains(entry.scrape(), "lodge_usage_calls_total") || strings.Contains(holder.scrape(), "fission_function_calls_total")) {
+		overlap := strings.Contains(entry.scrape(), "lodge_usage_calls_total") || strings.Contains(holder.scrape(), "fission_function_calls_total")
+		if entry != holder && overlap {
 			t.Error("both routers counted a passed call")
 		}
 	})

@@ -232,8 +232,9 @@ func (s *simulation) reconcile(load *workload) {
 			}
 			s.withdraw(p)
 		}
-		switch pod := usage.Pods[p.Pod.UID]; {
-		case (p.withdrawn || pod.Spent) && !pod.Held:
+		pod := usage.Pods[p.Pod.UID]
+		switch retired := p.withdrawn || pod.Spent; {
+		case retired && !pod.Held:
 			if p.running > 0 {
 				s.t.Fatalf("%s has a call, but is not Held", p.Pod.UID)
 			}

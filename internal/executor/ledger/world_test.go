@@ -352,7 +352,7 @@ func (w *world) advance(c *call) {
 	if c.pod != nil && c.pod.silent && c.slot.Reachable.Err() != nil {
 		c.ends, c.ending, c.err = w.now, holder.Lost, errNoAnswer
 	}
-	if c.pod != nil && (n.dead || !w.now.Before(c.ends)) {
+	if ended := n.dead || !w.now.Before(c.ends); c.pod != nil && ended {
 		c.pod.running--
 		c.pod = nil
 	}

@@ -33,7 +33,7 @@ func NewTokens(api client.Writer) *Tokens { return &Tokens{api: api, answers: ne
 
 // Namespace returns the namespace that token is valid for, which is empty if there is none.
 func (t *Tokens) Namespace(ctx context.Context, token string) (string, error) {
-	// What could never pass is not worth a question.
+	// What could never be valid is not worth a question.
 	var claims jwt.RegisteredClaims
 	if _, _, err := jwt.NewParser().ParseUnverified(token, &claims); err != nil || namespaceOf(claims.Subject, claims.Audience) == "" {
 		return "", nil

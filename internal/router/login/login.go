@@ -66,7 +66,7 @@ type Guard struct {
 	parser *jwt.Parser
 }
 
-// New returns a gate, or nil if the login is off.
+// New returns a Guard, or nil if the login is off.
 func New(config Config) *Guard {
 	if config.SigningKey == "" {
 		return nil

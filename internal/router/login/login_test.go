@@ -20,7 +20,7 @@ func TestCheck(t *testing.T) {
 		}
 		return "Bearer " + token
 	}
-	gate, key := New(Config{Username: "u", Password: "p", SigningKey: "key"}), []byte("key")
+	guard, key := New(Config{Username: "u", Password: "p", SigningKey: "key"}), []byte("key")
 	for name, authorization := range map[string]string{
 		"valid":        sign(jwt.SigningMethodHS256, key, "fission", time.Hour),
 		"absent":       "",
@@ -30,7 +30,7 @@ func TestCheck(t *testing.T) {
 		"other issuer": sign(jwt.SigningMethodHS256, key, "other", time.Hour),
 		"unsigned":     sign(jwt.SigningMethodNone, jwt.UnsafeAllowNoneSignatureType, "fission", time.Hour),
 	} {
-		if p := gate.Check(http.Header{"Authorization": {authorization}}); (p == nil) != (name == "valid") {
+		if p := guard.Check(http.Header{"Authorization": {authorization}}); (p == nil) != (name == "valid") {
 			t.Errorf("a token that is %s gives %v", name, p)
 		}
 	}
@@ -49,7 +49,8 @@ func TestFromEnv(t *testing.T) {
 		"bad expiry":      {env: env{"AUTH_USERNAME": "u", "AUTH_PASSWORD": "p", "JWT_SIGNING_KEY": "k", "JWT_EXPIRY_SECONDS": "2m"}, fails: true},
 	} {
 		config, err := FromEnv(func(name string) string { return tt.env[name] })
-		if (err != nil) != tt.fails || err == nil && (New(config) != nil) != tt.on {
+		wronglySet := err == nil && (New(config) != nil) != tt.on
+		if (err != nil) != tt.fails || wronglySet {
 			t.Errorf("%s: %+v, %v", name, config, err)
 		}
 	}

@@ -68,7 +68,7 @@ func (s *subject) holdCalls() (release func()) {
 // call may be used from any goroutine.
 func (s *subject) call(router int) {
 	r, err := s.Do(s.t.Context(), framework.Request{Tenant: s.tenant, Method: http.MethodPost, Path: "/f", Body: "x", Router: router})
-	if s.t.Context().Err() == nil && (err != nil || r.Status != http.StatusOK) {
+	if failed := err != nil || r.Status != http.StatusOK; failed && s.t.Context().Err() == nil {
 		s.t.Errorf("a call through router %d: %v %v", router%len(s.RouterURLs), r, err)
 	}
 }

@@ -73,7 +73,8 @@ func TestStreamsWebSocket(t *testing.T) {
 		framework.Eventually(t, func() error {
 			var pods corev1.PodList
 			framework.Must(t, c.Client.List(t.Context(), &pods, client.InNamespace(tenant), client.MatchingLabels{"functionName": function}))
-			if len(pods.Items) != want || want > 0 && pods.Items[0].DeletionTimestamp != nil {
+			leaving := len(pods.Items) > 0 && pods.Items[0].DeletionTimestamp != nil
+			if len(pods.Items) != want || leaving {
 				return fmt.Errorf("%s has %d pods, want %d that stay", function, len(pods.Items), want)
 			}
 			return nil

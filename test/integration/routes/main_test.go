@@ -90,7 +90,9 @@ func expect(t *testing.T, c *framework.Cluster, request framework.Request, want 
 }
 
 func is(r framework.Response, want string) error {
-	if r.Reason() == "" && r.Status == http.StatusOK && r.Text() == want || r.Reason() != "" && r.Reason() == want {
+	served := r.Reason() == "" && r.Status == http.StatusOK && r.Text() == want
+	refused := r.Reason() != "" && r.Reason() == want
+	if served || refused {
 		return nil
 	}
 	return fmt.Errorf("want %q", want)
