@@ -108,6 +108,7 @@ func TestTimeout(t *testing.T) {
 
 	// The second call waits half a limit for the only slot, and still gets a whole limit in the pod.
 	framework.Eventually(t, func() error {
+		c.AwaitBody(t, tenant, "/fn", "quick") // a third timeout in a row would make the pod stuck
 		began := time.Now()
 		var first sync.WaitGroup
 		first.Go(func() { _, _ = c.Do(t.Context(), slow) })
