@@ -23,14 +23,9 @@ import (
 func CacheOptions() cache.Options {
 	own, err := labels.NewRequirement(lodgev1.LabelRole, selection.Exists, nil)
 	utilruntime.Must(err)
-	whole := map[client.Object]cache.ByObject{}
-	for _, kind := range []client.Object{
-		&corev1.Namespace{}, &lodgev1.Tenant{}, &lodgev1.TenantPlan{},
-		&fissionv1.Environment{}, &fissionv1.Package{}, &fissionv1.Function{},
-		&fissionv1.HTTPTrigger{}, &fissionv1.TimeTrigger{}, &fissionv1.KubernetesWatchTrigger{},
-		&fissionv1.MessageQueueTrigger{}, &fissionv1.CanaryConfig{},
-	} {
-		whole[kind] = cache.ByObject{Label: labels.Everything()}
+	whole := map[client.Object]cache.ByObject{&corev1.Namespace{}: {Label: labels.Everything()}}
+	for _, kind := range Kinds() {
+		whole[kind.Object] = cache.ByObject{Label: labels.Everything()}
 	}
 	return cache.Options{
 		Scheme:               Scheme(),

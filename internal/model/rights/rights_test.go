@@ -81,7 +81,8 @@ func TestChartGrantsExactlyTheTable(t *testing.T) {
 
 func TestNoComponentReadsSecretsEverywhere(t *testing.T) {
 	for _, right := range All() {
-		if right.Scope != Tenant && right.Resource == "secrets" && (right.Scope == Cluster || right.Name == "") {
+		broad := right.Scope == Cluster || right.Name == ""
+		if right.Scope != Tenant && right.Resource == "secrets" && broad {
 			t.Errorf("%s may %s %s", right.Component, right, right.Scope)
 		}
 	}

@@ -1,13 +1,17 @@
 package rights
 
+import (
+	"slices"
+	"strings"
+
+	"lodge.dev/lodge/internal/base/kube"
+	"lodge.dev/lodge/internal/protocol/lease"
+)
+
 const (
 	fission = "fission.io"
 	lodge   = "lodge.dev"
 	rbac    = "rbac.authorization.k8s.io"
-
-	kinds    = "environments packages functions httptriggers timetriggers kuberneteswatchtriggers messagequeuetriggers canaryconfigs"
-	statuses = "environments/status packages/status functions/status httptriggers/status timetriggers/status " +
-		"kuberneteswatchtriggers/status messagequeuetriggers/status canaryconfigs/status"
 
 	manage = "get create patch delete"
 )
@@ -16,13 +20,12 @@ const (
 // `go test ./internal/model/rights -update`, which rewrites the manual's copy.
 func Roles() []Role {
 	return []Role{
-		{Executor, Cluster, ExecutorClusterRole, []Rule{
+		{Executor, Cluster, ExecutorClusterRole, slices.Concat([]Rule{
 			{"get list watch", "", "namespaces", "", "Learn which namespaces are tenants"},
 			{"list watch", lodge, "tenantplans", "", "Learn each tenant's limits"},
 			{"get list watch create delete", lodge, "tenants", "", "Keep a Tenant in each tenant, even one whose onboarding fails"},
 			{"patch", lodge, "tenants/status tenantplans/status", "", "Report on onboarding and on plans"},
-			{"get list watch", fission, kinds, "", "Read all tenants' objects through one watch for each kind"},
-			{"patch", fission, statuses, "", "Report on each object, also in a namespace that is not a tenant"},
+		}, onTenantKinds(fission), onTenantKinds(lodge), []Rule{
 			{"create patch", "", "events", "", "Record faults and recoveries"},
 			{"list watch", "", "pods serviceaccounts resourcequotas limitranges", "", "Follow its own objects, selected by label, and see drift"},
 			{"list watch", "apps", "deployments", "", "Follow newdeploy and container functions"},
@@ -32,10 +35,10 @@ func Roles() []Role {
 			{"list watch create", rbac, "rolebindings", "", "Make a tenant's two bindings, and see drift in them"},
 			{"get patch delete", rbac, "rolebindings", ExecutorBinding + " " + FetcherBinding, "Repair and remove those two"},
 			{"bind", rbac, "clusterroles", ExecutorRole + " " + FetcherRole, "Grant these two roles without holding their rights cluster-wide"},
-		}},
+		})},
 		{Executor, Home, "fission-executor", []Rule{
 			{"create", "coordination.k8s.io", "leases", "", "Start the first leader election"},
-			{"get update", "coordination.k8s.io", "leases", "lodge-executor", "Elect a leader"},
+			{"get update", "coordination.k8s.io", "leases", lease.LeaderLease, "Elect a leader"},
 			{"get update", "", "secrets", "lodge-mesh-key lodge-signing-key", "Make and read Lodge's keys"},
 			{"get update", "", "configmaps", "lodge-timers", "Tell the next leader which timers have fired"},
 			{"list watch create patch delete", "networking.k8s.io", "ingresses", "", "Serve createingress"},
@@ -82,5 +85,22 @@ func Roles() []Role {
 		{Storage, Home, "fission-storagesvc", []Rule{
 			{"get", "", "secrets", "lodge-mesh-key", "Authenticate Lodge's other processes, and check tickets"},
 		}},
+	}
+}
+
+// onTenantKinds returns the executor's rules for the kinds of a group that tenants write, if it has any.
+func onTenantKinds(group string) []Rule {
+	var kinds, statuses []string
+	for _, kind := range kube.TenantKinds() {
+		if kind.Group == group {
+			kinds, statuses = append(kinds, kind.Resource), append(statuses, kind.Resource+"/status")
+		}
+	}
+	if len(kinds) == 0 {
+		return nil
+	}
+	return []Rule{
+		{"get list watch", group, strings.Join(kinds, " "), "", "Read all tenants' objects through one watch for each kind"},
+		{"patch", group, strings.Join(statuses, " "), "", "Report on each object, also in a namespace that is not a tenant"},
 	}
 }

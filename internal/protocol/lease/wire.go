@@ -9,8 +9,6 @@ import (
 )
 
 const (
-	// LeaderLease is the Lease whose holder, "<host:port>_<random>", is the leading executor.
-	LeaderLease = "lodge-executor"
 	// RosterName is the ConfigMap that lists the routers which may hold slots.
 	RosterName = "lodge-routers"
 	// Path is where an executor's mesh port takes routers' connections.

@@ -3,7 +3,6 @@ package uplink
 import (
 	"context"
 	"fmt"
-	"strings"
 	"sync"
 	"time"
 
@@ -25,7 +24,7 @@ const (
 // leader is the last executor that was seen to lead.
 type leader struct {
 	mu       sync.Mutex
-	identity string
+	identity lease.Leader
 	replaced chan struct{}
 }
 
@@ -33,16 +32,15 @@ type leader struct {
 func (l *leader) get() (string, <-chan struct{}) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	address, _, _ := strings.Cut(l.identity, "_")
-	return address, l.replaced
+	return l.identity.Address(), l.replaced
 }
 
 func (l *leader) observe(election *coordinationv1.Lease) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if holder := election.Spec.HolderIdentity; holder != nil && *holder != "" && *holder != l.identity {
+	if holder := lease.LeaderOf(election); holder != "" && holder != l.identity {
 		close(l.replaced)
-		l.identity, l.replaced = *holder, make(chan struct{})
+		l.identity, l.replaced = holder, make(chan struct{})
 	}
 }
 

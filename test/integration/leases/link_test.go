@@ -2,7 +2,6 @@ package leases
 
 import (
 	"context"
-	"crypto/rand"
 	"crypto/tls"
 	"fmt"
 	"log/slog"
@@ -92,7 +91,7 @@ func (b *bare) announce(leader *leaderEnd) *leaderEnd {
 	remove := func() { framework.Must(b.t, client.IgnoreNotFound(b.Client.Delete(context.Background(), election))) }
 	remove()
 	b.t.Cleanup(remove)
-	election.Spec.HolderIdentity = new(leader.address + "_" + rand.Text())
+	election.Spec.HolderIdentity = new(string(lease.NewLeader(leader.address)))
 	b.Create(b.t, election)
 	return leader
 }
