@@ -11,12 +11,12 @@ import (
 
 	fissionv1 "lodge.dev/lodge/api/fission/v1"
 	lodgev1 "lodge.dev/lodge/api/lodge/v1"
-	"lodge.dev/lodge/internal/base/code"
 	"lodge.dev/lodge/internal/base/kube"
 	"lodge.dev/lodge/internal/base/problem"
 	"lodge.dev/lodge/internal/base/status"
 	"lodge.dev/lodge/internal/model/membership"
 	"lodge.dev/lodge/internal/model/podspec"
+	"lodge.dev/lodge/internal/model/references"
 	"lodge.dev/lodge/internal/protocol/mesh"
 )
 
@@ -40,20 +40,18 @@ type Resolver struct {
 }
 
 // Resolve returns fn's revision. An error that is a [problem.Problem] is for the
-// tenant to mend; any other may pass.
+// tenant to mend; any other is an outage.
 func (r *Resolver) Resolve(ctx context.Context, fn *fissionv1.Function, plan membership.Plan) (*Revision, error) {
 	if err := r.Provisioned(fn.Namespace); err != nil {
 		return nil, err
 	}
-	if p := foreign(fn); p != nil {
+	found, p := references.Follow(fn, references.Objects{Environment: r.Environments.Get, Package: r.Packages.Get})
+	if p != nil {
 		return nil, p
 	}
-	rev := &Revision{Function: fn}
-	var p *problem.Problem
-	if fn.Spec.Executor() != fissionv1.ExecutorContainer {
-		if p = r.findCode(rev); p != nil {
-			return nil, p
-		}
+	rev := &Revision{Function: fn, Environment: found.Environment, archive: found.Archive}
+	if found.Package != nil {
+		rev.pkg = client.ObjectKeyFromObject(found.Package)
 	}
 	if rev.Pooled() {
 		rev.Template, p = PoolTemplate(rev.Environment, plan)
@@ -89,52 +87,6 @@ func (r *Resolver) Provisioned(namespace string) error {
 	default:
 		return unavailable(lodgev1.ReasonTenantNotReady, "the tenant is not ready: %s", ready.Message)
 	}
-}
-
-func (r *Resolver) findCode(rev *Revision) *problem.Problem {
-	fn := rev.Function
-	var ok bool
-	if rev.Environment, ok = r.Environments.Get(fn.Namespace, fn.Spec.Environment.Name); !ok {
-		return broken(lodgev1.ReasonEnvironmentNotFound, "Environment %q does not exist", fn.Spec.Environment.Name)
-	}
-	rev.pkg = client.ObjectKey{Namespace: fn.Namespace, Name: fn.Spec.Package.PackageRef.Name}
-	pkg, ok := r.Packages.Get(rev.pkg.Namespace, rev.pkg.Name)
-	if !ok {
-		return broken(lodgev1.ReasonPackageNotFound, "Package %q does not exist", rev.pkg.Name)
-	}
-	if rev.archive, ok = code.Runnable(pkg); ok {
-		return nil
-	}
-	cause := "it has not been built yet"
-	if ready := status.Ready(pkg); ready.ObservedGeneration == pkg.Generation && ready.Message != "" {
-		cause = ready.Reason + ": " + ready.Message
-	}
-	if pkg.Status.BuildStatus == fissionv1.BuildFailed {
-		return broken(lodgev1.ReasonPackageNotReady, "Package %q has no runnable code: %s", pkg.Name, cause)
-	}
-	return unavailable(lodgev1.ReasonPackageNotReady, "Package %q has no runnable code: %s", pkg.Name, cause)
-}
-
-// foreign returns the problem of a Function that refers outside its namespace.
-func foreign(fn *fissionv1.Function) *problem.Problem {
-	pkg := fn.Spec.Package.PackageRef
-	for _, field := range []struct {
-		name string
-		refs []fissionv1.Reference
-	}{
-		{"environment", []fissionv1.Reference{fn.Spec.Environment}},
-		{"package.packageref", []fissionv1.Reference{{Name: pkg.Name, Namespace: pkg.Namespace}}},
-		{"secrets", fn.Spec.Secrets},
-		{"configmaps", fn.Spec.ConfigMaps},
-	} {
-		for _, ref := range field.refs {
-			if ref.Name != "" && !ref.Within(fn.Namespace) {
-				return broken(lodgev1.ReasonForeignReference,
-					"spec.%s refers to %q in another namespace; a Function can use only its own namespace's objects", field.name, ref.Name)
-			}
-		}
-	}
-	return nil
 }
 
 func broken(reason, format string, args ...any) *problem.Problem {
