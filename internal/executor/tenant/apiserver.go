@@ -22,7 +22,7 @@ import (
 // connection after its Service address has been translated, so it must name these.
 type apiServer struct {
 	view kube.View[*discoveryv1.EndpointSlice]
-	// synced is set by onChange, before the first pass.
+	// synced is set by onChange, before the first reconcile.
 	synced func() bool
 	known  atomic.Pointer[[]netip.AddrPort]
 }

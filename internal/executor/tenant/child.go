@@ -141,7 +141,7 @@ func (c *child[T]) ensure(ctx context.Context, p *reconciliation, want T) (T, er
 	return next, nil
 }
 
-// apply is ensure as a step of a pass.
+// apply is ensure as a step of a reconcile.
 func (c *child[T]) apply(p *reconciliation, want T) step {
 	return func(ctx context.Context) error {
 		_, err := c.ensure(ctx, p, want)

@@ -1,7 +1,7 @@
 // Package tenant provisions what a tenant needs, proves that it works, repairs
 // it, and takes it away again. The Tenant object reports on all of that.
 //
-// A pass over a tenant that is in order makes no request, so an idle tenant
+// A reconcile of a tenant that is in order makes no request, so an idle tenant
 // costs nothing and a restart writes nothing.
 package tenant
 
@@ -28,8 +28,8 @@ import (
 
 const (
 	workers = 16
-	// passTimeout keeps a request that hangs, say in a webhook, from holding a worker for good.
-	passTimeout = 30 * time.Second
+	// reconcileTimeout keeps a request that hangs, say in a webhook, from holding a worker for good.
+	reconcileTimeout = 30 * time.Second
 )
 
 // Options are the controller's settings.
@@ -96,7 +96,7 @@ func Setup(ctx context.Context, mgr manager.Manager, options Options) (err error
 		Complete(r)
 }
 
-// subscribe queues a namespace whenever anything that a pass reads has changed.
+// subscribe queues a namespace whenever anything that a reconcile reads has changed.
 func (r *reconciler) subscribe(ctx context.Context, enqueue kube.Enqueue) error {
 	changed := func(namespace string) { enqueue("", namespace) }
 	for _, child := range r.children.all() {
@@ -134,7 +134,7 @@ func (r *reconciler) Reconcile(ctx context.Context, req reconcile.Request) (reco
 		return reconcile.Result{RequeueAfter: wait}, nil
 	}
 
-	ctx, cancel := context.WithTimeout(ctx, passTimeout)
+	ctx, cancel := context.WithTimeout(ctx, reconcileTimeout)
 	defer cancel()
 	var err error
 	if tenant, ok := r.Directory.Lookup(req.Name); ok {
@@ -150,7 +150,7 @@ func (r *reconciler) Reconcile(ctx context.Context, req reconcile.Request) (reco
 		r.metrics.failures.WithLabelValues(explain(err).Reason).Inc()
 		return reconcile.Result{}, fmt.Errorf("tenant %q: %w", req.Name, err)
 	case len(p.unseen) > 0:
-		// The writes' own events bring one more pass, which finds all in order.
+		// The writes' own events bring one more reconcile, which finds all in order.
 		p.settle()
 		return reconcile.Result{RequeueAfter: maxCacheLag}, nil
 	default:

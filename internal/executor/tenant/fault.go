@@ -30,6 +30,7 @@ func refusal(verb string, resource schema.GroupResource, obj client.Object, err 
 	// RBAC, admission and quotas all answer 403; only the text tells them apart.
 	says := func(text string) bool { return apierrors.IsForbidden(err) && strings.Contains(err.Error(), text) }
 	step := strings.TrimSpace(fmt.Sprintf("%s %s %s", verb, resource, obj.GetName()))
+	fromPlan := resource.Resource == "resourcequotas" || resource.Resource == "limitranges"
 	switch {
 	case isBinding && says("attempting to grant RBAC permissions"):
 		return missing(rights.Right{
@@ -37,7 +38,7 @@ func refusal(verb string, resource schema.GroupResource, obj client.Object, err 
 		})
 	case says(" cannot " + verb + " resource "):
 		return missing(rights.Right{Component: rights.Executor, Verb: verb, Group: resource.Group, Resource: resource.Resource})
-	case apierrors.IsInvalid(err) && (resource.Resource == "resourcequotas" || resource.Resource == "limitranges"):
+	case apierrors.IsInvalid(err) && fromPlan:
 		return &fault{lodgev1.ReasonPlanInvalid, "the plan's resources are invalid: " + err.Error()}
 	case apierrors.IsForbidden(err), apierrors.IsInvalid(err), apierrors.IsBadRequest(err):
 		return &fault{lodgev1.ReasonProvisioningFailed, step + ": " + err.Error()}

@@ -49,7 +49,8 @@ func (r *planReporter) Reconcile(ctx context.Context, req reconcile.Request) (re
 	}
 	var first *lodgev1.Tenant
 	for _, tenant := range r.tenants.All() {
-		if tenant.Status.Plan == plan.Name && planRefusal(tenant) != "" && (first == nil || tenant.Name < first.Name) {
+		sortsFirst := first == nil || tenant.Name < first.Name
+		if tenant.Status.Plan == plan.Name && planRefusal(tenant) != "" && sortsFirst {
 			first = tenant
 		}
 	}

@@ -39,14 +39,14 @@ func (t *tracker) forget(namespace string) {
 	delete(t.busy, namespace)
 }
 
-// progress is what one pass over a namespace leaves for the next. Losing it costs requests, not correctness.
+// progress is what one reconcile of a namespace leaves for the next. Losing it costs requests, not correctness.
 type progress struct {
 	started      time.Time
 	failingSince time.Time
 
-	// mu is for the parallel steps of one pass; passes over a namespace never overlap.
+	// mu is for the parallel steps of one reconcile; reconciles of a namespace never overlap.
 	mu sync.Mutex
-	// unseen has a test for each write, which passes once the cache shows it.
+	// unseen has a test for each write, which holds once the cache shows it.
 	unseen    []func() bool
 	lastWrite time.Time
 	// regranted is true from a write to a binding until the proof that follows it.
@@ -65,7 +65,7 @@ func (p *progress) regrant() {
 	p.regranted = true
 }
 
-// cacheLag returns how much longer to wait for the cache, without which a pass would repeat the last one's writes.
+// cacheLag returns how much longer to wait for the cache, without which a reconcile would repeat the last one's writes.
 func (p *progress) cacheLag() time.Duration {
 	p.unseen = slices.DeleteFunc(p.unseen, func(seen func() bool) bool { return seen() })
 	if wait := maxCacheLag - time.Since(p.lastWrite); wait > 0 && len(p.unseen) > 0 {

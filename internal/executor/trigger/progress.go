@@ -89,7 +89,11 @@ func (p *progress) flush(ctx context.Context) {
 	keys := slices.Collect(maps.Keys(p.dirty))
 	p.mu.Unlock()
 	for _, key := range keys {
-		if write := p.pending(key); ctx.Err() != nil || write != nil && write(ctx) != nil {
+		write := p.pending(key)
+		if ctx.Err() != nil {
+			return
+		}
+		if write != nil && write(ctx) != nil {
 			return
 		}
 	}

@@ -120,7 +120,8 @@ func namesControl(text string) bool {
 			resolved = resolved[:max(len(resolved)-1, 0)]
 		default:
 			// Checked on the way, for servers that route by prefix and resolve nothing.
-			first := len(resolved) == 0 || len(resolved) == 1 && strings.EqualFold(resolved[0], "v2")
+			belowV2 := len(resolved) == 1 && strings.EqualFold(resolved[0], "v2")
+			first := len(resolved) == 0 || belowV2
 			if first && strings.EqualFold(segment, "specialize") {
 				return true
 			}

@@ -76,12 +76,15 @@ func TestAnyHistory(t *testing.T) {
 			asked, want, oldest := specOf(request), "", 1<<30
 			for key, m := range model {
 				since := m.since[asked.Methods[0]]
-				if since > 0 && since < oldest && (m.spec.Host == "" || m.spec.Host == asked.Host) && m.path.MatchString(asked.RelativeURL) {
+				onHost := m.spec.Host == "" || m.spec.Host == asked.Host
+				if since > 0 && since < oldest && onHost && m.path.MatchString(asked.RelativeURL) {
 					want, oldest = key[:1], since
 				}
 			}
 			got := w.served(request)
-			if tenant, _, served := strings.Cut(got, "/"); served != (want != "") || served && tenant != want {
+			tenant, _, served := strings.Cut(got, "/")
+			wrongTenant := served && tenant != want
+			if served != (want != "") || wrongTenant {
 				t.Fatalf("seed %d: %s goes to %s, want tenant %q", seed, request, got, want)
 			}
 			if again := fresh.served(request); again != got {
@@ -181,7 +184,9 @@ func checkAnyInput(t *testing.T, template string, prefix bool, target string) {
 	if p != nil {
 		return
 	}
-	if sent := pathOf(t, found.Path.Escaped()); sent.IsControl() || found.Path.decoded != "" && sent.decoded != found.Path.decoded {
+	sent := pathOf(t, found.Path.Escaped())
+	altered := found.Path.decoded != "" && sent.decoded != found.Path.decoded
+	if sent.IsControl() || altered {
 		t.Fatalf("the function gets %q for %q", sent.decoded, found.Path.decoded)
 	}
 	for _, param := range found.Params {

@@ -154,7 +154,8 @@ func cutVariable(text string) (variable piece, rest string, err error) {
 }
 
 func unfitForName(r rune) bool {
-	return r > unicode.MaxASCII || !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("._-", r)
+	ofAName := unicode.IsLetter(r) || unicode.IsDigit(r) || strings.ContainsRune("._-", r)
+	return r > unicode.MaxASCII || !ofAName
 }
 
 type templateBuilder struct {
@@ -172,9 +173,10 @@ func (b *templateBuilder) add(pieces []piece) error {
 	if len(pieces) == 1 {
 		only = pieces[0]
 	}
+	dots := only.text == "." || only.text == ".."
 	switch {
 	case len(pieces) > 1:
-	case only.name == "" && (only.text == "." || only.text == ".."):
+	case only.name == "" && dots:
 		return errors.New("it has a dot segment, which no clean path has")
 	case only.name == "":
 		kind = kindLiteral

@@ -53,7 +53,8 @@ func (t *Table) Judge(trigger *fissionv1.HTTPTrigger) (Verdict, bool) {
 	default:
 		var wholly bool
 		verdict.Unshared, wholly = t.unshared(tn, r)
-		if wholly && (r.Spec.Host != "" || !t.hasOwnHost(tn)) {
+		needsSharedHost := r.Spec.Host != "" || !t.hasOwnHost(tn)
+		if wholly && needsSharedHost {
 			verdict.Problem = verdict.Unshared
 		}
 	}

@@ -89,7 +89,10 @@ func (r *reconciler) onTriggerChange(enqueue kube.Enqueue) error {
 		return err
 	}
 	_, err = r.canaries.OnChange(func(before, after *fissionv1.CanaryConfig) {
-		if before != nil && (after == nil || after.Generation != before.Generation || ended(after) != ended(before)) {
+		if before == nil {
+			return
+		}
+		if after == nil || after.Generation != before.Generation || ended(after) != ended(before) {
 			rolloutsOf(before.Namespace, before.Spec.Trigger)
 		}
 	})

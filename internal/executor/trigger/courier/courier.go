@@ -173,7 +173,7 @@ func (c *Courier) attempt(ctx context.Context, call Call, plan membership.Plan) 
 	return result, 0
 }
 
-// retryAfterOf is 0 unless a router has turned the call away unsent, for a reason that will pass.
+// retryAfterOf is 0 unless a router has turned the call away unsent, for a reason that is transient.
 func retryAfterOf(p *problem.Problem) time.Duration {
 	switch {
 	case p.Status == http.StatusTooManyRequests, p.Status == http.StatusServiceUnavailable:

@@ -137,7 +137,8 @@ func (p Policy) checkAnnotations(annotations map[string]string) *problem.Problem
 // checkTLS keeps a tenant to its own Secrets in Lodge's namespace, which a certificate controller may even write.
 func checkTLS(secret string, tenant membership.Tenant) *problem.Problem {
 	own := strings.HasPrefix(secret, tenant.Name+".")
-	if secret == "" || own || tenant.Installed && !strings.HasPrefix(secret, "lodge-") {
+	openToInstalled := tenant.Installed && !strings.HasPrefix(secret, "lodge-")
+	if secret == "" || own || openToInstalled {
 		return nil
 	}
 	return notAllowed("the name of TLS Secret %q must start with %q", secret, tenant.Name+".")

@@ -114,7 +114,8 @@ func (r *reconciler) Reconcile(ctx context.Context, req reconcile.Request) (reco
 	}
 
 	err := r.sync(ctx, nameOf(req.Namespace, req.Name), want)
-	if want != nil && (apierrors.IsInvalid(err) || apierrors.IsForbidden(err) || apierrors.IsBadRequest(err)) {
+	refused := apierrors.IsInvalid(err) || apierrors.IsForbidden(err) || apierrors.IsBadRequest(err)
+	if want != nil && refused {
 		why = problem.New(http.StatusUnprocessableEntity, lodgev1.ReasonIngressRefused, "%v", err)
 	} else if err != nil {
 		return reconcile.Result{}, err
