@@ -6,6 +6,8 @@ const (
 	ConditionProvisioned = "Provisioned"
 	// ConditionPlanApplied is true when the plan that the Namespace asks for is in effect.
 	ConditionPlanApplied = "PlanApplied"
+	// ConditionCallsAllowed is there, and false, while the plan allows no pod or no call. Tenants cannot read plans.
+	ConditionCallsAllowed = "CallsAllowed"
 )
 
 // Reasons of a Tenant.

@@ -3,7 +3,7 @@
 //
 // It changes nothing. It judges objects itself as well as by their status, so it
 // works while the executor is down, and it reports what the user's rights keep
-// it from checking rather than passing over it.
+// it from checking rather than skipping it in silence.
 package doctor
 
 import (
@@ -11,6 +11,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/client-go/discovery"
@@ -93,18 +94,21 @@ type exam struct {
 	client    client.Client
 	discovery discovery.DiscoveryInterface
 	checks    []Check
+	now       time.Time
 
 	// rules have Lodge's namespace, and the tenants that the executor's Deployment names.
 	rules membership.Rules
 	// executorDown is true only where that is known.
 	executorDown bool
+	// everywhere are the obstacles in the install, which every tenant meets.
+	everywhere obstacles
 	// reviewed counts the tenants whose grants have been reviewed.
 	reviewed int
 }
 
 // Run examines a cluster. What goes wrong in reaching it is part of the report.
 func Run(ctx context.Context, config *rest.Config, opts Options) (Report, error) {
-	e := &exam{Options: opts}
+	e := &exam{Options: opts, now: time.Now()}
 	config = kube.Unthrottled(config)
 	config.Timeout = cmp.Or(config.Timeout, requestTimeout)
 	var err error
@@ -129,16 +133,23 @@ func Run(ctx context.Context, config *rest.Config, opts Options) (Report, error)
 	return Report{Healthy: healthy, Checks: e.checks}, ctx.Err()
 }
 
+// last returns the latest check.
+func (e *exam) last() *Check { return &e.checks[len(e.checks)-1] }
+
 // subject is what a check is about.
 type subject struct{ link, namespace, name string }
 
 // add records a check, and returns it so that the caller can give a more exact remedy than its reason's.
 func (e *exam) add(s subject, verdict Verdict, reason, format string, args ...any) *Check {
-	e.checks = append(e.checks, Check{
+	e.checks = append(e.checks, e.check(s, verdict, reason, format, args...))
+	return e.last()
+}
+
+func (e *exam) check(s subject, verdict Verdict, reason, format string, args ...any) Check {
+	return Check{
 		Link: s.link, Namespace: s.namespace, Name: s.name, Verdict: verdict,
 		Reason: reason, Detail: fmt.Sprintf(format, args...), Remedy: e.remedy(reason, s),
-	})
-	return &e.checks[len(e.checks)-1]
+	}
 }
 
 func (e *exam) ok(s subject, format string, args ...any) { e.add(s, OK, "", format, args...) }

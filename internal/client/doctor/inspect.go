@@ -3,6 +3,7 @@ package doctor
 import (
 	"cmp"
 	"context"
+	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -15,12 +16,36 @@ import (
 	lodgev1 "lodge.dev/lodge/api/lodge/v1"
 	"lodge.dev/lodge/internal/base/code"
 	"lodge.dev/lodge/internal/base/problem"
+	"lodge.dev/lodge/internal/base/status"
 	"lodge.dev/lodge/internal/model/membership"
 	"lodge.dev/lodge/internal/model/podspec"
+	"lodge.dev/lodge/internal/model/references"
 	"lodge.dev/lodge/internal/model/routing"
 )
 
 // The functions of this file find what can be told without the executor, by the rules that it goes by itself.
+
+// inspect finds nothing in a kind that it does not know, which is judged by its status alone.
+func (s *site) inspect(ctx context.Context, obj status.Object) *problem.Problem {
+	switch obj := obj.(type) {
+	case *fissionv1.Environment:
+		return s.inspectEnvironment(obj)
+	case *fissionv1.Package:
+		return s.inspectPackage(obj)
+	case *fissionv1.Function:
+		return s.inspectFunction(ctx, obj)
+	case *fissionv1.HTTPTrigger:
+		return s.inspectRoute(obj)
+	case *fissionv1.TimeTrigger:
+		return s.inspectTarget(obj.Spec.FunctionReference)
+	case *fissionv1.KubernetesWatchTrigger:
+		return s.inspectWatch(obj)
+	case *fissionv1.MessageQueueTrigger:
+		return finding(lodgev1.ReasonNotServed, "Lodge stores MessageQueueTriggers but does not act on them")
+	default:
+		return nil
+	}
+}
 
 func (s *site) inspectEnvironment(env *fissionv1.Environment) *problem.Problem {
 	template, err := podspec.Config{}.Pool(env, s.plan)
@@ -37,55 +62,56 @@ func (s *site) inspectPackage(pkg *fissionv1.Package) *problem.Problem {
 	if code.Digest(pkg.Spec.Source) == "" && code.Digest(pkg.Spec.Deployment) == "" {
 		return finding(lodgev1.ReasonNoCode, "it has neither a source nor a deployment")
 	}
-	return cmp.Or(s.foreign("environment", pkg.Spec.Environment), s.lacksEnvironment(pkg.Spec.Environment.Name))
+	switch env := pkg.Spec.Environment; {
+	case env.Name != "" && !env.Within(s.name):
+		return finding(lodgev1.ReasonForeignReference, "spec.environment refers to %q in namespace %q", env.Name, env.Namespace)
+	case s.environments.lacks(s.name, env.Name):
+		return finding(lodgev1.ReasonEnvironmentNotFound, "Environment %q does not exist", env.Name)
+	default:
+		return nil
+	}
 }
 
 func (s *site) inspectFunction(ctx context.Context, fn *fissionv1.Function) *problem.Problem {
-	pkg := fn.Spec.Package.PackageRef
-	if found := cmp.Or(
-		s.foreign("environment", fn.Spec.Environment),
-		s.foreign("package.packageref", fissionv1.Reference{Name: pkg.Name, Namespace: pkg.Namespace}),
-		s.foreign("secrets", fn.Spec.Secrets...), s.foreign("configmaps", fn.Spec.ConfigMaps...),
-	); found != nil {
-		return found
-	}
-
-	var found *problem.Problem
-	if fn.Spec.Executor() == fissionv1.ExecutorContainer {
+	_, found := references.Follow(fn, references.Objects{Environment: s.environments.lookup(), Package: s.packages.lookup()})
+	if found == nil && fn.Spec.Executor() == fissionv1.ExecutorContainer {
 		template, err := podspec.Config{}.Deployment(fn, nil, s.plan)
 		if found = problem.As(err); err == nil {
 			found = cmp.Or(s.podSecurity(template), s.podFault(fissionv1.LabelFunctionName, fn.Name))
 		}
-	} else if found = s.lacksEnvironment(fn.Spec.Environment.Name); found == nil && s.packages.lacks(s.name, pkg.Name) {
-		found = finding(lodgev1.ReasonPackageNotFound, "Package %q does not exist", pkg.Name)
 	}
-	if found != nil {
+	if found != nil && !found.Transient() {
 		return found
 	}
-	return cmp.Or(
-		s.lacksConfig(ctx, "Secret", lodgev1.ReasonSecretNotFound, fn.Spec.Secrets),
-		s.lacksConfig(ctx, "ConfigMap", lodgev1.ReasonConfigMapNotFound, fn.Spec.ConfigMaps),
-	)
+	return cmp.Or(s.lacksConfig(ctx, fn), found)
 }
 
-// routeInspector judges routes among those of their own tenant. Hosts and limits are left to status.
-func (s *site) routeInspector() func(*fissionv1.HTTPTrigger) *problem.Problem {
+// routeTable has the routes of this tenant alone. Hosts and limits are left to status.
+func (s *site) routeTable() *routing.Table {
 	table := routing.NewTable(routing.Options{SharedHost: true})
 	table.SetTenant(membership.Tenant{Member: membership.Member{Name: s.name, Installed: true}, Plan: membership.PlanOf(nil)})
 	for _, fn := range s.functions[s.name] {
 		table.SetFunction(fn)
 	}
-	for _, trigger := range s.routes[s.name] {
-		table.SetTrigger(trigger)
-	}
-	return func(trigger *fissionv1.HTTPTrigger) *problem.Problem {
-		verdict, _ := table.Judge(trigger)
-		if p := verdict.Problem; p != nil && (p.Reason == lodgev1.ReasonInvalidRoute || p.Reason == lodgev1.ReasonDuplicateRoute ||
-			(p.Reason == lodgev1.ReasonFunctionNotFound && s.functions != nil)) {
-			return p
+	for _, kind := range s.kinds {
+		for _, obj := range kind.shelf[s.name] {
+			if trigger, ok := obj.(*fissionv1.HTTPTrigger); ok {
+				table.SetTrigger(trigger)
+			}
 		}
-		return nil
 	}
+	return table
+}
+
+func (s *site) inspectRoute(trigger *fissionv1.HTTPTrigger) *problem.Problem {
+	judged := []string{lodgev1.ReasonInvalidRoute, lodgev1.ReasonDuplicateRoute}
+	if s.functions != nil {
+		judged = append(judged, lodgev1.ReasonFunctionNotFound)
+	}
+	if verdict, _ := s.routes.Judge(trigger); verdict.Problem != nil && slices.Contains(judged, verdict.Problem.Reason) {
+		return verdict.Problem
+	}
+	return nil
 }
 
 func (s *site) inspectWatch(watch *fissionv1.KubernetesWatchTrigger) *problem.Problem {
@@ -102,31 +128,18 @@ func (s *site) inspectTarget(ref fissionv1.FunctionReference) *problem.Problem {
 	return nil
 }
 
-func (s *site) foreign(field string, refs ...fissionv1.Reference) *problem.Problem {
-	for _, ref := range refs {
-		if ref.Name != "" && !ref.Within(s.name) {
-			return finding(lodgev1.ReasonForeignReference, "spec.%s refers to %q in namespace %q", field, ref.Name, ref.Namespace)
-		}
-	}
-	return nil
-}
-
-func (s *site) lacksEnvironment(name string) *problem.Problem {
-	if s.environments.lacks(s.name, name) {
-		return finding(lodgev1.ReasonEnvironmentNotFound, "Environment %q does not exist", name)
-	}
-	return nil
-}
-
 // lacksConfig asks for metadata alone, so no secret value reaches this machine.
-func (s *site) lacksConfig(ctx context.Context, kind, reason string, refs []fissionv1.Reference) *problem.Problem {
-	for _, ref := range refs {
-		obj := &metav1.PartialObjectMetadata{TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: kind}}
-		switch err := s.client.Get(ctx, client.ObjectKey{Namespace: s.name, Name: ref.Name}, obj); {
+func (s *site) lacksConfig(ctx context.Context, fn *fissionv1.Function) *problem.Problem {
+	for _, config := range references.Configs(fn) {
+		if !config.CanExist() {
+			return config.Missing()
+		}
+		obj := &metav1.PartialObjectMetadata{TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: config.Kind}}
+		switch err := s.client.Get(ctx, client.ObjectKey{Namespace: s.name, Name: config.Name}, obj); {
 		case apierrors.IsNotFound(err):
-			return finding(reason, "%s %q does not exist", kind, ref.Name)
-		case apierrors.IsForbidden(err):
-			s.unread(subject{kind, s.name, ref.Name}, "read it", err)
+			return config.Missing()
+		case err != nil:
+			s.unread(subject{config.Kind, s.name, config.Name}, "read it", err)
 		}
 	}
 	return nil

@@ -17,15 +17,17 @@ import (
 
 	fissionv1 "lodge.dev/lodge/api/fission/v1"
 	lodgev1 "lodge.dev/lodge/api/lodge/v1"
+	"lodge.dev/lodge/internal/base/kube"
 	"lodge.dev/lodge/internal/model/membership"
 	"lodge.dev/lodge/internal/model/podspec"
+	"lodge.dev/lodge/internal/protocol/lease"
 )
 
 const (
 	requestTimeout = 30 * time.Second
 
-	executor      = "executor"
-	executorLease = "lodge-executor"
+	executor = "executor"
+	router   = "router"
 	// renewalWait is several times the interval at which a leader renews its Lease.
 	renewalWait = 3 * time.Second
 )
@@ -52,21 +54,18 @@ func (e *exam) identify(ctx context.Context) platform {
 		}
 	}
 	fission, lodge := served[fissionv1.GroupVersion().String()], served[lodgev1.GroupVersion().String()]
-	if len(fission) > 0 && (e.Migration || len(lodge) == 0 || e.fissionRuns(ctx)) {
+	if len(fission) > 0 && e.migrating(ctx, len(lodge) > 0) {
 		return runsFission
 	}
 
 	var missing []string
-	for _, name := range strings.Fields(`environments packages functions httptriggers timetriggers
-		kuberneteswatchtriggers messagequeuetriggers canaryconfigs tenants`) {
-		if all := slices.Concat(fission, lodge); !slices.Contains(all, name) {
-			missing = append(missing, name)
-		} else if !slices.Contains(all, name+"/status") {
-			missing = append(missing, name+"/status")
+	for _, kind := range kube.Kinds() {
+		for _, name := range []string{kind.Resource, kind.Resource + "/status"} {
+			if !slices.Contains(served[kind.GroupVersion().String()], name) {
+				missing = append(missing, name)
+				break
+			}
 		}
-	}
-	if !slices.Contains(lodge, "tenantplans") {
-		missing = append(missing, "tenantplans")
 	}
 	if len(missing) > 0 {
 		e.add(subject{link: linkCRDs}, Fault, ReasonNotInstalled, "the API server does not serve %s", strings.Join(missing, ", "))
@@ -74,6 +73,11 @@ func (e *exam) identify(ctx context.Context) platform {
 	}
 	e.ok(subject{link: linkCRDs}, "all kinds of fission.io and lodge.dev are served")
 	return runsLodge
+}
+
+// migrating reports whether Fission's objects are to be examined for a move to Lodge.
+func (e *exam) migrating(ctx context.Context, lodgeInstalled bool) bool {
+	return e.Migration || !lodgeInstalled || e.fissionRuns(ctx)
 }
 
 // fissionRuns tells the middle of a migration, when the CRDs are Lodge's and the executor is not yet.
@@ -95,18 +99,21 @@ func (e *exam) components(ctx context.Context) {
 			"namespace %s has none of Lodge's Deployments: it runs outside the cluster, as in lodge-dev, or in another --lodge-namespace", e.LodgeNamespace)
 		return
 	}
-	for _, name := range []string{executor, "router", "storagesvc"} {
+	for _, name := range []string{executor, router, "storagesvc"} {
 		s := subject{link: linkComponent, name: name}
 		i := slices.IndexFunc(deployments.Items, func(d appsv1.Deployment) bool { return d.Name == name })
 		if i < 0 {
 			e.add(s, Fault, ReasonNotInstalled, "namespace %s has no Deployment %s", e.LodgeNamespace, name)
-			continue
+		} else {
+			e.deployment(ctx, s, &deployments.Items[i])
 		}
-		deployment := &deployments.Items[i]
-		if name == executor {
-			e.rules.Installed = membership.InstalledFromEnv(environment(deployment))
+		switch {
+		case name == executor && i >= 0:
+			e.rules.Installed = membership.InstalledFromEnv(environment(&deployments.Items[i]))
+		case name == router && e.last().Verdict == Fault:
+			note(&e.everywhere.toCalls, e.last())
+			e.everywhere.toCalls.Detail = "no router runs"
 		}
-		e.deployment(ctx, s, deployment)
 	}
 }
 
@@ -142,33 +149,32 @@ func (e *exam) whyUnready(ctx context.Context, deployment *appsv1.Deployment) st
 	return ""
 }
 
-// leader proves that an executor leads by seeing it renew its Lease, which needs no two clocks to agree.
+// leader proves that an executor leads by seeing it renew its Lease.
 func (e *exam) leader(ctx context.Context) {
-	s, key := subject{link: linkComponent, name: executor}, client.ObjectKey{Namespace: e.LodgeNamespace, Name: executorLease}
+	s, key := subject{link: linkComponent, name: executor}, client.ObjectKey{Namespace: e.LodgeNamespace, Name: lease.LeaderLease}
 	var first, latest coordinationv1.Lease
 	err := e.client.Get(ctx, key, &first)
 	if client.IgnoreNotFound(err) != nil {
 		e.unread(s, "read the executor's Lease", err)
 		return
 	}
-	held := func(lease *coordinationv1.Lease) bool { return ptr.Deref(lease.Spec.HolderIdentity, "") != "" }
 	if !apierrors.IsNotFound(err) {
 		// A leader that is slow to renew leads until its Lease runs out.
 		patience := renewalWait
-		if held(&first) {
-			patience = max(patience, time.Duration(ptr.Deref(first.Spec.LeaseDurationSeconds, 0))*time.Second)
+		if lease.LeaderOf(&first) != "" {
+			patience = lease.LeaderTerm
 		}
-		err = wait.PollUntilContextTimeout(ctx, 100*time.Millisecond, min(patience, requestTimeout), false, func(ctx context.Context) (bool, error) {
+		err = wait.PollUntilContextTimeout(ctx, 100*time.Millisecond, patience, false, func(ctx context.Context) (bool, error) {
 			latest = coordinationv1.Lease{}
-			return e.client.Get(ctx, key, &latest) == nil && held(&latest) && latest.ResourceVersion != first.ResourceVersion, nil
+			return e.client.Get(ctx, key, &latest) == nil && lease.Renewed(&first, &latest), nil
 		})
 	}
 	if e.executorDown = err != nil; e.executorDown {
 		e.add(s, Fault, ReasonComponentDown, "no executor renews Lease %s, so no tenant or pod is started and status may be out of date", key)
+		note(&e.everywhere.toPods, e.last())
 		return
 	}
-	address, _, _ := strings.Cut(*latest.Spec.HolderIdentity, "_")
-	e.ok(s, "the one at %s leads", address)
+	e.ok(s, "the one at %s leads", lease.LeaderOf(&latest).Address())
 }
 
 // environment looks up the variables that a Deployment's containers have as plain values.

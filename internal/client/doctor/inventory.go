@@ -2,6 +2,7 @@ package doctor
 
 import (
 	"context"
+	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
@@ -13,6 +14,8 @@ import (
 	fissionv1 "lodge.dev/lodge/api/fission/v1"
 	lodgev1 "lodge.dev/lodge/api/lodge/v1"
 	"lodge.dev/lodge/internal/base/code"
+	"lodge.dev/lodge/internal/base/kube"
+	"lodge.dev/lodge/internal/base/status"
 )
 
 const pageSize = 200
@@ -35,16 +38,21 @@ func (s shelf[T]) lacks(namespace, name string) bool {
 	return s != nil && !ok
 }
 
+// lookup returns get, or nil if the kind could not be read.
+func (s shelf[T]) lookup() func(namespace, name string) (T, bool) {
+	if s == nil {
+		return nil
+	}
+	return s.get
+}
+
 // inventory is read with one list for each kind, however many tenants there are.
 type inventory struct {
+	// kinds has all that tenants write. The three that others refer to follow by themselves.
+	kinds        []kindShelf
 	environments shelf[*fissionv1.Environment]
 	packages     shelf[*fissionv1.Package]
 	functions    shelf[*fissionv1.Function]
-	routes       shelf[*fissionv1.HTTPTrigger]
-	timers       shelf[*fissionv1.TimeTrigger]
-	watches      shelf[*fissionv1.KubernetesWatchTrigger]
-	queues       shelf[*fissionv1.MessageQueueTrigger]
-	canaries     shelf[*fissionv1.CanaryConfig]
 
 	tenants  shelf[*lodgev1.Tenant]
 	plans    shelf[*lodgev1.TenantPlan]
@@ -53,19 +61,45 @@ type inventory struct {
 	pods     shelf[*corev1.Pod]
 }
 
-// readObjects reads Fission's kinds.
+type kindShelf struct {
+	name  string
+	empty client.Object
+	shelf shelf[status.Object]
+}
+
+// readObjects reads the kinds that tenants write.
 func (e *exam) readObjects(ctx context.Context) *inventory {
-	in := client.InNamespace(e.Namespace)
-	return &inventory{
-		environments: read[*fissionv1.Environment](ctx, e, &fissionv1.EnvironmentList{}, in),
-		packages:     read[*fissionv1.Package](ctx, e, &fissionv1.PackageList{}, in),
-		functions:    read[*fissionv1.Function](ctx, e, &fissionv1.FunctionList{}, in),
-		routes:       read[*fissionv1.HTTPTrigger](ctx, e, &fissionv1.HTTPTriggerList{}, in),
-		timers:       read[*fissionv1.TimeTrigger](ctx, e, &fissionv1.TimeTriggerList{}, in),
-		watches:      read[*fissionv1.KubernetesWatchTrigger](ctx, e, &fissionv1.KubernetesWatchTriggerList{}, in),
-		queues:       read[*fissionv1.MessageQueueTrigger](ctx, e, &fissionv1.MessageQueueTriggerList{}, in),
-		canaries:     read[*fissionv1.CanaryConfig](ctx, e, &fissionv1.CanaryConfigList{}, in),
+	var kinds []kindShelf
+	for _, kind := range kube.TenantKinds() {
+		kinds = append(kinds, kindShelf{kind.Kind, kind.Object, read[status.Object](ctx, e, kind.List, client.InNamespace(e.Namespace))})
 	}
+	return newInventory(kinds)
+}
+
+func newInventory(kinds []kindShelf) *inventory {
+	return &inventory{
+		kinds:        kinds,
+		environments: shelfOf[*fissionv1.Environment](kinds),
+		packages:     shelfOf[*fissionv1.Package](kinds),
+		functions:    shelfOf[*fissionv1.Function](kinds),
+	}
+}
+
+func shelfOf[T client.Object](kinds []kindShelf) shelf[T] {
+	for _, kind := range kinds {
+		if _, ok := kind.empty.(T); !ok || kind.shelf == nil {
+			continue
+		}
+		typed := shelf[T]{}
+		for namespace, objects := range kind.shelf {
+			for _, obj := range objects {
+				one, _ := obj.(T)
+				typed[namespace] = append(typed[namespace], one)
+			}
+		}
+		return typed
+	}
+	return nil
 }
 
 // readTenancy adds what Lodge keeps and runs in tenants, and what limits them.
@@ -80,7 +114,7 @@ func (e *exam) readTenancy(ctx context.Context, inv *inventory) {
 
 // holdsObjects reports whether someone meant a namespace to run functions.
 func (inv *inventory) holdsObjects(namespace string) bool {
-	return len(inv.environments[namespace])+len(inv.functions[namespace])+len(inv.routes[namespace]) > 0
+	return slices.ContainsFunc(inv.kinds, func(kind kindShelf) bool { return len(kind.shelf[namespace]) > 0 })
 }
 
 // read lists a kind page by page, and records it if that fails.

@@ -20,12 +20,10 @@ func (e *exam) migration(ctx context.Context) {
 	watched, known := e.fissionSettings(ctx)
 
 	inv := e.readObjects(ctx)
-	names := slices.Concat(
-		slices.Collect(maps.Keys(inv.environments)), slices.Collect(maps.Keys(inv.packages)),
-		slices.Collect(maps.Keys(inv.functions)), slices.Collect(maps.Keys(inv.routes)),
-		slices.Collect(maps.Keys(inv.timers)), slices.Collect(maps.Keys(inv.watches)),
-		slices.Collect(maps.Keys(inv.queues)), slices.Collect(maps.Keys(inv.canaries)),
-	)
+	var names []string
+	for _, kind := range inv.kinds {
+		names = slices.AppendSeq(names, maps.Keys(kind.shelf))
+	}
 	slices.Sort(names)
 	for _, name := range slices.Compact(names) {
 		s := &site{exam: e, inventory: inv, name: name, plan: membership.PlanOf(nil)}

@@ -15,55 +15,50 @@ import (
 
 // objects judges each of a namespace's objects, after those that it depends on.
 func (s *site) objects(ctx context.Context) {
-	for _, env := range s.environments[s.name] {
-		s.judge(env, s.inspectEnvironment(env))
-	}
-	for _, pkg := range s.packages[s.name] {
-		s.judge(pkg, s.inspectPackage(pkg))
-	}
-	for _, fn := range s.functions[s.name] {
-		s.judge(fn, s.inspectFunction(ctx, fn))
-	}
-	inspectRoute := s.routeInspector()
-	for _, trigger := range s.routes[s.name] {
-		s.judge(trigger, inspectRoute(trigger))
-	}
-	for _, timer := range s.timers[s.name] {
-		s.judge(timer, s.inspectTarget(timer.Spec.FunctionReference))
-	}
-	for _, watch := range s.watches[s.name] {
-		s.judge(watch, s.inspectWatch(watch))
-	}
-	for _, queue := range s.queues[s.name] {
-		s.judge(queue, finding(lodgev1.ReasonNotServed, "Lodge stores MessageQueueTriggers but does not act on them"))
-	}
-	for _, canary := range s.canaries[s.name] {
-		s.judge(canary, nil)
+	s.routes, s.mute = s.routeTable(), map[string]Check{}
+	for _, kind := range s.kinds {
+		for _, obj := range kind.shelf[s.name] {
+			about := subject{kind.name, s.name, obj.GetName()}
+			check := s.judge(about, obj, s.inspect(ctx, obj))
+			if fn, ok := obj.(*fissionv1.Function); ok {
+				check = s.judgeAnswers(about, fn, check)
+			} else {
+				check = s.judgeTargets(obj, check)
+			}
+			s.checks = append(s.checks, check)
+		}
 	}
 }
 
 // judge weighs an object's status against the doctor's own finding. Status knows
 // more, such as why code did not load, but only while the executor keeps it current.
-func (s *site) judge(obj status.Object, found *problem.Problem) {
-	about := subject{s.kindOf(obj), s.name, obj.GetName()}
+func (s *site) judge(about subject, obj status.Object, found *problem.Problem) Check {
 	ready := status.Ready(obj)
-	current := ready.Status != "" && ready.ObservedGeneration == obj.GetGeneration() &&
+	current := describesSpec(obj) &&
 		!slices.Contains([]string{lodgev1.ReasonNotATenant, lodgev1.ReasonSuspended, lodgev1.ReasonTenantNotReady}, ready.Reason)
+	statusExplains := s.active && !s.executorDown && current && ready.Status == metav1.ConditionFalse
 
 	switch {
-	case found != nil && (s.executorDown || !s.active || !current || ready.Status != metav1.ConditionFalse):
-		s.problem(about, Fault, found)
+	case found != nil && !statusExplains && found.Transient():
+		return s.check(about, Warning, found.Reason, "%s", found.Detail)
+	case found != nil && !statusExplains:
+		return s.check(about, Fault, found.Reason, "%s", found.Detail)
 	case !s.active:
-		s.ok(about, "nothing is wrong with its spec")
+		return s.check(about, OK, "", "nothing is wrong with its spec")
 	case !current:
-		s.add(about, Warning, ReasonNotReported, "the executor has not reported on its current spec")
+		return s.check(about, Warning, ReasonNotReported, "the executor has not reported on its current spec")
 	case ready.Status == metav1.ConditionTrue:
-		s.judgeReady(about, obj, ready)
+		return s.judgeReady(about, obj, ready)
 	case ready.Status == metav1.ConditionUnknown || s.underway(obj, ready.Reason):
-		s.add(about, Warning, ready.Reason, "%s", ready.Message)
+		return s.check(about, Warning, ready.Reason, "%s", ready.Message)
 	default:
-		s.add(about, Fault, ready.Reason, "%s", ready.Message)
+		return s.check(about, Fault, ready.Reason, "%s", ready.Message)
 	}
+}
+
+func describesSpec(obj status.Object) bool {
+	ready := status.Ready(obj)
+	return ready.Status != "" && ready.ObservedGeneration == obj.GetGeneration()
 }
 
 // underway reports whether an object only waits, for a build for example.
@@ -78,21 +73,18 @@ func (s *site) underway(obj status.Object, reason string) bool {
 }
 
 // judgeReady looks for what holds back an object that does its job.
-func (s *site) judgeReady(about subject, obj status.Object, ready metav1.Condition) {
+func (s *site) judgeReady(about subject, obj status.Object, ready metav1.Condition) Check {
 	conditions := obj.Observation().Conditions
 	if shared := meta.FindStatusCondition(conditions, lodgev1.ConditionSharedHost); shared != nil && shared.Reason == lodgev1.ReasonRouteConflict {
-		s.add(about, s.intended(), shared.Reason, "%s", shared.Message)
-		return
+		return s.check(about, s.intended(), shared.Reason, "%s", shared.Message)
 	}
 	for _, condition := range conditions {
 		if condition.Status == metav1.ConditionFalse && condition.Type != lodgev1.ConditionSharedHost {
-			s.add(about, Warning, condition.Reason, "%s is false: %s", condition.Type, condition.Message)
-			return
+			return s.check(about, Warning, condition.Reason, "%s is false: %s", condition.Type, condition.Message)
 		}
 	}
 	if ready.Reason == lodgev1.ReasonNotLoadedYet {
-		s.ok(about, "its code has not been tried yet; to try it, run: lodge invoke %s -n %s", about.name, s.name)
-		return
+		return s.check(about, OK, "", "its code has not been tried yet; to try it, run: lodge invoke %s -n %s", about.name, s.name)
 	}
-	s.ok(about, "%s", ready.Message)
+	return s.check(about, OK, "", "%s", ready.Message)
 }

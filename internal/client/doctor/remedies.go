@@ -124,6 +124,8 @@ func functionRemedies() []Remedy {
 			"To try it, run `lodge invoke NAME -n NAMESPACE`."),
 		well(lodgev1.ReasonUpdating, "Pods with the current code are starting, or older ones still answer.",
 			"Wait with `kubectl wait function NAME -n NAMESPACE --for=condition=Ready`."),
+		amiss(ReasonStalled, "The Function has been `Updating` for five minutes longer than loading its code and ending its calls may take.",
+			"See what its pods wait for with `kubectl describe pods -n NAMESPACE -l functionName=NAME`, and read `lodge logs NAME -n NAMESPACE`."),
 		amiss(lodgev1.ReasonPackageNotFound, "The Function's Package does not exist.",
 			"Create it with `lodge deploy FILE --name NAME -n NAMESPACE`."),
 		amiss(lodgev1.ReasonPackageNotReady, "The Package has no runnable code yet, or its build failed.",

@@ -52,7 +52,8 @@ func TestEveryReasonHasOneRemedy(t *testing.T) {
 	for _, topic := range Remedies() {
 		for _, remedy := range topic.Remedies {
 			listed = append(listed, remedy.Reason)
-			if remedy.Cause == "" || (remedy.Action == "" && !remedy.Well) {
+			lacksAction := remedy.Action == "" && !remedy.Well
+			if remedy.Cause == "" || lacksAction {
 				t.Errorf("%s needs a cause and an action", remedy.Reason)
 			}
 		}

@@ -15,6 +15,8 @@ const (
 	ReasonComponentDown = "ComponentDown"
 	// ReasonNotReported: the executor has written no status for an object as it is now.
 	ReasonNotReported = "NotReported"
+	// ReasonStalled: a Function's update has outlasted all that it may wait for.
+	ReasonStalled = "Stalled"
 )
 
 // Remedy says why a reason is given and what to do about it, in Markdown.

@@ -18,6 +18,7 @@ import (
 	"lodge.dev/lodge/internal/base/status"
 	"lodge.dev/lodge/internal/model/membership"
 	"lodge.dev/lodge/internal/model/rights"
+	"lodge.dev/lodge/internal/model/routing"
 )
 
 // maxReviewedTenants bounds the access reviews of a run over all tenants, whose bindings all name the same roles.
@@ -36,6 +37,11 @@ type site struct {
 	planKnown bool
 	// active is true for a tenant that may run functions, so that its objects' status is about themselves.
 	active bool
+
+	obstacles
+	routes *routing.Table
+	// mute has the verdict on each function that does not answer.
+	mute map[string]Check
 }
 
 func (e *exam) tenants(ctx context.Context) {
@@ -97,12 +103,15 @@ func (s *site) intended() Verdict {
 
 func (s *site) examine(ctx context.Context) {
 	s.tenant, _ = s.inventory.tenants.get(s.name, s.name)
-	s.plan = membership.PlanOf(nil)
+	s.plan, s.obstacles = membership.PlanOf(nil), s.everywhere
 	if s.membership() {
 		s.active = s.suspension()
 		s.grants(ctx)
 		s.active = s.onboarding() && s.active
 		s.choosePlan()
+		s.closedPlan()
+	} else {
+		note(&s.toCalls, s.last())
 	}
 	s.quota()
 	s.objects(ctx)
@@ -116,7 +125,7 @@ func (s *site) suspension() bool {
 		suspended = member.Suspended
 	}
 	if suspended {
-		s.add(s.about(linkSuspension), s.intended(), lodgev1.ReasonSuspended, "the operator has suspended the tenant")
+		note(&s.toCalls, s.add(s.about(linkSuspension), s.intended(), lodgev1.ReasonSuspended, "the operator has suspended the tenant"))
 	}
 	return !suspended
 }
@@ -154,6 +163,7 @@ func (s *site) onboarding() bool {
 		s.ok(about, "%s", provisioned.Message)
 		return true
 	}
+	note(&s.toPods, s.last())
 	return false
 }
 
@@ -168,7 +178,8 @@ func (s *site) choosePlan() {
 		inEffect, applied = s.tenant.Status.Plan, meta.FindStatusCondition(s.tenant.Status.Conditions, lodgev1.ConditionPlanApplied)
 	}
 	stored, _ := s.plans.get("", inEffect)
-	s.plan, s.planKnown = membership.PlanOf(stored), stored != nil || (s.tenant != nil && inEffect == "")
+	builtIn := s.tenant != nil && inEffect == ""
+	s.plan, s.planKnown = membership.PlanOf(stored), stored != nil || builtIn
 
 	switch {
 	case asked != "" && s.plans.lacks("", asked):
@@ -180,6 +191,21 @@ func (s *site) choosePlan() {
 		s.ok(about, "the install has no default plan, so the built-in limits apply")
 	default:
 		s.add(about, Fault, applied.Reason, "%s", applied.Message)
+	}
+}
+
+// closedPlan finds a plan under which nothing answers. A user who may not read plans learns of it from the Tenant.
+func (s *site) closedPlan() {
+	why := s.plan.Closed()
+	if !s.planKnown && s.tenant != nil {
+		if closed := meta.FindStatusCondition(s.tenant.Status.Conditions, lodgev1.ConditionCallsAllowed); closed != nil {
+			why = finding(closed.Reason, "%s", closed.Message)
+		}
+	}
+	if why != nil {
+		s.problem(s.about(linkPlan), s.intended(), why).Remedy =
+			"Have an operator raise the limit, or run `lodge tenant add " + s.name + " --plan PLAN` with another plan."
+		note(&s.toCalls, s.last())
 	}
 }
 
@@ -200,7 +226,11 @@ func (s *site) quota() {
 			verdict = Warning
 		}
 		if len(full) > 0 {
-			s.add(about, verdict, lodgev1.ReasonQuotaExceeded, "no further pod can start: %s", strings.Join(full, ", "))
+			s.add(about, verdict, lodgev1.ReasonQuotaExceeded, "quota %s lets no further pod start: %s", quota.Name, strings.Join(full, ", "))
+			// A pod of Lodge's could be a spare to take, or an idle one that gives way.
+			if s.pods != nil && len(s.pods[s.name]) == 0 {
+				note(&s.toPods, s.last())
+			}
 		} else {
 			s.ok(about, "has room")
 		}

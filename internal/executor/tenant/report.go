@@ -28,6 +28,7 @@ func (p *reconciliation) reportOnboarding(ctx context.Context, report *lodgev1.T
 		t.Status.GatewayURL, t.Status.Runtimes = p.GatewayURL, p.Runtimes
 		setProvisioned(t, result)
 		setPlanApplied(t, tenant, errors.Join(result.resources, result.policy))
+		setCallsAllowed(t, tenant.Plan)
 		if inactive != nil {
 			status.SetProblem(t, inactive)
 			return
@@ -74,6 +75,14 @@ func setPlanApplied(t *lodgev1.Tenant, tenant membership.Tenant, unapplied error
 			fmt.Sprintf("TenantPlan %.253q does not exist, so %s", tenant.PlanName, instead))
 	default:
 		status.Set(t, lodgev1.ConditionPlanApplied, metav1.ConditionTrue, lodgev1.ReasonPlanApplied, "")
+	}
+}
+
+func setCallsAllowed(t *lodgev1.Tenant, plan membership.Plan) {
+	if why := plan.Closed(); why != nil {
+		status.Set(t, lodgev1.ConditionCallsAllowed, metav1.ConditionFalse, why.Reason, why.Detail)
+	} else {
+		meta.RemoveStatusCondition(&t.Status.Conditions, lodgev1.ConditionCallsAllowed)
 	}
 }
 

@@ -42,3 +42,17 @@ func OverLimit(limit string, allowed int64) *problem.Problem {
 	p.Limit, p.RetryAfter = limit, 1
 	return p
 }
+
+// Closed returns the limit of 0 under which no call can be answered, or nil.
+func (p Plan) Closed() *problem.Problem {
+	switch 0 {
+	case p.Pods:
+		return OverLimit("pods", 0)
+	case p.CallsInFlight:
+		return OverLimit("callsInFlight", 0)
+	case p.CallsPerSecond:
+		return OverLimit("callsPerSecond", 0)
+	default:
+		return nil
+	}
+}

@@ -172,6 +172,29 @@ func TestDoctorFindsPlantedFaults(t *testing.T) {
 	}
 }
 
+func TestDoctorFindsAPlanThatAllowsNoCall(t *testing.T) {
+	t.Parallel()
+	none := new(int32(0))
+	for limit, limits := range map[string]lodgev1.Limits{"pods": {Pods: none}, "callsInFlight": {CallsInFlight: none}, "callsPerSecond": {CallsPerSecond: none}} {
+		t.Run(limit, func(t *testing.T) {
+			t.Parallel()
+			c := framework.Shared(t)
+			plan := &lodgev1.TenantPlan{ObjectMeta: framework.Meta("", framework.Unique("closed")), Spec: lodgev1.TenantPlanSpec{Limits: limits}}
+			c.Create(t, plan)
+			tenant := c.Tenant(t, func(ns *corev1.Namespace) { ns.Annotations[lodgev1.AnnotationPlan] = plan.Name })
+			c.Deploy(t, tenant, "hello", "echo")
+			for _, u := range []user{operator(t, c), customer(t, c, tenant, "edit")} {
+				u.finds(tenant,
+					fault{"plan", lodgev1.ReasonLimitExceeded, limit + " to 0", "--plan"},
+					fault{"Function", lodgev1.ReasonLimitExceeded, limit + " to 0", ""},
+					fault{"HTTPTrigger", lodgev1.ReasonLimitExceeded, "hello does not answer", ""})
+			}
+			framework.Update(t, c, plan, func(plan *lodgev1.TenantPlan) { plan.Spec.Limits = lodgev1.Limits{} })
+			customer(t, c, tenant, "edit").findsNothing(tenant)
+		})
+	}
+}
+
 // The tests below disturb the whole install, so they do not run in parallel.
 
 func TestDoctorFindsAndMendsMissingRights(t *testing.T) {
@@ -210,6 +233,14 @@ func TestDoctorFindsAndMendsMissingRights(t *testing.T) {
 func TestWhileTheExecutorIsDown(t *testing.T) {
 	c := framework.Shared(t)
 	op, tenant := operator(t, c), c.Tenant(t)
+	c.AwaitReady(t, c.Deploy(t, tenant, "cold", "echo"), c.Deploy(t, tenant, "warm", "echo hi"))
+	c.AwaitBody(t, tenant, "/warm", "hi")
+	framework.Await(t, c, framework.Function(tenant, "warm", "binary"), func(fn *fissionv1.Function) error {
+		if labelled := c.Pods(t, tenant, map[string]string{fissionv1.LabelFunctionName: "warm"}); fn.Status.Pods == 0 || len(labelled) == 0 {
+			return fmt.Errorf("it has no pod: %+v", fn.Status)
+		}
+		return nil
+	})
 	c.Lodge.Executors[0].Stop()
 	defer c.Lodge.Restart(t, c.Lodge.Executors[0])
 
@@ -220,9 +251,12 @@ func TestWhileTheExecutorIsDown(t *testing.T) {
 	verify, add := op.start("verify", "--timeout", "15s"), op.start("tenant", "add", fresh, "--timeout", "15s")
 	op.finds(tenant,
 		fault{"component", doctor.ReasonComponentDown, "no executor", "kubectl logs"},
+		fault{"Function", doctor.ReasonComponentDown, "no call is answered", ""},
+		fault{"HTTPTrigger", doctor.ReasonComponentDown, "cold does not answer", ""},
 		fault{"Function", lodgev1.ReasonSecretNotFound, "db", ""},
 		fault{"Function", lodgev1.ReasonEnvironmentNotFound, "nope", ""},
 		fault{"HTTPTrigger", lodgev1.ReasonFunctionNotFound, "ghost", ""})
+	op.fails("doctor", tenant).says("ok Function " + tenant + "/warm")
 	if !slices.Equal(before, written(t, c, tenant)) {
 		t.Error("the doctor changed something")
 	}
