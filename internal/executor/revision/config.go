@@ -9,6 +9,7 @@ import (
 
 	fissionv1 "lodge.dev/lodge/api/fission/v1"
 	lodgev1 "lodge.dev/lodge/api/lodge/v1"
+	"lodge.dev/lodge/internal/model/references"
 )
 
 const (
@@ -53,25 +54,17 @@ func (c *configs) digestOf(ctx context.Context, api configReader, fn *fissionv1.
 	ctx, cancel := context.WithTimeout(ctx, readTimeout)
 	defer cancel()
 	var parts []string
-	for _, group := range []struct {
-		kind, reason string
-		refs         []fissionv1.Reference
-	}{
-		{"Secret", lodgev1.ReasonSecretNotFound, fn.Spec.Secrets},
-		{"ConfigMap", lodgev1.ReasonConfigMapNotFound, fn.Spec.ConfigMaps},
-	} {
-		for _, ref := range group.refs {
-			found, err := c.get(ctx, api, fn.Namespace, configRef{group.kind, ref.Name})
-			switch {
-			case err != nil:
-				return "", err
-			case found == "":
-				return "", broken(group.reason, "%s %q does not exist", group.kind, ref.Name)
-			case found == accountToken:
-				return "", broken(group.reason, "Secret %q is a service-account token, which function code may not have", ref.Name)
-			}
-			parts = append(parts, group.kind, ref.Name, found)
+	for _, config := range references.Configs(fn) {
+		found, err := c.get(ctx, api, fn.Namespace, configRef{config.Kind, config.Name})
+		switch {
+		case err != nil:
+			return "", err
+		case found == "":
+			return "", config.Missing()
+		case found == accountToken:
+			return "", broken(lodgev1.ReasonSecretNotFound, "Secret %q is a service-account token, which function code may not have", config.Name)
 		}
+		parts = append(parts, config.Kind, config.Name, found)
 	}
 	return digest(parts), nil
 }

@@ -8,9 +8,10 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"lodge.dev/lodge/internal/model/references"
 )
 
 // configReader reads Secrets and ConfigMaps from the API server.
@@ -48,8 +49,7 @@ func (r configReader) version(ctx context.Context, namespace string, ref configR
 }
 
 func (r configReader) read(ctx context.Context, namespace string, ref configRef) (content, error) {
-	// client-go refuses some names without asking, which would look like a passing fault.
-	if len(validation.IsDNS1123Subdomain(ref.name)) > 0 {
+	if !(references.Config{Kind: ref.kind, Name: ref.name}).CanExist() {
 		return content{}, nil
 	}
 	var (
