@@ -26,7 +26,7 @@ func (e *exam) migration(ctx context.Context) {
 	}
 	slices.Sort(names)
 	for _, name := range slices.Compact(names) {
-		s := &site{exam: e, inventory: inv, name: name, plan: membership.PlanOf(nil)}
+		s := &site{exam: e, inventory: inv, name: name, plan: membership.PlanOf(nil), specsOnly: true}
 		if why := e.rules.Reserved(name); why != nil {
 			e.problem(s.about(linkLabel), Fault, why).Remedy = "Move its objects to another namespace first; Lodge will not serve them here."
 		} else if known && !slices.Contains(watched, name) {

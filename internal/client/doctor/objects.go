@@ -22,7 +22,7 @@ func (s *site) objects(ctx context.Context) {
 			check := s.judge(about, obj, s.inspect(ctx, obj))
 			if fn, ok := obj.(*fissionv1.Function); ok {
 				check = s.judgeAnswers(about, fn, check)
-			} else {
+			} else if !s.specsOnly {
 				check = s.judgeTargets(obj, check)
 			}
 			s.checks = append(s.checks, check)

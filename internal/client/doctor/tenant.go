@@ -37,6 +37,8 @@ type site struct {
 	planKnown bool
 	// active is true for a tenant that may run functions, so that its objects' status is about themselves.
 	active bool
+	// specsOnly is true before a migration, when the question is what Lodge would refuse, not what answers.
+	specsOnly bool
 
 	obstacles
 	routes *routing.Table
