@@ -34,7 +34,7 @@ func (r *reader) reportFailures(ctx context.Context, fn *fissionv1.Function) boo
 			continue
 		}
 		if incident, ok := failure.(Incident); ok && r.heardFrom(incident.Pod) {
-			incident.Message = headline(incident.Message)
+			incident.Message = headline(fissionv1.Incident(incident))
 			failure = incident
 		}
 		r.report(failure)
@@ -72,11 +72,14 @@ func faultOf(fn *fissionv1.Function) *metav1.Condition {
 
 // repeats reports whether a condition only tells of an incident again.
 func repeats(fault *metav1.Condition, incident *fissionv1.Incident) bool {
-	return incident != nil && fault.Reason == incident.Reason && strings.Contains(fault.Message, headline(incident.Message))
+	return incident != nil && fault.Reason == incident.Reason && strings.Contains(fault.Message, headline(*incident))
 }
 
-// headline is the part of an incident's message that comes before the pod's last lines.
-func headline(message string) string {
-	first, _, _ := strings.Cut(message, "\n")
-	return first
+// headline is an incident's message without the pod's last lines, which follow a crash's cause and a colon.
+func headline(incident fissionv1.Incident) string {
+	if incident.Reason != lodgev1.ReasonCrashed {
+		return incident.Message
+	}
+	cause, _, _ := strings.Cut(incident.Message, ": ")
+	return cause
 }

@@ -60,12 +60,13 @@ func TestCrashTrace(t *testing.T) {
 	me.ok("deploy", save(t, t.TempDir(), "hello.sh", "echo hello"))
 	defer pauseExecutor(t, c)()
 
-	ended := runPod(t, c, tenant, corev1.RestartPolicyNever, "echo first words; echo last words; exit 3",
+	ended := runPod(t, c, tenant, corev1.RestartPolicyNever, "echo first words; echo more words; echo last words; exit 3",
 		func(s corev1.ContainerStatus) bool { return s.State.Terminated != nil })
 	setFault(t, c, tenant, "hello", lodgev1.ReasonCrashed, &fissionv1.Incident{
-		Time: metav1.NewTime(time.Now().Add(-time.Hour)), Pod: ended.Name, Reason: lodgev1.ReasonCrashed, Message: "exit code 3 (Error)\nlast words",
+		Time: metav1.NewTime(time.Now().Add(-time.Hour)), Pod: ended.Name, Reason: lodgev1.ReasonCrashed,
+		Message: `container "main" exited with code 3: ` + "more words\nlast words",
 	})
-	incident := "Crashed in pod " + ended.Name + ": exit code 3 (Error)"
+	incident := "Crashed in pod " + ended.Name + `: container "main" exited with code 3`
 
 	following := me.start("logs", "hello", "-f")
 	following.awaits(incident, "last words")
@@ -78,7 +79,7 @@ func TestCrashTrace(t *testing.T) {
 
 	c.Delete(t, ended)
 	c.AwaitGone(t, ended)
-	me.ok("logs", "hello").says(incident + " [incident] last words").omits("first words")
+	me.ok("logs", "hello").says(incident + ": more words [incident] last words").omits("first words")
 
 	restarted := runPod(t, c, tenant, corev1.RestartPolicyAlways, `[ -e ran ] && { echo second life; exec sleep 900; }; : >ran; echo first life; exit 1`,
 		func(s corev1.ContainerStatus) bool { return s.RestartCount == 1 && s.State.Running != nil })
