@@ -82,6 +82,7 @@ generate: ## Regenerate deepcopy code, the CRDs and deploy/ (needs helm)
 lint: lint-other lint-go lint-dev ## Run every linter
 
 lint-go:
+	go run ./hack/conditions
 	golangci-lint run --build-tags e2e ./...
 
 lint-dev:

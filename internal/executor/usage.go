@@ -21,7 +21,8 @@ func (e *executor) openMeter(ctx context.Context) error {
 		Exists: func(fn usage.Function) bool {
 			tenant, _ := e.directory.Lookup(fn.Tenant)
 			_, exists := functions.Get(fn.Tenant, fn.Name)
-			return tenant.UID == fn.TenantUID && (exists || fn.Name == "")
+			known := exists || fn.Name == ""
+			return tenant.UID == fn.TenantUID && known
 		},
 	})
 	e.metrics.MustRegister(e.meter)

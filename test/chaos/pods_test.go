@@ -5,6 +5,7 @@ package chaos_test
 import (
 	"errors"
 	"net/http"
+	"slices"
 	"strings"
 	"time"
 
@@ -19,10 +20,10 @@ import (
 )
 
 // busyTenant returns a tenant with a pool function and a newdeploy one, both under load.
-func (s *scene) busyTenant() (tenant string, names []string, l *load) {
+func (s *scene) busyTenant(edits ...func(*fissionv1.Function)) (tenant string, names []string, l *load) {
 	tenant, names = s.tenant(1), []string{"pooled", "deployed"}
-	s.deploy(tenant, "pooled", limits(20, 1))
-	s.deploy(tenant, "deployed", framework.Scaled(fissionv1.ExecutorDeployment, 1, 1))
+	s.deploy(tenant, "pooled", append(edits, limits(20, 1))...)
+	s.deploy(tenant, "deployed", append(edits, framework.Scaled(fissionv1.ExecutorDeployment, 1, 1))...)
 	for _, name := range names {
 		s.warm(tenant, name)
 	}
@@ -74,11 +75,11 @@ func podCrashes(s *scene) {
 	l.await(10)
 	l.stop()
 	for _, c := range l.history {
-		sentBeforeACrash := false
-		for _, crash := range crashes {
-			sentBeforeACrash = sentBeforeACrash || c.function == crash.function && c.began.Before(crash.began.Add(crash.took))
-		}
-		if c.err != nil && (c.status != http.StatusBadGateway || !sentBeforeACrash) {
+		sentBeforeACrash := slices.ContainsFunc(crashes, func(crash call) bool {
+			return c.function == crash.function && c.began.Before(crash.began.Add(crash.took))
+		})
+		excused := c.status == http.StatusBadGateway && sentBeforeACrash
+		if c.err != nil && !excused {
 			s.Errorf("a call that no dying process had been sent failed: %v", c.err)
 		}
 	}

@@ -87,7 +87,8 @@ func (g *greeter) change(t *testing.T, before, after string, do func()) {
 		for {
 			// A POST, since the client would repeat a GET whose connection broke.
 			got, err := g.c.Do(t.Context(), framework.Request{Tenant: g.tenant, Method: http.MethodPost, Path: g.path})
-			if err != nil || got.Status != http.StatusOK || (got.Text() != before && got.Text() != after) {
+			known := got.Text() == before || got.Text() == after
+			if err != nil || got.Status != http.StatusOK || !known {
 				t.Errorf("a call during the change got %s, %v", got, err)
 				return
 			}

@@ -171,7 +171,8 @@ func (q query) check(have exported, reasons string) error {
 			label, values := m[1], have[name][m[1]]
 			for value := range strings.SplitSeq(m[2], "|") {
 				unseen := strings.HasPrefix(value, "$") || label == "reason" && strings.Contains(reasons, "`"+value+"`")
-				if len(values) == 0 || !unseen && !slices.Contains(values, value) {
+				missing := !unseen && !slices.Contains(values, value)
+				if len(values) == 0 || missing {
 					return fmt.Errorf("%s: %s has no %s=%q", q.Expr, name, label, value)
 				}
 			}
