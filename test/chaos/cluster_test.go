@@ -88,7 +88,9 @@ func (s *scene) run(script string, args ...string) {
 }
 
 func (s *scene) signal(pod corev1.Pod, signal string) {
-	s.run("hack/cluster", "signal", signal, pod.Status.ContainerStatuses[0].ContainerID)
+	for _, container := range pod.Status.ContainerStatuses {
+		s.run("hack/cluster", "signal", signal, container.ContainerID)
+	}
 }
 
 func urlOf(pod corev1.Pod, port int) string {

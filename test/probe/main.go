@@ -4,6 +4,7 @@
 // that starts with "slow" takes three seconds to. Each answer is the line
 // "CODE POD PEAK", where PEAK is the most calls that the pod has had at once.
 // The query sleep=DURATION delays the answer, and exit=1 ends the process.
+// After block=1 it accepts connections and does nothing else, like a blocked event loop.
 package main
 
 import (
@@ -27,18 +28,20 @@ type probe struct {
 	// prefix is the answer up to the peak, once code has been loaded.
 	prefix        atomic.Pointer[string]
 	running, peak atomic.Int64
+	blocked       atomic.Bool
 }
 
 func main() {
+	p := &probe{}
 	// As a container's first process it gets no default handler.
 	stop := make(chan os.Signal, 1)
 	signal.Notify(stop, syscall.SIGTERM)
 	go func() {
 		<-stop
+		p.stayIfBlocked()
 		os.Exit(0)
 	}()
 
-	p := &probe{}
 	p.pod, _ = os.Hostname()
 	if code := os.Getenv("PROBE_CODE"); code != "" {
 		p.prefix.Store(new(code + " " + p.pod + " "))
@@ -48,6 +51,10 @@ func main() {
 }
 
 func (p *probe) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	if r.URL.RawQuery == "block=1" {
+		p.blocked.Store(true)
+	}
+	p.stayIfBlocked()
 	if r.URL.Path == "/v2/specialize" {
 		if err := p.load(r.Body); err != nil {
 			http.Error(w, err.Error(), http.StatusInternalServerError)
@@ -66,6 +73,12 @@ func (p *probe) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	work(r)
 	p.running.Add(-1)
 	_, _ = io.WriteString(w, *prefix+strconv.FormatInt(p.peak.Load(), 10))
+}
+
+func (p *probe) stayIfBlocked() {
+	if p.blocked.Load() {
+		select {}
+	}
 }
 
 func (p *probe) load(body io.Reader) error {
