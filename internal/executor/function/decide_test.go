@@ -284,6 +284,9 @@ func TestDecide(t *testing.T) {
 			func(s *situation) { s.warmPod("a", "new", none).Withheld = true }, outline{Withdraw: a, Ready: "False ContainerFailed"},
 		},
 
+		"a plan that allows no call leaves no function ready": {
+			func(s *situation) { s.tenant.Plan.CallsInFlight = 0 }, outline{Ready: "False LimitExceeded"},
+		},
 		"calls wait while room is made": {
 			func(s *situation) { s.wait(1); s.answers.pool.Obstacle = full },
 			outline{Claim: 1, Load: 1, AsksRoom: true, Ready: untried},

@@ -159,6 +159,11 @@ func (s *Scaler) functionChanged(before, after *fissionv1.Function) {
 	if after != nil {
 		s.queue.Add(keyOf(after))
 	}
+	if before != nil && after != nil {
+		for _, sibling := range membership.Overtakers(before, after, s.Functions.In) {
+			s.queue.Add(keyOf(sibling))
+		}
+	}
 	if gone := after == nil || keyOf(after) != keyOf(cmp.Or(before, after)); gone {
 		s.queue.Add(keyOf(before))
 		// Its place within the plan's limit is free.

@@ -99,6 +99,9 @@ func (s *situation) ready(loaded metav1.Condition) metav1.Condition {
 		}
 		return c
 	}
+	if closed := s.tenant.Plan.Closed(); closed != nil {
+		return because(metav1.ConditionFalse, closed)
+	}
 	switch loaded.Reason {
 	case lodgev1.ReasonUpdating:
 	case lodgev1.ReasonLive, lodgev1.ReasonNotLoadedYet:

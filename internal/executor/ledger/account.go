@@ -104,6 +104,8 @@ type claim struct {
 	bound, confirmed int
 	busy             int
 	used             bool
+	// suspect says that the router is checking the pod, and paused that it is told of another that does.
+	suspect, paused bool
 }
 
 func (a *account) pod(uid string) *pod { return a.byUID[uid] }
@@ -200,6 +202,10 @@ func (a *account) grant(now time.Time, routers []*router) {
 				c.granted, c.bound, c.confirmed = granted, max(c.bound, granted), min(c.confirmed, granted)
 				s.touch(a)
 			}
+			if paused := a.suspectedBesides(s, p); paused != c.paused {
+				c.paused = paused
+				s.touch(a)
+			}
 		}
 		if others := s.otherHolders(holders, routers); !slices.Equal(others, s.holders) {
 			s.holders = others
@@ -213,6 +219,10 @@ func (a *account) grant(now time.Time, routers []*router) {
 			s.touch(a)
 		}
 	}
+}
+
+func (a *account) suspectedBesides(s *share, p *pod) bool {
+	return slices.ContainsFunc(a.shares, func(other *share) bool { return other != s && other.router.connected() && other.peek(p).suspect })
 }
 
 // otherHolders returns where the router may pass calls. What an earlier leader said stands until that holder declares.
@@ -232,7 +242,7 @@ func (a *account) record(s *share, report lease.Report, now time.Time) {
 	// Any earlier report may be followed by the use of a grant that was on its way.
 	current := report.Ack >= s.seq
 	for _, c := range s.claims {
-		c.busy, c.used = 0, false
+		c.busy, c.used, c.suspect = 0, false, false
 		if current {
 			c.bound, c.confirmed = c.granted, 0
 		}
@@ -246,7 +256,7 @@ func (a *account) record(s *share, report lease.Report, now time.Time) {
 			continue
 		}
 		c := s.claim(p)
-		c.busy, c.used, c.bound = h.Busy, h.Used, max(c.bound, h.Held())
+		c.busy, c.used, c.suspect, c.bound = h.Busy, h.Used, h.Suspect, max(c.bound, h.Held())
 		if current {
 			c.confirmed = min(c.granted, h.Granted)
 		}

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"lodge.dev/lodge/internal/protocol/lease"
+	"lodge.dev/lodge/internal/router/holder"
 )
 
 func TestStuckPodIsLeasedNoMore(t *testing.T) {
@@ -67,5 +68,23 @@ func TestOutcomes(t *testing.T) {
 		if o, changed := w.ledger.Usage(p.fn).Outcomes, w.changed[p.fn] > 0; o.Unanswered != tt.unanswered || changed != tt.changed {
 			t.Errorf("after %s: Outcomes = %+v, changed = %t", tt.name, o, changed)
 		}
+	}
+}
+
+func TestOtherRoutersWaitForTheCheckOfASuspectPod(t *testing.T) {
+	for _, offer := range []Offer{{Slots: 4}, {Shared: true}} {
+		w, a, b, p := warm(t, offer)
+		var check *holder.Check
+		a.check = func(c holder.Check) { check = &c }
+		slot, _, _ := a.Enter(p.fn, holder.Options{})
+		slot.End(holder.TimedOut)
+		w.run(200 * time.Millisecond)
+
+		calls := []*call{w.call(a, p.fn, short), w.call(b, p.fn, short)}
+		if w.run(500 * time.Millisecond); p.served > 0 {
+			t.Fatalf("%+v: a call reached the pod while it was being checked", offer)
+		}
+		check.Done(holder.Alive)
+		w.finish(200*time.Millisecond, calls...)
 	}
 }

@@ -45,7 +45,7 @@ func (s *Session) issue(a *account) lease.Grant {
 	grant := lease.Grant{Function: a.fn, Seq: s.seq, Holders: share.holders, Eager: share.stance.eager}
 	for _, p := range a.pods {
 		if slots := share.peek(p).granted; slots > 0 {
-			grant.Leases = append(grant.Leases, lease.Lease{Pod: p.Pod, Slots: slots, Shared: p.Shared, Once: p.Once})
+			grant.Leases = append(grant.Leases, lease.Lease{Pod: p.Pod, Slots: slots, Shared: p.Shared, Once: p.Once, Paused: share.peek(p).paused})
 		}
 	}
 	if share.waiting > 0 && a.refusing() {

@@ -78,6 +78,8 @@ func simulate(t *testing.T, seed uint64, faults bool) {
 
 	s.stopped = true
 	s.await("faults and calls end", 2*time.Minute, func() bool { return len(s.later)+len(s.calls) == 0 })
+	s.run(lease.ReportInterval) // a report on its way may yet start a pod
+	s.await("the last pods start", time.Second, func() bool { return len(s.later) == 0 })
 	if s.served < 100 {
 		t.Errorf("only %d calls were served", s.served)
 	}

@@ -46,6 +46,8 @@ type node struct {
 	// provable says that a leader can find out that the router is dead.
 	provable bool
 	ended    []string
+	// check, if set, takes the checks that the router asks for.
+	check    func(holder.Check)
 	findings []message
 }
 
@@ -185,6 +187,10 @@ func (w *world) pod(uid string) *testPod {
 }
 
 func (w *world) check(n *node, c holder.Check) {
+	if n.check != nil {
+		n.check(c)
+		return
+	}
 	finding, takes := holder.Alive, step
 	switch p := w.pod(c.Pod.UID); {
 	case p.silent, p.stuck && c.Part == holder.Runtime:

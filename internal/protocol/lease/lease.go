@@ -73,6 +73,8 @@ type Lease struct {
 	Shared bool `json:"shared,omitempty"`
 	// Once pods take one call in their life.
 	Once bool `json:"once,omitempty"`
+	// Paused pods take no call for now, and for [MaxBan] at most: another router is checking whether they are stuck.
+	Paused bool `json:"paused,omitempty"`
 }
 
 // Report is all that a router has and needs of one function.
@@ -109,6 +111,8 @@ type Holding struct {
 	// Used and Broken say that a call began or ended, or that the pod could not be reached, since the last report.
 	Used   bool `json:"used,omitempty"`
 	Broken bool `json:"broken,omitempty"`
+	// Suspect says that a call there has timed out, and that the router is checking the pod.
+	Suspect bool `json:"suspect,omitempty"`
 	// Stuck says that the pod has stopped answering, and that the router sends it no more calls.
 	Stuck bool `json:"stuck,omitempty"`
 	// Spent says that a Once pod has been given its call.

@@ -56,7 +56,10 @@ type leased struct {
 // serving reports whether the pod is the router's to use, now or after a short while.
 func (p *leased) serving() bool { return p.granted > 0 && !p.spent && !p.stuck }
 
-func (p *leased) usable() bool { return p.serving() && !p.banned && !p.suspect }
+func (p *leased) usable() bool { return p.serving() && !p.banned && !p.inQuestion() }
+
+// inQuestion reports whether this router or another is checking the pod after a timeout.
+func (p *leased) inQuestion() bool { return p.suspect || !p.paused.IsZero() }
 
 type peer struct {
 	address string
@@ -158,7 +161,8 @@ func (g *gate) pass(s *Slot) bool {
 
 // selfReliant reports whether calls do better to wait for the router's own slots than to be passed.
 func (g *gate) selfReliant() bool {
-	return !g.holder.leaving.Load() && slices.ContainsFunc(g.pods, (*leased).usable)
+	// Passing a call would only lead it to the same pod in question, through a router that has not heard.
+	return !g.holder.leaving.Load() && slices.ContainsFunc(g.pods, func(p *leased) bool { return p.serving() && !p.banned })
 }
 
 // vacate undoes occupy or pass.

@@ -76,6 +76,8 @@ type health struct {
 	timeouts            int
 	// A suspect pod is avoided until its runtime has been checked, a stuck one for good.
 	suspect, stuck bool
+	// paused is since when another router is known to suspect it.
+	paused time.Time
 
 	checking [Fetcher + 1]bool
 	asked    time.Time // when the fetcher last was
@@ -116,6 +118,7 @@ func (s *Slot) Answered(at time.Time) {
 	}
 	if p.suspect {
 		p.suspect = false
+		g.owe()
 		g.dispatch()
 	}
 }
@@ -150,6 +153,7 @@ func (g *gate) suspect(p *leased) {
 		return // it gets no other call anyway
 	}
 	p.suspect, p.unanswered = true, 0
+	g.owe()
 	if p.timeouts++; p.timeouts >= maxTimeouts {
 		g.condemn(p)
 	}
@@ -168,6 +172,9 @@ func (g *gate) watch(p *leased, now time.Time, step time.Duration, checks []Chec
 	}
 	if p.suspect && !p.checking[Runtime] {
 		begin(Runtime)
+	}
+	if now.Sub(p.paused) >= lease.MaxBan {
+		p.paused = time.Time{} // the executor may have gone before it could say so
 	}
 	if p.owed == 0 {
 		return checks

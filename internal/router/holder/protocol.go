@@ -211,6 +211,9 @@ func (g *gate) setLeases(leases []lease.Lease) {
 		}
 		delete(old, l.Pod.UID)
 		p.granted, p.shared, p.once = l.Slots, l.Shared, l.Once
+		if p.paused = (time.Time{}); l.Paused {
+			p.paused = g.holder.config.Now()
+		}
 		pods = append(pods, p)
 	}
 	for _, p := range g.pods {
@@ -245,7 +248,7 @@ func (g *gate) report(declare bool) lease.Report {
 		r.Answered, r.AnsweredAgo = true, now.Sub(at)
 	}
 	for _, p := range g.pods {
-		holding := lease.Holding{UID: p.pod.UID, Granted: p.granted, Busy: p.busy, Used: p.used, Broken: p.broken, Spent: p.spent, Stuck: p.stuck}
+		holding := lease.Holding{UID: p.pod.UID, Granted: p.granted, Busy: p.busy, Used: p.used, Broken: p.broken, Spent: p.spent, Suspect: p.suspect, Stuck: p.stuck}
 		if p.spent {
 			holding.Granted = 0
 		}
@@ -280,7 +283,7 @@ func (g *gate) prune(ended []string) []string {
 func (g *gate) tick(now time.Time, ended []string) []string {
 	avoiding := false
 	for _, p := range g.pods {
-		avoiding = p.lapse(now) || p.suspect || avoiding
+		avoiding = p.lapse(now) || p.inQuestion() || avoiding
 		p.doubted = p.doubted && now.Sub(p.until) < banMemory
 	}
 	for _, p := range g.peers {
