@@ -44,10 +44,10 @@ rules:
     resources: [tenants/status, tenantplans/status]
     verbs: [patch]
   - apiGroups: [fission.io]
-    resources: [environments, packages, functions, httptriggers, timetriggers, kuberneteswatchtriggers, messagequeuetriggers, canaryconfigs]
+    resources: [environments, packages, functions, functionversions, functionaliases, httptriggers, timetriggers, kuberneteswatchtriggers, messagequeuetriggers, canaryconfigs]
     verbs: [get, list, watch]
   - apiGroups: [fission.io]
-    resources: [environments/status, packages/status, functions/status, httptriggers/status, timetriggers/status, kuberneteswatchtriggers/status, messagequeuetriggers/status, canaryconfigs/status]
+    resources: [environments/status, packages/status, functions/status, functionversions/status, functionaliases/status, httptriggers/status, timetriggers/status, kuberneteswatchtriggers/status, messagequeuetriggers/status, canaryconfigs/status]
     verbs: [patch]
   - apiGroups: [""]
     resources: [events]
@@ -95,7 +95,7 @@ rules:
     resources: [tenantplans]
     verbs: [list, watch]
   - apiGroups: [fission.io]
-    resources: [functions, httptriggers]
+    resources: [functions, functionversions, functionaliases, httptriggers]
     verbs: [list, watch]
   - apiGroups: [""]
     resources: [pods]
@@ -165,7 +165,7 @@ rules:
     resources: [secrets, configmaps]
     verbs: [get]
   - apiGroups: [fission.io]
-    resources: [environments/finalizers, packages/finalizers, functions/finalizers]
+    resources: [environments/finalizers, packages/finalizers, functions/finalizers, functionversions/finalizers]
     verbs: [update]
   - apiGroups: [fission.io]
     resources: [httptriggers]
@@ -202,7 +202,7 @@ metadata:
     rbac.authorization.k8s.io/aggregate-to-admin: "true"
 rules:
   - apiGroups: [fission.io]
-    resources: [environments, packages, functions, httptriggers, timetriggers, kuberneteswatchtriggers, messagequeuetriggers, canaryconfigs]
+    resources: [environments, packages, functions, functionversions, functionaliases, httptriggers, timetriggers, kuberneteswatchtriggers, messagequeuetriggers, canaryconfigs]
     verbs: [get, list, watch]
   - apiGroups: [lodge.dev]
     resources: [tenants]
@@ -218,7 +218,7 @@ metadata:
     rbac.authorization.k8s.io/aggregate-to-admin: "true"
 rules:
   - apiGroups: [fission.io]
-    resources: [environments, packages, functions, httptriggers, timetriggers, kuberneteswatchtriggers, messagequeuetriggers, canaryconfigs]
+    resources: [environments, packages, functions, functionversions, functionaliases, httptriggers, timetriggers, kuberneteswatchtriggers, messagequeuetriggers, canaryconfigs]
     verbs: [create, update, patch, delete, deletecollection]
 ---
 # For customers: functions and nothing else. Kubernetes' own edit role also lets
@@ -231,7 +231,7 @@ metadata:
     app.kubernetes.io/part-of: lodge
 rules:
   - apiGroups: [fission.io]
-    resources: [environments, packages, functions, httptriggers, timetriggers, kuberneteswatchtriggers, messagequeuetriggers, canaryconfigs]
+    resources: [environments, packages, functions, functionversions, functionaliases, httptriggers, timetriggers, kuberneteswatchtriggers, messagequeuetriggers, canaryconfigs]
     verbs: [get, list, watch, create, update, patch, delete, deletecollection]
   - apiGroups: [lodge.dev]
     resources: [tenants]

@@ -61,7 +61,7 @@ func trim(schema *apiextensionsv1.JSONSchemaProps, embedded bool) {
 		case "podspec":
 			property.Required = nil
 			trim(&property, true)
-		case "container", "hpaMetrics", "hpaBehavior", "conditions", "tolerations":
+		case "container", "hpaMetrics", "hpaBehavior", "conditions", "tolerations", "env", "envFrom", "snapshot":
 			trim(&property, true)
 		default:
 			trim(&property, embedded)

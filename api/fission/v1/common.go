@@ -10,6 +10,11 @@ type Reference struct {
 	// +optional
 	// +kubebuilder:validation:MaxLength=63
 	Namespace string `json:"namespace"`
+	// MountPath is for a Function's secrets and configmaps alone. It is the folder of their
+	// files below /secrets or /configs, in place of <namespace>/<name>.
+	// +optional
+	// +kubebuilder:validation:MaxLength=253
+	MountPath string `json:"mountPath,omitempty"`
 }
 
 // Within reports whether the reference stays inside namespace.
@@ -30,12 +35,21 @@ const (
 //
 // +kubebuilder:validation:XValidation:rule="self.type != 'name' || (has(self.name) && size(self.name) > 0)",message="name is required when type is name",fieldPath=".name"
 // +kubebuilder:validation:XValidation:rule="self.type != 'function-weights' || (has(self.functionweights) && self.functionweights.exists(f, self.functionweights[f] > 0))",message="functionweights needs a weight above 0 when type is function-weights",fieldPath=".functionweights"
+// +kubebuilder:validation:XValidation:rule=`self.?alias.orValue("") == "" || self.?version.orValue("") == ""`,message="alias and version exclude each other",fieldPath=".alias"
+// +kubebuilder:validation:XValidation:rule=`self.type == "name" || (self.?alias.orValue("") == "" && self.?version.orValue("") == "")`,message="alias and version need type name",fieldPath=".type"
 type FunctionReference struct {
 	// +kubebuilder:validation:Enum=name;function-weights
 	Type FunctionReferenceType `json:"type"`
 	// +optional
 	// +kubebuilder:validation:MaxLength=63
 	Name string `json:"name"`
+	// Alias names a FunctionAlias of the function, and Version a FunctionVersion. With neither, the Function itself answers.
+	// +optional
+	// +kubebuilder:validation:MaxLength=63
+	Alias string `json:"alias,omitempty"`
+	// +optional
+	// +kubebuilder:validation:MaxLength=253
+	Version string `json:"version,omitempty"`
 	// FunctionWeights shares calls between functions in proportion.
 	// +optional
 	// +nullable

@@ -81,7 +81,7 @@ type FunctionSpec struct {
 	// +kubebuilder:validation:Minimum=0
 	// +kubebuilder:validation:Maximum=2147483647
 	Concurrency int `json:"concurrency,omitempty"`
-	// RequestsPerPod is the most calls at once in one poolmgr pod. 0 means 1.
+	// RequestsPerPod is the most calls at once in one poolmgr pod. 0 means 1, or 100 for a web app on Lodge's runtimes.
 	// +optional
 	// +kubebuilder:validation:Minimum=0
 	// +kubebuilder:validation:Maximum=2147483647
@@ -96,6 +96,54 @@ type FunctionSpec struct {
 	// PodSpec is the pod of a container function: one container with one port.
 	// +optional
 	PodSpec *corev1.PodSpec `json:"podspec,omitempty"`
+	// Env sets variables, from a value or from one key of a Secret or ConfigMap.
+	// +optional
+	// +kubebuilder:validation:MaxItems=256
+	Env []corev1.EnvVar `json:"env,omitempty"`
+	// EnvFrom sets a variable for each key of a Secret or ConfigMap. Env wins over it, and a later source over an earlier.
+	// +optional
+	// +kubebuilder:validation:MaxItems=64
+	EnvFrom []corev1.EnvFromSource `json:"envFrom,omitempty"`
+	// Streaming, even when empty, bounds a call by its silence and not by FunctionTimeout.
+	// +optional
+	Streaming *Streaming `json:"streaming,omitempty"`
+	// Versioning, even when empty, keeps a FunctionVersion of each change.
+	// +optional
+	Versioning *Versioning `json:"versioning,omitempty"`
+}
+
+// Streaming bounds a call whose answer comes bit by bit. The plan's limit on time still applies.
+type Streaming struct {
+	// Protocol is only a hint.
+	// +optional
+	// +kubebuilder:validation:Enum="";auto;sse;chunked;websocket
+	Protocol string `json:"protocol,omitempty"`
+	// IdleTimeoutSeconds is the function's longest silence, also before its first byte. 0 means 60.
+	// +optional
+	// +kubebuilder:validation:Minimum=0
+	// +kubebuilder:validation:Maximum=2147483647
+	IdleTimeoutSeconds int `json:"idleTimeoutSeconds,omitempty"`
+	// MaxDurationSeconds limits the whole call. 0 leaves that to the plan.
+	// +optional
+	// +kubebuilder:validation:Minimum=0
+	// +kubebuilder:validation:Maximum=2147483647
+	MaxDurationSeconds int `json:"maxDurationSeconds,omitempty"`
+}
+
+// VersioningManual leaves it to a client to publish versions.
+const VersioningManual = "manual"
+
+// Versioning says when versions are published, and how many are kept.
+type Versioning struct {
+	// Mode is auto unless it is manual.
+	// +optional
+	// +kubebuilder:validation:Enum="";auto;manual
+	Mode string `json:"mode,omitempty"`
+	// Retain is how many versions are kept, besides those in use. Unset means 10.
+	// +optional
+	// +kubebuilder:validation:Minimum=1
+	// +kubebuilder:validation:Maximum=2147483647
+	Retain *int `json:"retain,omitempty"`
 }
 
 // FunctionPackage names a Function's code.
@@ -187,6 +235,12 @@ type FunctionStatus struct {
 	// Pods is how many pods serve the Function.
 	// +optional
 	Pods int32 `json:"pods"`
+	// Version is the last FunctionVersion that has loaded. It serves while the spec cannot.
+	// +optional
+	Version string `json:"version,omitempty"`
+	// RequestsPerPod is what the runtime chose for the code, where the spec leaves that open.
+	// +optional
+	RequestsPerPod int `json:"requestsPerPod,omitempty"`
 	// LastIncident is the last time that a pod went wrong after it had loaded this revision.
 	// +optional
 	LastIncident *Incident `json:"lastIncident,omitempty"`

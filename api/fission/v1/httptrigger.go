@@ -70,6 +70,52 @@ type HTTPTriggerSpec struct {
 	CreateIngress bool `json:"createingress,omitempty"`
 	// +optional
 	IngressConfig IngressConfig `json:"ingressconfig,omitzero"`
+	// CORS has the router answer preflights, and mark answers for the origins that it allows.
+	// +optional
+	CORS *CORS `json:"corsConfig,omitempty"`
+	// APIKeys, if there are any, admit only the calls that bear one of them.
+	// +optional
+	// +listType=map
+	// +listMapKey=name
+	// +kubebuilder:validation:MaxItems=64
+	APIKeys []APIKey `json:"apiKeys,omitempty"`
+}
+
+// CORS says which web pages may call a route.
+type CORS struct {
+	// AllowOrigins are exact, as scheme://host[:port], or * for any.
+	// +optional
+	// +kubebuilder:validation:MaxItems=64
+	// +kubebuilder:validation:items:MaxLength=300
+	AllowOrigins []string `json:"allowOrigins,omitempty"`
+	// AllowMethods default to the trigger's.
+	// +optional
+	// +kubebuilder:validation:MaxItems=32
+	// +kubebuilder:validation:items:MaxLength=32
+	AllowMethods []string `json:"allowMethods,omitempty"`
+	// +optional
+	// +kubebuilder:validation:MaxItems=64
+	// +kubebuilder:validation:items:MaxLength=128
+	AllowHeaders []string `json:"allowHeaders,omitempty"`
+	// +optional
+	// +kubebuilder:validation:MaxItems=64
+	// +kubebuilder:validation:items:MaxLength=128
+	ExposeHeaders []string `json:"exposeHeaders,omitempty"`
+	// +optional
+	AllowCredentials bool `json:"allowCredentials,omitempty"`
+	// MaxAge is a duration such as 10m.
+	// +optional
+	// +kubebuilder:validation:MaxLength=32
+	MaxAge string `json:"maxAge,omitempty"`
+}
+
+// APIKey is the hash of a key that Lodge has generated. The key itself is stored nowhere.
+type APIKey struct {
+	// +kubebuilder:validation:MinLength=1
+	// +kubebuilder:validation:MaxLength=63
+	Name string `json:"name"`
+	// +kubebuilder:validation:Pattern=`^[0-9a-f]{64}$`
+	SHA256 string `json:"sha256"`
 }
 
 // IngressConfig shapes the Ingress that createingress asks for.

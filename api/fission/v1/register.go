@@ -31,6 +31,8 @@ func AddToScheme(s *runtime.Scheme) error {
 		&Environment{}, &EnvironmentList{},
 		&Package{}, &PackageList{},
 		&Function{}, &FunctionList{},
+		&FunctionVersion{}, &FunctionVersionList{},
+		&FunctionAlias{}, &FunctionAliasList{},
 		&HTTPTrigger{}, &HTTPTriggerList{},
 		&TimeTrigger{}, &TimeTriggerList{},
 		&KubernetesWatchTrigger{}, &KubernetesWatchTriggerList{},

@@ -19,6 +19,16 @@ const (
 	AnnotationPreload = "lodge.dev/preload"
 	// AnnotationReload on a Function makes a new revision whenever its value changes.
 	AnnotationReload = "lodge.dev/reload"
+	// AnnotationRuntime on an Environment names the runtime of the install's catalogue whose images it follows.
+	AnnotationRuntime = "lodge.dev/runtime"
+	// AnnotationCommand on a Function is the shell command of a program that listens on $PORT.
+	AnnotationCommand = "lodge.dev/command"
+	// AnnotationOwnPod on a poolmgr Function, set to "true", has pods made for it in
+	// place of spares, so that its resources and podspec apply.
+	AnnotationOwnPod = "lodge.dev/own-pod"
+	// AnnotationAwaitsCode on a Function holds its spec back while its Package still runs
+	// the code with this digest. That lets a client change both as one.
+	AnnotationAwaitsCode = "lodge.dev/awaits-code-after"
 )
 
 // LabelRole is on every object that Lodge makes for a tenant. Lodge watches

@@ -79,4 +79,7 @@ type RuntimeImages struct {
 	Image string `json:"image"`
 	// +optional
 	Builder string `json:"builder,omitempty"`
+	// Native is true for Lodge's own runtimes, which run web apps and take variables with the code.
+	// +optional
+	Native bool `json:"native,omitempty"`
 }

@@ -121,6 +121,10 @@ type Limits struct {
 	// +optional
 	// +kubebuilder:validation:Minimum=0
 	Watches *int32 `json:"watches,omitempty"`
+	// Versions counts the FunctionVersions of one Function.
+	// +optional
+	// +kubebuilder:validation:Minimum=0
+	Versions *int32 `json:"versions,omitempty"`
 	// Canaries counts the rollouts that have not ended.
 	// +optional
 	// +kubebuilder:validation:Minimum=0

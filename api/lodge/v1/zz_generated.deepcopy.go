@@ -57,6 +57,11 @@ func (in *Limits) DeepCopyInto(out *Limits) {
 		*out = new(int32)
 		**out = **in
 	}
+	if in.Versions != nil {
+		in, out := &in.Versions, &out.Versions
+		*out = new(int32)
+		**out = **in
+	}
 	if in.Canaries != nil {
 		in, out := &in.Canaries, &out.Canaries
 		*out = new(int32)

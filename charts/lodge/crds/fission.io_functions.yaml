@@ -477,6 +477,12 @@ spec:
                     Reference names another object. Lodge follows it only within the referring
                     object's namespace; an empty namespace means that one.
                   properties:
+                    mountPath:
+                      description: |-
+                        MountPath is for a Function's secrets and configmaps alone. It is the folder of their
+                        files below /secrets or /configs, in place of <namespace>/<name>.
+                      maxLength: 253
+                      type: string
                     name:
                       maxLength: 63
                       type: string
@@ -489,11 +495,132 @@ spec:
                 maxItems: 64
                 nullable: true
                 type: array
+              env:
+                description: Env sets variables, from a value or from one key of a
+                  Secret or ConfigMap.
+                items:
+                  properties:
+                    name:
+                      type: string
+                    value:
+                      type: string
+                    valueFrom:
+                      properties:
+                        configMapKeyRef:
+                          properties:
+                            key:
+                              type: string
+                            name:
+                              default: ""
+                              type: string
+                            optional:
+                              type: boolean
+                          required:
+                          - key
+                          type: object
+                          x-kubernetes-map-type: atomic
+                        fieldRef:
+                          properties:
+                            apiVersion:
+                              type: string
+                            fieldPath:
+                              type: string
+                          required:
+                          - fieldPath
+                          type: object
+                          x-kubernetes-map-type: atomic
+                        fileKeyRef:
+                          properties:
+                            key:
+                              type: string
+                            optional:
+                              default: false
+                              type: boolean
+                            path:
+                              type: string
+                            volumeName:
+                              type: string
+                          required:
+                          - key
+                          - path
+                          - volumeName
+                          type: object
+                          x-kubernetes-map-type: atomic
+                        resourceFieldRef:
+                          properties:
+                            containerName:
+                              type: string
+                            divisor:
+                              anyOf:
+                              - type: integer
+                              - type: string
+                              maxLength: 64
+                              pattern: ^[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?$
+                              x-kubernetes-int-or-string: true
+                            resource:
+                              type: string
+                          required:
+                          - resource
+                          type: object
+                          x-kubernetes-map-type: atomic
+                        secretKeyRef:
+                          properties:
+                            key:
+                              type: string
+                            name:
+                              default: ""
+                              type: string
+                            optional:
+                              type: boolean
+                          required:
+                          - key
+                          type: object
+                          x-kubernetes-map-type: atomic
+                      type: object
+                  required:
+                  - name
+                  type: object
+                maxItems: 256
+                type: array
+              envFrom:
+                description: EnvFrom sets a variable for each key of a Secret or ConfigMap.
+                  Env wins over it, and a later source over an earlier.
+                items:
+                  properties:
+                    configMapRef:
+                      properties:
+                        name:
+                          default: ""
+                          type: string
+                        optional:
+                          type: boolean
+                      type: object
+                      x-kubernetes-map-type: atomic
+                    prefix:
+                      type: string
+                    secretRef:
+                      properties:
+                        name:
+                          default: ""
+                          type: string
+                        optional:
+                          type: boolean
+                      type: object
+                      x-kubernetes-map-type: atomic
+                  type: object
+                maxItems: 64
+                type: array
               environment:
                 description: |-
                   Reference names another object. Lodge follows it only within the referring
                   object's namespace; an empty namespace means that one.
                 properties:
+                  mountPath:
+                    description: |-
+                      MountPath is for a Function's secrets and configmaps alone. It is the folder of their
+                      files below /secrets or /configs, in place of <namespace>/<name>.
+                    maxLength: 253
+                    type: string
                   name:
                     maxLength: 63
                     type: string
@@ -4527,7 +4654,7 @@ spec:
                 type: object
               requestsPerPod:
                 description: RequestsPerPod is the most calls at once in one poolmgr
-                  pod. 0 means 1.
+                  pod. 0 means 1, or 100 for a web app on Lodge's runtimes.
                 maximum: 2147483647
                 minimum: 0
                 type: integer
@@ -4606,6 +4733,12 @@ spec:
                     Reference names another object. Lodge follows it only within the referring
                     object's namespace; an empty namespace means that one.
                   properties:
+                    mountPath:
+                      description: |-
+                        MountPath is for a Function's secrets and configmaps alone. It is the folder of their
+                        files below /secrets or /configs, in place of <namespace>/<name>.
+                      maxLength: 253
+                      type: string
                     name:
                       maxLength: 63
                       type: string
@@ -4618,6 +4751,50 @@ spec:
                 maxItems: 64
                 nullable: true
                 type: array
+              streaming:
+                description: Streaming, even when empty, bounds a call by its silence
+                  and not by FunctionTimeout.
+                properties:
+                  idleTimeoutSeconds:
+                    description: IdleTimeoutSeconds is the function's longest silence,
+                      also before its first byte. 0 means 60.
+                    maximum: 2147483647
+                    minimum: 0
+                    type: integer
+                  maxDurationSeconds:
+                    description: MaxDurationSeconds limits the whole call. 0 leaves
+                      that to the plan.
+                    maximum: 2147483647
+                    minimum: 0
+                    type: integer
+                  protocol:
+                    description: Protocol is only a hint.
+                    enum:
+                    - ""
+                    - auto
+                    - sse
+                    - chunked
+                    - websocket
+                    type: string
+                type: object
+              versioning:
+                description: Versioning, even when empty, keeps a FunctionVersion
+                  of each change.
+                properties:
+                  mode:
+                    description: Mode is auto unless it is manual.
+                    enum:
+                    - ""
+                    - auto
+                    - manual
+                    type: string
+                  retain:
+                    description: Retain is how many versions are kept, besides those
+                      in use. Unset means 10.
+                    maximum: 2147483647
+                    minimum: 1
+                    type: integer
+                type: object
             type: object
             x-kubernetes-validations:
             - fieldPath: .podspec
@@ -4724,9 +4901,17 @@ spec:
                 description: Pods is how many pods serve the Function.
                 format: int32
                 type: integer
+              requestsPerPod:
+                description: RequestsPerPod is what the runtime chose for the code,
+                  where the spec leaves that open.
+                type: integer
               revision:
                 description: Revision identifies the code, runtime and configuration
                   that the conditions describe.
+                type: string
+              version:
+                description: Version is the last FunctionVersion that has loaded.
+                  It serves while the spec cannot.
                 type: string
             type: object
         required:

@@ -64,12 +64,79 @@ spec:
           spec:
             description: HTTPTriggerSpec says which requests a trigger takes.
             properties:
+              apiKeys:
+                description: APIKeys, if there are any, admit only the calls that
+                  bear one of them.
+                items:
+                  description: APIKey is the hash of a key that Lodge has generated.
+                    The key itself is stored nowhere.
+                  properties:
+                    name:
+                      maxLength: 63
+                      minLength: 1
+                      type: string
+                    sha256:
+                      pattern: ^[0-9a-f]{64}$
+                      type: string
+                  required:
+                  - name
+                  - sha256
+                  type: object
+                maxItems: 64
+                type: array
+                x-kubernetes-list-map-keys:
+                - name
+                x-kubernetes-list-type: map
+              corsConfig:
+                description: CORS has the router answer preflights, and mark answers
+                  for the origins that it allows.
+                properties:
+                  allowCredentials:
+                    type: boolean
+                  allowHeaders:
+                    items:
+                      maxLength: 128
+                      type: string
+                    maxItems: 64
+                    type: array
+                  allowMethods:
+                    description: AllowMethods default to the trigger's.
+                    items:
+                      maxLength: 32
+                      type: string
+                    maxItems: 32
+                    type: array
+                  allowOrigins:
+                    description: AllowOrigins are exact, as scheme://host[:port],
+                      or * for any.
+                    items:
+                      maxLength: 300
+                      type: string
+                    maxItems: 64
+                    type: array
+                  exposeHeaders:
+                    items:
+                      maxLength: 128
+                      type: string
+                    maxItems: 64
+                    type: array
+                  maxAge:
+                    description: MaxAge is a duration such as 10m.
+                    maxLength: 32
+                    type: string
+                type: object
               createingress:
                 type: boolean
               functionref:
                 description: FunctionReference names the functions that a trigger
                   calls, in its own namespace.
                 properties:
+                  alias:
+                    description: Alias names a FunctionAlias of the function, and
+                      Version a FunctionVersion. With neither, the Function itself
+                      answers.
+                    maxLength: 63
+                    type: string
                   functionweights:
                     additionalProperties:
                       type: integer
@@ -91,6 +158,9 @@ spec:
                     - name
                     - function-weights
                     type: string
+                  version:
+                    maxLength: 253
+                    type: string
                 required:
                 - type
                 type: object
@@ -103,6 +173,14 @@ spec:
                   message: functionweights needs a weight above 0 when type is function-weights
                   rule: self.type != 'function-weights' || (has(self.functionweights)
                     && self.functionweights.exists(f, self.functionweights[f] > 0))
+                - fieldPath: .alias
+                  message: alias and version exclude each other
+                  rule: self.?alias.orValue("") == "" || self.?version.orValue("")
+                    == ""
+                - fieldPath: .type
+                  message: alias and version need type name
+                  rule: self.type == "name" || (self.?alias.orValue("") == "" && self.?version.orValue("")
+                    == "")
               host:
                 description: Host, when set, must equal the request's host without
                   its port.

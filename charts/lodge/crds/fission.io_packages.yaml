@@ -111,6 +111,12 @@ spec:
               environment:
                 description: Environment supplies the builder.
                 properties:
+                  mountPath:
+                    description: |-
+                      MountPath is for a Function's secrets and configmaps alone. It is the folder of their
+                      files below /secrets or /configs, in place of <namespace>/<name>.
+                    maxLength: 253
+                    type: string
                   name:
                     maxLength: 63
                     type: string

@@ -81,6 +81,12 @@ spec:
                 description: FunctionReference names the functions that a trigger
                   calls, in its own namespace.
                 properties:
+                  alias:
+                    description: Alias names a FunctionAlias of the function, and
+                      Version a FunctionVersion. With neither, the Function itself
+                      answers.
+                    maxLength: 63
+                    type: string
                   functionweights:
                     additionalProperties:
                       type: integer
@@ -102,6 +108,9 @@ spec:
                     - name
                     - function-weights
                     type: string
+                  version:
+                    maxLength: 253
+                    type: string
                 required:
                 - type
                 type: object
@@ -114,6 +123,14 @@ spec:
                   message: functionweights needs a weight above 0 when type is function-weights
                   rule: self.type != 'function-weights' || (has(self.functionweights)
                     && self.functionweights.exists(f, self.functionweights[f] > 0))
+                - fieldPath: .alias
+                  message: alias and version exclude each other
+                  rule: self.?alias.orValue("") == "" || self.?version.orValue("")
+                    == ""
+                - fieldPath: .type
+                  message: alias and version need type name
+                  rule: self.type == "name" || (self.?alias.orValue("") == "" && self.?version.orValue("")
+                    == "")
               method:
                 default: POST
                 enum:

@@ -146,6 +146,11 @@ spec:
                     format: int32
                     minimum: 0
                     type: integer
+                  versions:
+                    description: Versions counts the FunctionVersions of one Function.
+                    format: int32
+                    minimum: 0
+                    type: integer
                   watches:
                     format: int32
                     minimum: 0

@@ -137,6 +137,10 @@ spec:
                       type: string
                     image:
                       type: string
+                    native:
+                      description: Native is true for Lodge's own runtimes, which
+                        run web apps and take variables with the code.
+                      type: boolean
                   required:
                   - image
                   type: object

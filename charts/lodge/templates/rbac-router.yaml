@@ -20,7 +20,7 @@ rules:
     resources: [tenantplans]
     verbs: [list, watch]
   - apiGroups: [fission.io]
-    resources: [functions, httptriggers]
+    resources: [functions, functionversions, functionaliases, httptriggers]
     verbs: [list, watch]
   - apiGroups: [""]
     resources: [pods]

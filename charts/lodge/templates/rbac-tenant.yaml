@@ -37,7 +37,7 @@ rules:
     resources: [secrets, configmaps]
     verbs: [get]
   - apiGroups: [fission.io]
-    resources: [environments/finalizers, packages/finalizers, functions/finalizers]
+    resources: [environments/finalizers, packages/finalizers, functions/finalizers, functionversions/finalizers]
     verbs: [update]
   - apiGroups: [fission.io]
     resources: [httptriggers]

@@ -29,6 +29,8 @@ func TenantKinds() []Kind {
 		kind(fission, &fissionv1.Environment{}, &fissionv1.EnvironmentList{}),
 		kind(fission, &fissionv1.Package{}, &fissionv1.PackageList{}),
 		kind(fission, &fissionv1.Function{}, &fissionv1.FunctionList{}),
+		kind(fission, &fissionv1.FunctionVersion{}, &fissionv1.FunctionVersionList{}),
+		kind(fission, &fissionv1.FunctionAlias{}, &fissionv1.FunctionAliasList{}),
 		kind(fission, &fissionv1.HTTPTrigger{}, &fissionv1.HTTPTriggerList{}),
 		kind(fission, &fissionv1.TimeTrigger{}, &fissionv1.TimeTriggerList{}),
 		kind(fission, &fissionv1.KubernetesWatchTrigger{}, &fissionv1.KubernetesWatchTriggerList{}),

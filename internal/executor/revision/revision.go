@@ -29,6 +29,8 @@ type Revision struct {
 	Environment *fissionv1.Environment
 	// Template is the digest of the pod. For poolmgr it is that of the Environment's spares.
 	Template string
+	// Version names the FunctionVersion that this is, or will be once it is published. It may be empty.
+	Version string
 
 	pkg     client.ObjectKey
 	archive fissionv1.Archive

@@ -19,6 +19,7 @@ type Plan struct {
 	CallsInFlight                      int
 	CallsPerSecond, Burst              int
 	Functions, Routes, Timers, Watches int
+	Versions                           int
 	Canaries, ConcurrentBuilds         int
 	StoredBytes, RequestBytes          int64
 	Timeout                            time.Duration
@@ -47,6 +48,7 @@ func fill(name string, spec *lodgev1.TenantPlanSpec) Plan {
 		Routes:           countOr(limits.Routes, 2000),
 		Timers:           countOr(limits.Timers, 1000),
 		Watches:          countOr(limits.Watches, 10),
+		Versions:         countOr(limits.Versions, 50),
 		Canaries:         countOr(limits.Canaries, 10),
 		ConcurrentBuilds: countOr(limits.ConcurrentBuilds, 2),
 		StoredBytes:      bytesOr(limits.StoredBytes, 2<<30),

@@ -55,7 +55,7 @@ func Roles() []Role {
 			{"get update patch", "apps", "deployments/scale", "", "Scale them to and from zero"},
 			{manage, "autoscaling", "horizontalpodautoscalers", "", "Scale them with load"},
 			{"get", "", "secrets configmaps", "", "Notice when one that a function uses is missing or has changed"},
-			{"update", fission, "environments/finalizers packages/finalizers functions/finalizers", "", "Set owner references on clusters that check them"},
+			{"update", fission, "environments/finalizers packages/finalizers functions/finalizers functionversions/finalizers", "", "Set owner references on clusters that check them"},
 			{"patch", fission, "httptriggers", "", "Shift a canary's weights"},
 			{"list watch", "", "services replicationcontrollers", "", "Serve watch triggers"},
 			{"list watch", "batch", "jobs", "", "Serve watch triggers"},
@@ -67,7 +67,7 @@ func Roles() []Role {
 		{Router, Cluster, "lodge-router", []Rule{
 			{"list watch", "", "namespaces", "", "Learn which namespaces are tenants"},
 			{"list watch", lodge, "tenantplans", "", "Learn each tenant's limits"},
-			{"list watch", fission, "functions httptriggers", "", "Build the route table"},
+			{"list watch", fission, "functions functionversions functionaliases httptriggers", "", "Build the route table"},
 			{"list", "", "pods", "", "Tell whose pod calls the internal port"},
 			{"create", "authentication.k8s.io", "tokenreviews", "", "Check callers of the gateway"},
 		}},

@@ -16,9 +16,11 @@ const (
 	FullURL           = fission + "Full-Url"
 	// ParamsPrefix goes before the name of a route's variable.
 	ParamsPrefix = fission + "Params-"
-	TimerName    = fission + "Timer-Name"
-	EventType    = "X-Kubernetes-Event-Type"
-	ObjectType   = "X-Kubernetes-Object-Type"
+	// Path is the whole path that the caller asked for, still escaped. Lodge's runtimes give it to a web app.
+	Path       = lodge + "Path"
+	TimerName  = fission + "Timer-Name"
+	EventType  = "X-Kubernetes-Event-Type"
+	ObjectType = "X-Kubernetes-Object-Type"
 )
 
 const (

@@ -1,0 +1,57 @@
+package v1
+
+import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+// FunctionVersion is a snapshot of a Function that never changes. It can be called, and rolled back to.
+//
+// +kubebuilder:object:root=true
+// +kubebuilder:subresource:status
+// +kubebuilder:resource:categories=fission,shortName=fnver
+// +kubebuilder:printcolumn:name="Function",type=string,JSONPath=`.spec.functionName`
+// +kubebuilder:printcolumn:name="Pods",type=integer,JSONPath=`.status.pods`
+// +kubebuilder:printcolumn:name="Ready",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].status`
+// +kubebuilder:printcolumn:name="Reason",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].reason`
+// +kubebuilder:printcolumn:name="Age",type=date,JSONPath=`.metadata.creationTimestamp`
+type FunctionVersion struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata,omitempty"`
+
+	Spec FunctionVersionSpec `json:"spec"`
+	// Status is about the pods that serve calls to this version by its name or an alias.
+	// +optional
+	Status FunctionStatus `json:"status,omitzero"`
+}
+
+// Observation returns the part of status that every kind has.
+func (o *FunctionVersion) Observation() *Observed { return &o.Status.Observed }
+
+// FunctionVersionList is a list of FunctionVersion objects.
+//
+// +kubebuilder:object:root=true
+type FunctionVersionList struct {
+	metav1.TypeMeta `json:",inline"`
+	metav1.ListMeta `json:"metadata,omitempty"`
+
+	Items []FunctionVersion `json:"items"`
+}
+
+// FunctionVersionSpec is what a Function was. The Environment and the values of Secrets and ConfigMaps are not part of it.
+type FunctionVersionSpec struct {
+	// +kubebuilder:validation:MaxLength=63
+	FunctionName string `json:"functionName"`
+	// +kubebuilder:validation:MaxLength=63
+	FunctionUID        string `json:"functionUID"`
+	FunctionGeneration int64  `json:"functionGeneration"`
+	// +kubebuilder:validation:Minimum=1
+	Sequence int64 `json:"sequence"`
+	// Snapshot is the Function's spec without versioning. It names the version's own copy of the Package.
+	Snapshot FunctionSpec `json:"snapshot"`
+	// PackageDigest is "sha256:" and the digest of the code.
+	// +kubebuilder:validation:MaxLength=128
+	PackageDigest string      `json:"packageDigest"`
+	PublishedAt   metav1.Time `json:"publishedAt"`
+	// +optional
+	EnvObservedGeneration int64 `json:"envObservedGeneration,omitempty"`
+	// +optional
+	EnvRuntimeImage string `json:"envRuntimeImage,omitempty"`
+}
