@@ -36,6 +36,7 @@ type functions struct {
 
 	pods        kube.View[*corev1.Pod]
 	functions   kube.View[*fissionv1.Function]
+	versions    kube.View[*fissionv1.FunctionVersion]
 	resolver    *revision.Resolver
 	deployments *deployment.Writer
 	leases      *downlink.Server
@@ -83,7 +84,7 @@ func (e *executor) addFunctions(ctx context.Context) error {
 
 func (f *functions) openViews(ctx context.Context) error {
 	informers := f.manager.GetCache()
-	var errs [7]error
+	var errs [8]error
 	f.pods, errs[0] = kube.NewView(ctx, informers, &corev1.Pod{})
 	f.functions, errs[1] = kube.NewView(ctx, informers, &fissionv1.Function{})
 	f.resolver.Tenants, errs[2] = kube.NewView(ctx, informers, &lodgev1.Tenant{})
@@ -91,6 +92,7 @@ func (f *functions) openViews(ctx context.Context) error {
 	f.resolver.Packages, errs[4] = kube.NewView(ctx, informers, &fissionv1.Package{})
 	f.deployments.Deployments, errs[5] = kube.NewView(ctx, informers, &appsv1.Deployment{})
 	f.deployments.Autoscalers, errs[6] = kube.NewView(ctx, informers, &autoscalingv2.HorizontalPodAutoscaler{})
+	f.versions, errs[7] = kube.NewView(ctx, informers, &fissionv1.FunctionVersion{})
 	return errors.Join(errs[:]...)
 }
 
@@ -125,7 +127,7 @@ func (f *functions) lead(ctx context.Context) error {
 	})
 	deployments := &deployment.Source{Writer: f.deployments, Fleet: pods, Capacity: room, Resolver: f.resolver}
 	scaler := function.NewScaler(queue, function.Config{
-		Functions: f.functions, Directory: f.directory, Resolver: f.resolver, API: f.api,
+		Functions: f.functions, Versions: f.versions, Directory: f.directory, Resolver: f.resolver, API: f.api,
 		Fleet: pods, Ledger: f.ledger, Capacity: room, Pools: pools, Deployments: deployments,
 		Status: f.status, Meter: f.meter, Metrics: f.metrics, Log: f.Log, Now: time.Now,
 	})
@@ -146,5 +148,8 @@ func (f *functions) withinMinScale(pod fleet.Pod) bool {
 		return false
 	}
 	fn, ok := f.functions.Get(pod.Key.Namespace, pod.Assignment.Function)
+	if ok && fn.UID != pod.Owner().UID {
+		return false // a version has no least scale
+	}
 	return !ok || fn.Spec.InvokeStrategy.ExecutionStrategy.MinScale > 0
 }

@@ -16,6 +16,7 @@ import (
 	fissionv1 "lodge.dev/lodge/api/fission/v1"
 	lodgev1 "lodge.dev/lodge/api/lodge/v1"
 	"lodge.dev/lodge/internal/executor/capacity"
+	"lodge.dev/lodge/internal/model/releases"
 )
 
 // Name is that of a Function's Deployment and HPA. The UID keeps a namesake's apart.
@@ -24,6 +25,10 @@ func Name(function string, uid types.UID) string {
 }
 
 func meta(fn *fissionv1.Function) metav1.ObjectMeta {
+	owner := metav1.OwnerReference{APIVersion: fissionv1.GroupVersion().String(), Kind: "Function", Name: fn.Name, UID: fn.UID, Controller: new(true)}
+	if version := releases.VersionOf(fn); version != nil {
+		owner = *version
+	}
 	return metav1.ObjectMeta{
 		Namespace: fn.Namespace,
 		Name:      Name(fn.Name, fn.UID),
@@ -33,9 +38,7 @@ func meta(fn *fissionv1.Function) metav1.ObjectMeta {
 			fissionv1.LabelFunctionNamespace: fn.Namespace,
 			fissionv1.LabelFunctionUID:       string(fn.UID),
 		},
-		OwnerReferences: []metav1.OwnerReference{{
-			APIVersion: fissionv1.GroupVersion().String(), Kind: "Function", Name: fn.Name, UID: fn.UID, Controller: new(true),
-		}},
+		OwnerReferences: []metav1.OwnerReference{owner},
 	}
 }
 

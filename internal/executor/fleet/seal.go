@@ -5,6 +5,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	fissionv1 "lodge.dev/lodge/api/fission/v1"
 	"lodge.dev/lodge/internal/model/podspec"
 	"lodge.dev/lodge/internal/protocol/fetcherapi"
 )
@@ -32,6 +33,9 @@ func (k Keys) deploymentSeal(namespace string, a fetcherapi.Assignment) string {
 func (k Keys) Seal(template *corev1.PodTemplateSpec, namespace string, a fetcherapi.Assignment) {
 	metav1.SetMetaDataAnnotation(&template.ObjectMeta, annotationRevision, a.Revision)
 	metav1.SetMetaDataAnnotation(&template.ObjectMeta, annotationSeal, k.deploymentSeal(namespace, a))
+	if a.Version != "" {
+		metav1.SetMetaDataLabel(&template.ObjectMeta, fissionv1.LabelFunctionVersion, a.Version)
+	}
 	podspec.SetToken(&template.Spec, k.deploymentToken(a))
 }
 

@@ -70,14 +70,18 @@ func (f *Fleet) deletePod(ctx context.Context, pod Pod, grace int64) error {
 
 // labelPod shows a pool pod's function to Fission's CLI and to the next executor.
 func (f *Fleet) labelPod(ctx context.Context, pod Pod) error {
+	labels := map[string]string{
+		fissionv1.LabelManaged:           "false",
+		fissionv1.LabelFunctionName:      pod.Assignment.Function,
+		fissionv1.LabelFunctionNamespace: pod.Key.Namespace,
+		fissionv1.LabelFunctionUID:       pod.Assignment.FunctionUID,
+	}
+	if pod.Assignment.Version != "" {
+		labels[fissionv1.LabelFunctionVersion] = pod.Assignment.Version
+	}
 	patch, err := json.Marshal(map[string]any{"metadata": map[string]any{
-		"uid": pod.Target.UID,
-		"labels": map[string]string{
-			fissionv1.LabelManaged:           "false",
-			fissionv1.LabelFunctionName:      pod.Assignment.Function,
-			fissionv1.LabelFunctionNamespace: pod.Key.Namespace,
-			fissionv1.LabelFunctionUID:       pod.Assignment.FunctionUID,
-		},
+		"uid":         pod.Target.UID,
+		"labels":      labels,
 		"annotations": map[string]string{annotationRevision: pod.Assignment.Revision},
 	}})
 	if err != nil {

@@ -54,11 +54,14 @@ func (s *situation) deadlines() []time.Time {
 	for i := range s.pods {
 		all = append(all, s.podDeadlines(&s.pods[i])...)
 	}
+	if s.setback != nil && s.leases.serving > 0 {
+		all = append(all, s.candidate.nextTry())
+	}
 	if r.phase == overlapping {
 		all = append(all, r.loaded.Add(overlapFor))
 	}
-	if s.rev != nil && s.awaitsClient(s.rev.Code()) {
-		all = append(all, r.began.Add(clientGrace))
+	if rev := s.specRevision(); rev != nil && s.awaitsClient(rev.Code()) {
+		all = append(all, s.candidate.began.Add(clientGrace))
 	}
 	if s.stocks.deployment.Exists && !s.deployed() {
 		all = append(all, s.stopped.Add(s.drainLimit()), s.handedOverAt().Add(s.drainLimit()))
@@ -88,11 +91,16 @@ func (s *situation) podDeadlines(pod *fleet.Pod) []time.Time {
 	}
 }
 
+// lacksConfig reports whether a Secret or ConfigMap is awaited. An old version may lack one for good, and looks only when it is called.
 func (s *situation) lacksConfig() bool {
-	if s.fault == nil || s.stopping() {
+	fault := s.fault
+	if s.setback != nil {
+		fault = s.setback.cause
+	}
+	if fault == nil || s.stopping() || s.version != nil {
 		return false
 	}
-	return s.fault.Reason == lodgev1.ReasonSecretNotFound || s.fault.Reason == lodgev1.ReasonConfigMapNotFound
+	return fault.Reason == lodgev1.ReasonSecretNotFound || fault.Reason == lodgev1.ReasonConfigMapNotFound
 }
 
 // active reports whether the function has or wants a pod, or has calls.

@@ -5,6 +5,7 @@ import (
 	"errors"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/runtime"
 
 	"lodge.dev/lodge/internal/executor/supply"
 )
@@ -49,9 +50,13 @@ func (s *Scaler) record(seen observation, d decision) {
 		s.metrics.loadFailed(key)
 		s.Log.Warn("function did not load", "tenant", key.Namespace, "function", key.Name, "pod", pod.Key.Name, "error", pod.Fault)
 	}
+	var subject runtime.Object = seen.fn
+	if seen.version != nil {
+		subject = seen.version
+	}
 	for _, incident := range d.incidents {
 		s.Log.Warn("function pod went wrong", "tenant", key.Namespace, "function", key.Name, "pod", incident.Pod, "reason", incident.Reason)
-		s.Status.Events.Eventf(seen.fn, corev1.EventTypeWarning, incident.Reason, "pod %s: %s", incident.Pod, incident.Message)
+		s.Status.Events.Eventf(subject, corev1.EventTypeWarning, incident.Reason, "pod %s: %s", incident.Pod, incident.Message)
 	}
 	for range d.leases.fresh {
 		s.metrics.coldStart(key, d.coldFor)

@@ -44,8 +44,12 @@ func decide(seen observation, was memory, now time.Time) (decision, memory) {
 	var d decision
 	s := situation{observation: seen, memory: was, now: now}
 
+	c := s.steer()
+	if c.rollout.revision != was.rollout.revision {
+		s.answers = bySource[supply.Answer]{}
+	}
+	s.target, s.rollout, s.candidate, s.setback, d.failedLoads = c.target, c.rollout, c.candidate, c.setback, c.failedLoads
 	s.stopped = s.stoppedSince()
-	s.rollout, d.failedLoads = s.judgeLoads()
 	s.health, d.incidents = s.judgeHealth()
 	d.verdicts = s.verdicts()
 

@@ -207,6 +207,40 @@ func TestDecide(t *testing.T) {
 			func(s *situation) { s.warmPod("a", "new", none); s.fn, s.rev, s.doubtful = nil, nil, true }, outline{Offer: a},
 		},
 
+		"a call is not refused for code that a version can stand in for": {
+			func(s *situation) {
+				s.wait(1)
+				s.fallback, s.rollout = revisionOf(s.fn, "old"), s.rollout.failed(fault(lodgev1.ReasonLoadFailed), s.ago(600))
+			},
+			outline{Claim: 1, Load: 1, Ready: "False LoadFailed"},
+		},
+		"a version stands in for a spec with a fault": {
+			func(s *situation) {
+				s.warmPod("old", "old", none)
+				s.wait(2)
+				s.fallback, s.rev, s.fault = revisionOf(s.fn, "old"), nil, fault(lodgev1.ReasonSecretNotFound)
+			},
+			outline{Offer: old, Claim: 1, Load: 1, Ready: "False SecretNotFound"},
+		},
+		"a version stands in for a pod that cannot start": {
+			func(s *situation) {
+				s.wait(1)
+				s.fallback, s.answers.pool.Obstacle = revisionOf(s.fn, "old"), fault(lodgev1.ReasonImagePullFailed)
+			},
+			outline{Claim: 1, Load: 1, Ready: "False ImagePullFailed"},
+		},
+		"an app's pod takes many calls": {
+			func(s *situation) { s.wait(150); s.warmPod("a", "new", none).Assignment.Slots = 100 },
+			outline{Offer: a, Claim: 1, Load: 1, Ready: isLive},
+		},
+		"a version that is not called has no Deployment": {
+			func(s *situation) {
+				s.deploy(0, 0)
+				s.stocks.deployment, s.version = supply.Stock{}, &fissionv1.FunctionVersion{}
+			},
+			outline{Ready: untried},
+		},
+
 		"a stuck pod is given up": {
 			func(s *situation) { s.warmPod("a", "new", ledger.PodUsage{Stuck: true}) },
 			outline{Fail: []string{"a PodStuck"}, Offer: a, Ready: isLive},
@@ -337,7 +371,7 @@ func TestDecide(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			s := newScene()
 			tt.scene(s)
-			s.neighbours = slices.Clone(s.pods)
+			s.neighbours, s.candidate = slices.Clone(s.pods), s.rollout
 			before := fmt.Sprintf("%+v %+v", *s, s.fn)
 
 			d, _ := decide(s.observation, s.memory, s.now)
@@ -354,7 +388,7 @@ func TestDecide(t *testing.T) {
 func TestAnAilmentOutlastsTheMemoryOfIt(t *testing.T) {
 	s := newScene()
 	s.crash(s.retiredPod("a", "new", ledger.PodUsage{}))
-	s.usage.Outcomes, s.neighbours = ledger.Outcomes{}, s.pods
+	s.usage.Outcomes, s.neighbours, s.candidate = ledger.Outcomes{}, s.pods, s.rollout
 	d, _ := decide(s.observation, s.memory, s.now)
 
 	next := newScene()
@@ -379,7 +413,7 @@ func TestStatusWaitsForFissionsCLI(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			s := newScene()
 			s.fn.Spec.Package.PackageRef.ResourceVersion, s.fn.Status.Code = "7", "old"
-			s.rollout.began = s.now
+			s.candidate = rolloutOf(s.fn, "new", s.now)
 			tt.edit(s)
 			d, _ := decide(s.observation, s.memory, s.now)
 			if waits := d.report == nil; waits != tt.want || (d.again > 0) != tt.want {
@@ -388,7 +422,7 @@ func TestStatusWaitsForFissionsCLI(t *testing.T) {
 		})
 	}
 	s := newScene()
-	s.fn.Spec.Package.PackageRef.ResourceVersion, s.rollout.began = "7", s.now
+	s.fn.Spec.Package.PackageRef.ResourceVersion, s.candidate.began = "7", s.now
 	if s.awaitsClient("first") {
 		t.Error("status waits although the code is the first")
 	}

@@ -63,7 +63,7 @@ func (s *situation) judgeHealth() (h health, news []*fissionv1.Incident) {
 	}
 	for i := range s.pods {
 		pod := &s.pods[i]
-		if !s.current(pod) && !pod.Lost(s.now) {
+		if !s.current(pod) && pod.Served && !pod.Lost(s.now) {
 			h.since = s.now
 		}
 		if !s.isNews(pod) {

@@ -78,7 +78,7 @@ func (s *situation) additional(pod *fleet.Pod) bool {
 // with one slot is no more than a busy one, and counting it keeps calls strictly one at a
 // time. With more slots, one long call would block them all.
 func (s *situation) leased() int {
-	singleSlot := s.fn != nil && s.fn.Spec.Slots() == 1
+	singleSlot := s.fn != nil && s.slots() == 1
 	return s.count(func(pod *fleet.Pod) bool {
 		if s.fit(pod) {
 			return pod.Pooled() && s.inLedger(pod)

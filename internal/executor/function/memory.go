@@ -12,8 +12,9 @@ import (
 // memory is what one decision leaves to the next, while a function has pods or calls.
 // What must outlast it is in the Function's status.
 type memory struct {
-	rollout rollout
-	health  health
+	// rollout is that of what runs. candidate is that of the spec, which differs while a version stands in.
+	rollout, candidate rollout
+	health             health
 	// notes is by pod UID. It is replaced, never changed.
 	notes map[string]podNote
 	// answers are the sources' last.

@@ -55,11 +55,18 @@ func (m *metrics) loadFailed(fn lease.Function) { m.failures.WithLabelValues(m.l
 func (m *metrics) forget(fn lease.Function) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if m.metered[fn] {
-		delete(m.metered, fn)
-		m.starts.DeleteLabelValues(fn.Namespace, fn.Name)
-		m.failures.DeleteLabelValues(fn.Namespace, fn.Name)
+	if !m.metered[fn] {
+		return
 	}
+	delete(m.metered, fn)
+	// A function's versions share its series.
+	for other := range m.metered {
+		if other.Namespace == fn.Namespace && other.Name == fn.Name {
+			return
+		}
+	}
+	m.starts.DeleteLabelValues(fn.Namespace, fn.Name)
+	m.failures.DeleteLabelValues(fn.Namespace, fn.Name)
 }
 
 // coldStart counts a pod that is about to take its first call.

@@ -22,6 +22,7 @@ import (
 	"lodge.dev/lodge/internal/executor/revision"
 	"lodge.dev/lodge/internal/executor/supply"
 	"lodge.dev/lodge/internal/model/membership"
+	"lodge.dev/lodge/internal/model/releases"
 	"lodge.dev/lodge/internal/protocol/lease"
 )
 
@@ -32,9 +33,15 @@ type target struct {
 	// fn is nil if the Function is gone.
 	fn     *fissionv1.Function
 	tenant membership.Tenant
+	// version is set if the key is that of a version, for which fn then stands.
+	version *fissionv1.FunctionVersion
 	// rev is nil if fault says why there is none, or if that is not known yet.
 	rev   *revision.Revision
 	fault *problem.Problem
+	// published names the version that rev is, if that exists.
+	published string
+	// fallback is the last version that loaded, if the spec is no longer that.
+	fallback *revision.Revision
 	// barred says that the fault allows no pods at all, not even those of the last working revision.
 	barred bool
 	// doubtful says that the cache bars the function, but the API server has not confirmed it.
@@ -58,15 +65,20 @@ type bySource[T any] struct{ pool, deployment T }
 // resolve is the only part of an observation that may wait for the network.
 func (s *Scaler) resolve(ctx context.Context, key lease.Function) (target, error) {
 	var t target
-	if fn, ok := s.Functions.Get(key.Namespace, key.Name); ok && fn.UID == key.UID {
-		t.fn = fn
+	named, ok := s.Functions.Get(key.Namespace, key.Name)
+	if ok && named.UID == key.UID {
+		t.fn = named
+	} else if ok {
+		if t.version = s.versionOf(named, key); t.version != nil {
+			t.fn = releases.AsFunction(t.version)
+		}
 	}
 	t.tenant, t.fault = s.Directory.Active(key.Namespace)
 	switch plan := t.tenant.Plan; {
 	case t.fault != nil:
 	case t.fn == nil:
 		t.fault = problem.New(http.StatusNotFound, lodgev1.ReasonFunctionNotFound, "Function %q has been deleted", key.Name)
-	case !membership.WithinLimit(t.fn, s.Functions.In(key.Namespace), plan.Functions):
+	case !membership.WithinLimit(named, s.Functions.In(key.Namespace), plan.Functions):
 		t.fault = membership.OverLimit("functions", int64(plan.Functions))
 	}
 	if t.fault != nil {
@@ -79,11 +91,17 @@ func (s *Scaler) resolve(ctx context.Context, key lease.Function) (target, error
 
 	var err error
 	t.rev, err = s.Resolver.Resolve(ctx, t.fn, t.tenant.Plan)
-	if t.fault = problem.As(err); t.fault != nil || errors.Is(err, revision.ErrOnboarding) {
-		t.barred = t.fault != nil && t.fault.Reason == lodgev1.ReasonImageNotAllowed
+	t.fault = problem.As(err)
+	t.barred = t.fault != nil && t.fault.Reason == lodgev1.ReasonImageNotAllowed
+	switch {
+	case errors.Is(err, revision.ErrOnboarding):
 		return t, nil
+	case err != nil && t.fault == nil:
+		return t, err
+	case t.version != nil && t.rev != nil:
+		t.rev = t.rev.As(t.version.Name)
 	}
-	return t, err
+	return s.withVersions(ctx, t)
 }
 
 // confirm asks the API server before warm pods go for a missing Function or label, since a cache may be stale.

@@ -25,10 +25,18 @@ type reporter struct {
 	pending map[lease.Function]*report
 }
 
-// report is a status, and the version of the Function that it was worked out from.
+// report is a status, and the state of the object that it was worked out from: fn, or the version for which fn stands.
 type report struct {
-	fn     *fissionv1.Function
-	status fissionv1.FunctionStatus
+	fn      *fissionv1.Function
+	version *fissionv1.FunctionVersion
+	status  fissionv1.FunctionStatus
+}
+
+func (r *report) store(ctx context.Context, writer status.Writer) error {
+	if r.version != nil {
+		return status.Update(ctx, writer, r.version, func(v *fissionv1.FunctionVersion) { v.Status = *r.status.DeepCopy() })
+	}
+	return status.Update(ctx, writer, r.fn, func(fn *fissionv1.Function) { fn.Status = *r.status.DeepCopy() })
 }
 
 func newReporter(writer status.Writer) *reporter {
@@ -54,7 +62,7 @@ func (r *reporter) write(ctx context.Context, key lease.Function) (time.Duration
 	if next == nil {
 		return 0, nil
 	}
-	if err := status.Update(ctx, r.writer, next.fn, func(fn *fissionv1.Function) { fn.Status = *next.status.DeepCopy() }); err != nil {
+	if err := next.store(ctx, r.writer); err != nil {
 		return 0, err
 	}
 	r.mu.Lock()

@@ -147,14 +147,17 @@ func (s *situation) removeReplica(pod *fleet.Pod) (grace time.Duration, due bool
 // keepsLog reports whether a retired pod stays for now, so that its tenant can read why it failed.
 // Only the last such pod stays, and it is the first to give way to another.
 func (s *situation) keepsLog(pod *fleet.Pod) bool {
-	if s.rev == nil || !s.current(pod) || !pod.Broken() {
+	ofTheSpec := pod.Assignment.Revision == s.candidate.revision
+	ours := s.current(pod) || ofTheSpec
+	if s.rev == nil || !ours || !pod.Broken() {
 		return false
 	}
 	if pod.Tracing {
 		return true
 	}
 	wroteLog := pod.Fault.Reason == lodgev1.ReasonLoadFailed || pod.Fault.Reason == lodgev1.ReasonContainerFailed
-	failedToLoad := wroteLog && s.rollout.failure == pod.Fault
+	lastToFail := pod.Fault == s.rollout.failure || pod.Fault == s.candidate.failure
+	failedToLoad := wroteLog && lastToFail
 	last := s.health.last
 	crashed := last != nil && last.Pod == pod.Key.Name && last.Reason == lodgev1.ReasonCrashed
 	worthKeeping := failedToLoad || crashed

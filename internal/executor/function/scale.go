@@ -17,7 +17,7 @@ func (s *situation) wanted() int {
 	case spec.OnceOnly:
 		return s.usage.Waiting
 	default:
-		return min((s.usage.Demand+spec.Slots()-1)/spec.Slots(), spec.MaxPods())
+		return min((s.usage.Demand+s.slots()-1)/s.slots(), spec.MaxPods())
 	}
 }
 
@@ -59,6 +59,7 @@ func (s *situation) wantOfDeployment() supply.Want {
 	switch {
 	case s.stopping():
 		want.End = s.replicasDrained(s.stopped)
+	case s.dormant():
 	case s.deployed():
 		want.Revision, want.Pods = s.rev, s.replicas()
 		want.Squeeze = s.room.Overdue && s.updating()
@@ -75,6 +76,11 @@ func (s *situation) wantOfDeployment() supply.Want {
 
 // deployed reports whether the current revision's pods come from a Deployment.
 func (s *situation) deployed() bool { return s.rev != nil && !s.rev.Pooled() }
+
+// dormant reports whether this is a version that has never been called, and so needs no Deployment yet.
+func (s *situation) dormant() bool {
+	return s.version != nil && !s.stocks.deployment.Exists && !s.summoned()
+}
 
 // updating reports whether older pods serve while a revision that may work takes over.
 func (s *situation) updating() bool { return s.leases.outdated > 0 && s.rollout.failure == nil }
@@ -131,7 +137,7 @@ func (s *situation) wokeAt() time.Time {
 	adopted := stock.Pods > 0 && s.woke.IsZero()
 	switch {
 	case adopted:
-	case !s.deployed():
+	case !s.deployed(), s.dormant():
 		return s.woke
 	case !stock.Exists, stock.Pods == 0 && s.summoned(), stock.Pods > 0 && stock.Revision != s.rev.ID:
 	default:

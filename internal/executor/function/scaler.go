@@ -55,6 +55,7 @@ type Fleet interface {
 // Config is what a Scaler works with.
 type Config struct {
 	Functions kube.View[*fissionv1.Function]
+	Versions  kube.View[*fissionv1.FunctionVersion]
 	Directory *membership.Directory
 	Resolver  *revision.Resolver
 	// API confirms what the cache says before pods are stopped on its word.
@@ -135,6 +136,7 @@ func (s *Scaler) watch() error {
 	return errors.Join(
 		s.Directory.OnChange(func(namespace string) { s.requeue(namespace, nil) }),
 		onChange(s.Functions, s.functionChanged),
+		onChange(s.Versions, s.versionChanged),
 		onChange(s.Resolver.Tenants, func(before, after *lodgev1.Tenant) {
 			if before == nil || after == nil || status.Ready(before) != status.Ready(after) {
 				s.requeue(cmp.Or(after, before).Namespace, nil)
@@ -146,11 +148,13 @@ func (s *Scaler) watch() error {
 				return
 			}
 			env := cmp.Or(after, before)
-			s.requeue(env.Namespace, func(fn *fissionv1.Function) bool { return fn.Spec.Environment.Name == env.Name })
+			s.requeue(env.Namespace, func(spec *fissionv1.FunctionSpec, _ status.Object) bool { return spec.Environment.Name == env.Name })
 		}),
 		onChange(s.Resolver.Packages, func(before, after *fissionv1.Package) {
 			pkg := cmp.Or(after, before)
-			s.requeue(pkg.Namespace, func(fn *fissionv1.Function) bool { return fn.Spec.Package.PackageRef.Name == pkg.Name })
+			s.requeue(pkg.Namespace, func(spec *fissionv1.FunctionSpec, _ status.Object) bool {
+				return spec.Package.PackageRef.Name == pkg.Name
+			})
 		}),
 	)
 }
@@ -167,14 +171,22 @@ func (s *Scaler) functionChanged(before, after *fissionv1.Function) {
 	if gone := after == nil || keyOf(after) != keyOf(cmp.Or(before, after)); gone {
 		s.queue.Add(keyOf(before))
 		// Its place within the plan's limit is free.
-		s.requeue(before.Namespace, func(fn *fissionv1.Function) bool { return status.Ready(fn).Reason == lodgev1.ReasonLimitExceeded })
+		s.requeue(before.Namespace, func(_ *fissionv1.FunctionSpec, obj status.Object) bool {
+			return status.Ready(obj).Reason == lodgev1.ReasonLimitExceeded
+		})
 	}
 }
 
-func (s *Scaler) requeue(namespace string, matches func(*fissionv1.Function) bool) {
+// requeue queues a namespace's Functions and versions, or those that match.
+func (s *Scaler) requeue(namespace string, matches func(*fissionv1.FunctionSpec, status.Object) bool) {
 	for _, fn := range s.Functions.In(namespace) {
-		if matches == nil || matches(fn) {
+		if matches == nil || matches(&fn.Spec, fn) {
 			s.queue.Add(keyOf(fn))
+		}
+	}
+	for _, v := range s.Versions.In(namespace) {
+		if matches == nil || matches(&v.Spec.Snapshot, v) {
+			s.requeueVersion(v)
 		}
 	}
 }

@@ -44,8 +44,10 @@ type workload struct {
 	fn        *fissionv1.Function
 	revision  string
 	revisions int
-	dirty     bool
-	due       time.Time
+	// loaded is a versioned function as it last loaded, under the revision in its status.version.
+	loaded *fissionv1.Function
+	dirty  bool
+	due    time.Time
 }
 
 type simCall struct {
@@ -66,6 +68,7 @@ func TestSimulation(t *testing.T) {
 			s := newSimulation(t, seed)
 			s.storm(90 * time.Second)
 			s.checkRecovery()
+			s.checkFallback()
 			s.checkNothingIsLeft()
 		})
 	}
@@ -85,6 +88,9 @@ func newSimulation(t *testing.T, seed uint64) *simulation {
 		fn.Spec.Concurrency, fn.Spec.RequestsPerPod = 1+w.rand.IntN(3), 1+w.rand.IntN(2)*3
 		if w.rand.IntN(2) == 0 {
 			fn.Annotations = map[string]string{lodgev1.AnnotationPreload: "true"}
+		}
+		if w.rand.IntN(2) == 0 {
+			fn.Spec.Versioning = &fissionv1.Versioning{}
 		}
 		load := &workload{key: keyOf(fn), fn: fn}
 		s.workloads = append(s.workloads, load)
@@ -149,7 +155,9 @@ func (s *simulation) update(load *workload, broken bool) {
 func (s *simulation) publish(key lease.Function, next *report) {
 	if load := s.workload(key); next != nil {
 		load.fn, load.dirty = load.fn.DeepCopy(), true
-		load.fn.Status = next.status
+		if load.fn.Status = next.status; next.status.Version == load.revision {
+			load.loaded = load.fn
+		}
 	}
 }
 
@@ -184,6 +192,16 @@ func (s *simulation) step() {
 	}
 }
 
+func (s *simulation) targetOf(load *workload) target {
+	t := target{fn: load.fn, tenant: s.tenant, rev: revisionOf(load.fn, load.revision), published: load.revision}
+	if last := load.fn.Status.Version; last != "" && last != load.revision {
+		restored := load.fn.DeepCopy()
+		restored.Spec, restored.Annotations = load.loaded.Spec, nil
+		t.fallback = revisionOf(restored, last)
+	}
+	return t
+}
+
 func (s *simulation) settle(load *workload) {
 	if !load.due.IsZero() && !load.due.After(s.now) {
 		load.dirty, load.due = true, time.Time{}
@@ -194,7 +212,7 @@ func (s *simulation) settle(load *workload) {
 		}
 		load.dirty, load.due = false, time.Time{}
 		s.now = s.now.Add(time.Microsecond)
-		again, err := s.scaler.step(s.t.Context(), load.key, target{fn: load.fn, tenant: s.tenant, rev: revisionOf(load.fn, load.revision)})
+		again, err := s.scaler.step(s.t.Context(), load.key, s.targetOf(load))
 		if err != nil {
 			s.t.Fatal(err)
 		}
@@ -315,6 +333,24 @@ func (s *simulation) await(what string, limit time.Duration, done func() bool) {
 			}
 			s.t.Fatalf("not within %s: %s", limit, what)
 		}
+	}
+}
+
+// checkFallback demands that a versioned function with broken code comes to answer with the last that loaded.
+func (s *simulation) checkFallback() {
+	for _, load := range s.workloads {
+		if load.loaded == nil {
+			continue
+		}
+		s.update(load, true)
+		c := s.call(load)
+		s.await(load.fn.Status.Version+" stands in", 4*time.Minute, func() bool {
+			standsIn := c.answered && c.pod.Assignment.Revision == load.fn.Status.Version && status.Ready(load.fn).Reason == lodgev1.ReasonLoadFailed
+			if c.over && !standsIn {
+				c = s.call(load)
+			}
+			return standsIn
+		})
 	}
 }
 

@@ -14,9 +14,10 @@ import (
 type situation struct {
 	observation
 	memory
-	// leases is set once it has been decided.
-	leases leasing
-	now    time.Time
+	// setback and leases are set once they have been decided.
+	setback *setback
+	leases  leasing
+	now     time.Time
 }
 
 func (s *situation) past(deadline time.Time) bool { return !deadline.After(s.now) }
@@ -78,6 +79,20 @@ func (s *situation) preloading() bool {
 // adopting reports whether routers may be using a pod that has yet to answer this executor.
 func (s *situation) adopting(pod *fleet.Pod) bool {
 	return pod.Adopted && pod.Checked.IsZero() && pod.Running && pod.Alive() && !s.stopping()
+}
+
+// slots returns the most calls at once in one pool pod. Where the spec leaves that
+// open the runtime chooses, and until a pod has loaded, its last choice is the best guess.
+func (s *situation) slots() int {
+	if spec := &s.fn.Spec; spec.RequestsPerPod > 0 || spec.OnceOnly {
+		return spec.Slots()
+	}
+	for i := range s.pods {
+		if pod := &s.pods[i]; s.current(pod) && pod.Served && pod.Assignment.Slots > 0 {
+			return pod.Assignment.Slots
+		}
+	}
+	return max(s.fn.Status.RequestsPerPod, 1)
 }
 
 func (s *situation) lastUsed(pod *fleet.Pod) time.Time {

@@ -13,6 +13,7 @@ import (
 	"lodge.dev/lodge/internal/base/problem"
 	"lodge.dev/lodge/internal/executor/fleet"
 	"lodge.dev/lodge/internal/executor/pool"
+	"lodge.dev/lodge/internal/executor/revision"
 )
 
 const (
@@ -35,7 +36,7 @@ func (s *situation) report() (next *report, settled bool) {
 	case s.awaitsClient(status.Code):
 		return nil, false
 	default:
-		return &report{fn: s.fn, status: status}, false
+		return &report{fn: s.fn, version: s.version, status: status}, false
 	}
 }
 
@@ -45,14 +46,26 @@ func (s *situation) report() (next *report, settled bool) {
 func (s *situation) awaitsClient(code string) bool {
 	reported := &s.fn.Status
 	return s.fn.Spec.Package.PackageRef.ResourceVersion != "" && reported.ObservedGeneration == s.fn.Generation &&
-		reported.Code != "" && reported.Code != code && !s.past(s.rollout.began.Add(clientGrace))
+		reported.Code != "" && reported.Code != code && !s.past(s.candidate.began.Add(clientGrace))
 }
 
 func (s *situation) status() fissionv1.FunctionStatus {
 	status := *s.fn.Status.DeepCopy()
 	status.ObservedGeneration, status.Pods = s.fn.Generation, int32(s.leases.serving)
+	if rev := s.specRevision(); rev != nil {
+		status.Revision, status.Code = rev.ID, rev.Code()
+	}
 	if s.rev != nil {
-		status.Revision, status.Code, status.LastIncident = s.rev.ID, s.rev.Code(), s.health.last
+		status.LastIncident, status.RequestsPerPod = s.health.last, 0
+		if s.rev.Pooled() && s.slots() != s.fn.Spec.Slots() {
+			status.RequestsPerPod = s.slots()
+		}
+	}
+	switch {
+	case s.fn.Spec.Versioning == nil:
+		status.Version = ""
+	case s.setback == nil && s.published != "" && s.rollout.phase != untried:
+		status.Version = s.published
 	}
 	set := func(conditionType string, c metav1.Condition) {
 		c.Type, c.ObservedGeneration, c.LastTransitionTime = conditionType, s.fn.Generation, metav1.NewTime(s.now)
@@ -69,12 +82,24 @@ func (s *situation) status() fissionv1.FunctionStatus {
 	return status
 }
 
+// specRevision returns the revision that status describes, which is not the one that runs while a version stands in.
+func (s *situation) specRevision() *revision.Revision {
+	if s.setback != nil {
+		return s.setback.rev
+	}
+	return s.rev
+}
+
 func (s *situation) loaded() metav1.Condition {
 	stock := s.stocks.deployment
 	hasReplicas := stock.Pods > 0 || !stock.Exists
-	deploying := s.deployed() && hasReplicas
+	deploying := s.deployed() && hasReplicas && !s.dormant()
 	beingTried := s.preloading() || deploying
 	switch {
+	case s.setback != nil && s.setback.rev != nil:
+		return because(metav1.ConditionFalse, s.setback.cause)
+	case s.setback != nil:
+		return because(metav1.ConditionUnknown, s.setback.cause)
 	case s.fault != nil:
 		return because(metav1.ConditionUnknown, s.fault)
 	case s.rollout.failure != nil && s.count(s.currentAndUsable) == 0:
@@ -92,10 +117,14 @@ func (s *situation) loaded() metav1.Condition {
 
 // ready is true only when no older revision can answer, and nothing is known to keep this one from it.
 func (s *situation) ready(loaded metav1.Condition) metav1.Condition {
-	if cause := s.hindrance(); cause != nil {
+	cause := s.hindrance()
+	if s.setback != nil {
+		cause = s.setback.cause
+	}
+	if cause != nil {
 		c := because(metav1.ConditionFalse, cause)
-		if s.leases.serving > 0 && !s.stopping() {
-			c.Message += " (warm pods still serve the last working revision)"
+		if c.Message += s.stillServes(); cause.Reason == lodgev1.ReasonUpdating {
+			c.Status = metav1.ConditionUnknown
 		}
 		return c
 	}

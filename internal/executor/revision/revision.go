@@ -17,6 +17,7 @@ import (
 	"lodge.dev/lodge/internal/base/problem"
 	"lodge.dev/lodge/internal/model/membership"
 	"lodge.dev/lodge/internal/model/podspec"
+	"lodge.dev/lodge/internal/model/releases"
 	"lodge.dev/lodge/internal/protocol/fetcherapi"
 	"lodge.dev/lodge/internal/protocol/mesh"
 )
@@ -45,6 +46,9 @@ func (r *Revision) Code() string { return code.Digest(r.archive) }
 // Assignment returns what the revision's pods are for.
 func (r *Revision) Assignment() fetcherapi.Assignment {
 	a := fetcherapi.Assignment{Function: r.Function.Name, FunctionUID: string(r.Function.UID), Revision: r.ID}
+	if releases.VersionOf(r.Function) != nil {
+		a.Version = r.Function.Labels[fissionv1.LabelFunctionVersion]
+	}
 	if r.Pooled() {
 		a.Slots, a.Once = r.Function.Spec.Slots(), r.Function.Spec.OnceOnly
 	}

@@ -71,6 +71,8 @@ type Assignment struct {
 	Function    string `json:"function"`
 	FunctionUID string `json:"functionUID"`
 	Revision    string `json:"revision"`
+	// Version is the label of a pod that serves a version under the version's own key.
+	Version string `json:"version,omitempty"`
 	// Slots and Once are kept for the next executor, which may no longer know this revision.
 	Slots int  `json:"slots,omitempty"`
 	Once  bool `json:"once,omitempty"`
