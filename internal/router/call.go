@@ -4,7 +4,6 @@ import (
 	"net/http"
 
 	"lodge.dev/lodge/internal/base/ops"
-	"lodge.dev/lodge/internal/base/problem"
 	"lodge.dev/lodge/internal/model/routing"
 	"lodge.dev/lodge/internal/protocol/headers"
 	"lodge.dev/lodge/internal/router/invoke"
@@ -21,6 +20,10 @@ type carrier struct {
 	r *http.Request
 	// vouched says that the request's header comes from Lodge itself.
 	vouched bool
+
+	ids requestIDs
+	// forwarded is the header Forwarded for forwardedHost. The next call is likely to have the same.
+	forwarded, forwardedHost string
 }
 
 func (h *handler) newCarrier() any {
@@ -42,7 +45,7 @@ func (c *carrier) release() {
 
 func (c *carrier) Prepare(limits invoke.Limits) error {
 	if !c.vouched {
-		c.handler.screenHeader(c.r, c.call)
+		c.screenHeader()
 	}
 	return prepareBody(c.w, c.r, limits)
 }
@@ -62,7 +65,7 @@ func (h *handler) serveCall(w http.ResponseWriter, r *http.Request, who invoke.S
 	}
 	result = h.invoker.Invoke(r.Context(), c.call, target, invoke.Request{
 		Caller: who, Method: stats.MethodOf(r.Method), BodyBytes: r.ContentLength,
-		URI: withQuery(target.Path.Escaped(), r), FullURL: fullURL(r),
+		URI: withQuery(target.Path.Escaped(), r), FullURL: fullURL(r), ID: c.ids.assign(r),
 	})
 	h.conclude(w, r, &result)
 }
@@ -85,7 +88,7 @@ func (h *handler) conclude(w http.ResponseWriter, r *http.Request, result *invok
 		// One who has only closed its sending side, or whom the drain timeout
 		// cut off, is still there, and must not get net/http's default 200.
 		w.Header().Set("Connection", "close")
-		w.Header().Set(problem.HeaderRequestID, ops.RequestID(r))
+		identify(w, r)
 		p.Public().Write(w)
 	case result.Relayed:
 		h.report(r, p, ops.RequestID(r), s, "answered", result.Status, "error", result.Cause)

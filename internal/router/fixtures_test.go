@@ -2,6 +2,7 @@ package router
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -143,13 +144,13 @@ func (r *rig) passTo(peer *rig) {
 
 // seen is what echo answers with.
 type seen struct {
-	URI, Body string
-	Header    http.Header
+	URI, Host, Body string
+	Header          http.Header
 }
 
 func echo(w http.ResponseWriter, r *http.Request) {
 	body, _ := io.ReadAll(r.Body)
-	_ = json.NewEncoder(w).Encode(seen{URI: r.RequestURI, Body: string(body), Header: r.Header})
+	_ = json.NewEncoder(w).Encode(seen{URI: r.RequestURI, Host: r.Host, Body: string(body), Header: r.Header})
 }
 
 type answer struct {
@@ -179,6 +180,7 @@ func do(t testing.TB, server *httptest.Server, request, body string, header ...s
 	for i := 0; i < len(header); i += 2 {
 		req.Header[header[i]] = []string{header[i+1]}
 	}
+	req.Host = cmp.Or(req.Header.Get("Host"), req.Host)
 	resp, err := server.Client().Transport.RoundTrip(req)
 	if err != nil {
 		t.Fatal(err)

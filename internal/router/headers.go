@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"lodge.dev/lodge/internal/base/problem"
 	"lodge.dev/lodge/internal/protocol/headers"
-	"lodge.dev/lodge/internal/router/invoke"
 )
 
 const (
@@ -19,17 +19,19 @@ const (
 )
 
 // screenHeader removes what a caller may not say, and says where the call came from.
-func (h *handler) screenHeader(r *http.Request, c *invoke.Call) {
-	trusted := h.trusts(r)
+func (c *carrier) screenHeader() {
+	r := c.r
+	trusted := c.handler.trusts(r)
 	for name := range r.Header {
 		// A proxy writes no underscore, so such a name is its caller's.
 		fromProxy := trusted && !strings.Contains(name, "_")
 		forged := isForwarding(name) && !fromProxy
-		if forged || headers.Reserved(name) {
+		posesAsID := name != problem.HeaderRequestID && spells(name, problem.HeaderRequestID)
+		if forged || posesAsID || headers.Reserved(name) {
 			delete(r.Header, name)
 		}
 	}
-	addForwarding(r, c)
+	c.addForwarding()
 }
 
 func (h *handler) trusts(r *http.Request) bool {
@@ -41,31 +43,56 @@ func (h *handler) trusts(r *http.Request) bool {
 }
 
 // addForwarding says where the call came from, after whatever a trusted proxy said.
-func addForwarding(r *http.Request, c *invoke.Call) {
+func (c *carrier) addForwarding() {
+	r := c.r
 	from := strings.Trim(r.RemoteAddr[:max(strings.LastIndexByte(r.RemoteAddr, ':'), 0)], "[]")
 	if earlier := r.Header[headerForwardedFor]; earlier != nil {
 		from = strings.Join(earlier, ", ") + ", " + from
 		delete(r.Header, headerForwardedFor)
 	}
-	c.AddHeader(headerForwardedFor, from)
+	c.call.AddHeader(headerForwardedFor, from)
 	if r.Header[headerForwardedProto] == nil {
-		c.AddHeader(headerForwardedProto, "http")
+		c.call.AddHeader(headerForwardedProto, schemeOf(r.Header.Get(headerForwarded)))
 	}
-	if r.Header[headerForwardedHost] != nil || r.Header[headerForwarded] != nil {
+	if r.Header[headerForwardedHost] != nil {
 		return
 	}
-	c.AddHeader(headerForwardedHost, r.Host)
-	if strings.ContainsAny(r.Host, ";,=") {
-		// net/http lets these into a host, though no quote or backslash.
-		c.AddHeader(headerForwarded, `host="`+r.Host+`";`)
-	} else {
-		c.AddHeader(headerForwarded, "host="+r.Host+";")
+	c.call.AddHeader(headerForwardedHost, r.Host)
+	if r.Header[headerForwarded] != nil {
+		return
 	}
+	if c.forwarded == "" || c.forwardedHost != r.Host {
+		c.forwarded, c.forwardedHost = forwardedTo(r.Host), r.Host
+	}
+	c.call.AddHeader(headerForwarded, c.forwarded)
+}
+
+func forwardedTo(host string) string {
+	if strings.ContainsAny(host, ";,=") {
+		// net/http lets these into a host, though no quote or backslash.
+		return `host="` + host + `";`
+	}
+	return "host=" + host + ";"
+}
+
+// schemeOf returns the scheme of the first hop in a trusted proxy's Forwarded. A router itself ends no TLS.
+func schemeOf(forwarded string) string {
+	first, _, _ := strings.Cut(forwarded, ",")
+	for pair := range strings.SplitSeq(first, ";") {
+		if name, value, _ := strings.Cut(strings.TrimSpace(pair), "="); strings.EqualFold(name, "proto") && strings.EqualFold(strings.Trim(value, `"`), "https") {
+			return "https"
+		}
+	}
+	return "http"
 }
 
 func isForwarding(name string) bool {
-	realIP := len(name) == len(headerRealIP) && headers.StartsAs(name, headerRealIP)
-	return realIP || name == headerForwarded || headers.StartsAs(name, "X-Forwarded-")
+	return spells(name, headerRealIP) || name == headerForwarded || headers.StartsAs(name, "X-Forwarded-")
+}
+
+// spells reports whether CGI and WSGI would take a name for the canonical one.
+func spells(name, canonical string) bool {
+	return len(name) == len(canonical) && headers.StartsAs(name, canonical)
 }
 
 func fullURL(r *http.Request) string {

@@ -5,7 +5,6 @@ import (
 	"net/http"
 	"time"
 
-	"lodge.dev/lodge/internal/base/ops"
 	"lodge.dev/lodge/internal/base/problem"
 	"lodge.dev/lodge/internal/model/routing"
 	"lodge.dev/lodge/internal/router/invoke"
@@ -45,9 +44,8 @@ func (h *handler) refuseAbout(w http.ResponseWriter, r *http.Request, who invoke
 }
 
 func writeProblem(w http.ResponseWriter, r *http.Request, p *problem.Problem) (id string) {
-	id = ops.RequestID(r)
+	id = identify(w, r)
 	limitUnreadBody(w, r)
-	w.Header().Set(problem.HeaderRequestID, id)
 	p.Write(w)
 	return id
 }

@@ -26,9 +26,9 @@ type Target struct {
 	Function *fissionv1.Function
 	// Trigger is nil for a function that was called by name.
 	Trigger *fissionv1.HTTPTrigger
-	// Path is what the function gets.
-	Path   Path
-	Params []Param
+	// Path is what the function gets on its request line. WholePath still has the route's own part.
+	Path, WholePath Path
+	Params          []Param
 	// Allow lists the methods that the path takes, when the request's is not one of them.
 	Allow []string
 }
@@ -68,7 +68,7 @@ func (t *Table) Match(req Request) (Target, *problem.Problem) {
 	}
 
 	r := c.route
-	target := Target{Tenant: tn.Tenant, Trigger: r.HTTPTrigger, Path: r.forwarded(req.Path), Params: r.params(req.Path)}
+	target := Target{Tenant: tn.Tenant, Trigger: r.HTTPTrigger, Path: r.forwarded(req.Path), WholePath: req.Path, Params: r.params(req.Path)}
 	if p := tn.serves(r); p != nil {
 		return target, p
 	}
@@ -84,7 +84,7 @@ func (t *Table) Resolve(namespace, name string, path Path) (Target, *problem.Pro
 	if tn == nil {
 		return Target{}, membership.NotATenant(namespace)
 	}
-	target := Target{Tenant: tn.Tenant, Function: tn.functions.byName[name], Path: path}
+	target := Target{Tenant: tn.Tenant, Function: tn.functions.byName[name], Path: path, WholePath: path}
 	if tn.Suspended {
 		return target, membership.Suspension(tn.Name)
 	}

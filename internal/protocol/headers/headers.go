@@ -14,6 +14,8 @@ const (
 	FunctionUID       = fission + "Function-Uid"
 	FunctionVersion   = fission + "Function-Resourceversion"
 	FullURL           = fission + "Full-Url"
+	// RequestID is Fission's name for X-Request-Id. The caller gets both as well.
+	RequestID = fission + "Request-Id"
 	// ParamsPrefix goes before the name of a route's variable.
 	ParamsPrefix = fission + "Params-"
 	// Path is the whole path that the caller asked for, still escaped. Lodge's runtimes give it to a web app.

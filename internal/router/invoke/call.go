@@ -58,6 +58,8 @@ type Request struct {
 	Method stats.Method
 	// URI is the path and query that the function gets, and FullURL those that the caller sent.
 	URI, FullURL string
+	// ID is the request's id, as a header's values so that an answer can have it for nothing.
+	ID []string
 	// BodyBytes is negative if the length is not known.
 	BodyBytes int64
 }
@@ -91,7 +93,9 @@ type Call struct {
 type state struct {
 	tenantUID types.UID
 	uri       string
-	limits    Limits
+	// id is nil in a call that was passed here. The first router marks the answer.
+	id     []string
+	limits Limits
 
 	account *admit.Account
 	entry   *stats.Entry
@@ -130,6 +134,10 @@ func (c *Call) describe(target *routing.Target, request Request) {
 	c.AddHeader(headers.FunctionUID, string(fn.UID))
 	c.AddHeader(headers.FunctionVersion, fn.ResourceVersion)
 	c.AddHeader(headers.FullURL, request.FullURL)
+	c.AddHeader(headers.Path, target.WholePath.Escaped())
+	if c.id = request.ID; c.id != nil {
+		c.AddHeader(headers.RequestID, c.id[0])
+	}
 	for _, param := range target.Params {
 		c.AddHeader(param.Header, param.Value)
 	}
@@ -140,10 +148,10 @@ func (c *Call) address() {
 	out := &c.out
 	out.Pod, out.Peer, out.Reachable, out.Header = c.slot.Pod, c.slot.Peer, c.slot.Reachable, c.fields
 	if out.Pod != nil {
-		out.URI, out.Host, out.Timeout = c.uri, out.Pod.Runtime, c.limits.Timeout
+		out.URI, out.Timeout = c.uri, c.limits.Timeout
 		return
 	}
-	out.URI, out.Host, out.Timeout = PassPrefix+c.uri, out.Peer, c.limits.Overall()
+	out.URI, out.Timeout = PassPrefix+c.uri, c.limits.Overall()
 	out.Header = append(out.Header, proxy.Field{Name: headers.Pass, Value: c.passNote()})
 }
 
@@ -161,6 +169,13 @@ func (c *Call) editResponse(_ int, header http.Header) {
 	// A peer has already taken it from the function's answer, so from there it is Lodge's own.
 	if c.out.Peer == "" {
 		delete(header, problem.HeaderReason)
+	}
+	if c.id == nil {
+		return
+	}
+	header[headers.RequestID] = c.id
+	if header[problem.HeaderRequestID] == nil { // an app that numbers its own requests goes on doing so
+		header[problem.HeaderRequestID] = c.id
 	}
 }
 
