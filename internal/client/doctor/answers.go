@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -146,5 +147,26 @@ func targetsOf(obj status.Object) []string {
 // inherit gives a check the reason and the remedy of its cause.
 func inherit(check, cause Check, verdict Verdict, effect string) Check {
 	check.Verdict, check.Reason, check.Remedy, check.Detail = verdict, cause.Reason, cause.Remedy, effect+": "+cause.Detail
+	return check
+}
+
+// judgeDelivery warns of a timer or a watch whose last call failed. It is Ready all the same, and nobody sees its answers.
+func (s *site) judgeDelivery(about subject, obj status.Object, check Check) Check {
+	var last *fissionv1.Delivery
+	switch trigger := obj.(type) {
+	case *fissionv1.TimeTrigger:
+		last = trigger.Status.LastResult
+	case *fissionv1.KubernetesWatchTrigger:
+		last = trigger.Status.LastResult
+	}
+	if check.Verdict != OK || last == nil || last.Reason == lodgev1.ReasonSucceeded {
+		return check
+	}
+	function := targetsOf(obj)[0]
+	// A router's reason is about the function, and so is its remedy.
+	remedy := s.remedy(last.Reason, subject{"Function", s.name, function})
+	check = s.check(about, Warning, last.Reason, "its last call of %s, %s ago, failed: %s", function,
+		duration.HumanDuration(max(s.now.Sub(last.Time.Time), 0)), cmp.Or(last.Message, fmt.Sprintf("the answer had status %d", last.StatusCode)))
+	check.Remedy = strings.ReplaceAll(remedy, "FUNCTION", function)
 	return check
 }

@@ -17,6 +17,7 @@ type chain struct {
 	*site
 	fn    *fissionv1.Function
 	route *fissionv1.HTTPTrigger
+	timer *fissionv1.TimeTrigger
 }
 
 func newChain() *chain {
@@ -39,7 +40,7 @@ func newChain() *chain {
 		{"TimeTrigger", timer, shelf[status.Object]{"acme": {timer}}},
 	})
 	e := &exam{Options: Options{Namespace: "acme"}, now: now}
-	return &chain{site: &site{exam: e, inventory: inv, name: "acme", active: true}, fn: fn, route: route}
+	return &chain{site: &site{exam: e, inventory: inv, name: "acme", active: true}, fn: fn, route: route, timer: timer}
 }
 
 func (c *chain) ago(d time.Duration) metav1.Time { return metav1.NewTime(c.now.Add(-d)) }
@@ -116,6 +117,36 @@ func TestNoFunctionThatCannotAnswerIsOK(t *testing.T) {
 			}
 			if route.Verdict != OK && route.Remedy != fn.Remedy {
 				t.Errorf("the route's remedy is %q, want the function's", route.Remedy)
+			}
+		})
+	}
+}
+
+func TestFailingTimer(t *testing.T) {
+	for name, tt := range map[string]struct {
+		last           *fissionv1.Delivery
+		verdict        Verdict
+		detail, remedy string
+	}{
+		"not run yet": {nil, OK, "", ""},
+		"succeeds":    {&fissionv1.Delivery{Reason: "Succeeded", StatusCode: 200}, OK, "", ""},
+		"answers 500": {&fissionv1.Delivery{Reason: "FunctionFailed", StatusCode: 500}, Warning, "of fn, 3h ago, failed: the answer had status 500", "`lodge logs fn -n acme`"},
+		"is not sent": {&fissionv1.Delivery{Reason: "NotDelivered", Message: "no router can be reached"}, Warning, "no router can be reached", "`lodge doctor acme`"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			c := newChain()
+			if tt.last != nil {
+				tt.last.Time = c.ago(3 * time.Hour)
+			}
+			watch := &fissionv1.KubernetesWatchTrigger{ObjectMeta: c.timer.ObjectMeta}
+			watch.Spec.FunctionReference, watch.Status.Observed = c.timer.Spec.FunctionReference, c.timer.Status.Observed
+			c.timer.Status.LastResult, watch.Status.LastResult = tt.last, tt.last
+			c.kinds = append(c.kinds, kindShelf{"KubernetesWatchTrigger", watch, shelf[status.Object]{"acme": {watch}}})
+			c.objects(t.Context())
+			for _, got := range []Check{c.checks[3], c.checks[4]} {
+				if got.Verdict != tt.verdict || !strings.Contains(got.Detail, tt.detail) || !strings.Contains(got.Remedy, tt.remedy) {
+					t.Errorf("got %+v", got)
+				}
 			}
 		})
 	}

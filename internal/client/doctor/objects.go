@@ -23,7 +23,7 @@ func (s *site) objects(ctx context.Context) {
 			if fn, ok := obj.(*fissionv1.Function); ok {
 				check = s.judgeAnswers(about, fn, check)
 			} else if !s.specsOnly {
-				check = s.judgeTargets(obj, check)
+				check = s.judgeDelivery(about, obj, s.judgeTargets(obj, check))
 			}
 			s.checks = append(s.checks, check)
 		}
