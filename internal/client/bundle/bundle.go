@@ -172,12 +172,12 @@ func (s *Source) openZip(in Input, size int64) error {
 	if err != nil {
 		return err
 	}
-	s.tree = archive
+	s.tree = linkedZip{archive}
 	// Desktops zip a folder with the folder around it.
 	s.ignore = defaultRules()
 	top, err := s.entries(".")
 	if err == nil && len(top) == 1 && top[0].IsDir() {
-		s.tree, err = fs.Sub(archive, top[0].Name())
+		s.tree, err = fs.Sub(s.tree, top[0].Name())
 	}
 	if err != nil {
 		return err

@@ -26,7 +26,7 @@ func (s *Source) entries(folder string) ([]fs.DirEntry, error) {
 	}), err
 }
 
-// Walk visits each folder and file of a tree that would be packed, following links.
+// Walk visits each folder and file of a tree that would be packed. It follows the links that are not kept as such.
 func (s *Source) Walk(forBuild bool, visit func(name string, info fs.FileInfo) error) error {
 	if s.tree == nil {
 		return nil
@@ -50,7 +50,11 @@ func (s *Source) Walk(forBuild bool, visit func(name string, info fs.FileInfo) e
 			if err != nil {
 				return fmt.Errorf("%w; a link must be relative and stay inside the folder, or be listed in %s", err, IgnoreFile)
 			}
-			if !info.IsDir() && !info.Mode().IsRegular() {
+			if _, kept := s.keptLink(name, entry.Type()); kept {
+				if info, err = entry.Info(); err != nil {
+					return err
+				}
+			} else if !info.IsDir() && !info.Mode().IsRegular() {
 				return fmt.Errorf("%s is neither a file nor a folder; list it in %s", name, IgnoreFile)
 			}
 			if count, size = count+1, size+info.Size(); count > maxFiles || size > maxBytes {
@@ -74,6 +78,8 @@ func (s *Source) Walk(forBuild bool, visit func(name string, info fs.FileInfo) e
 type member struct {
 	name       string
 	executable bool
+	// target is set for a link.
+	target string
 }
 
 // members returns the files by the names that they get in the zip.
@@ -88,7 +94,8 @@ func (s *Source) members(forBuild bool) (map[string]member, error) {
 		if _, taken := members[packed]; taken {
 			return fmt.Errorf("two files are named %q", packed)
 		}
-		members[packed] = member{name, info.Mode()&0o100 != 0 || extension(name) == ".sh"}
+		target, _ := s.keptLink(name, info.Mode().Type())
+		members[packed] = member{name, info.Mode()&0o100 != 0 || extension(name) == ".sh", target}
 		return nil
 	})
 	if main, ok := members[norm.NFC.String(s.main)]; ok && s.alias != "" {
@@ -127,7 +134,7 @@ func (s *Source) zip(forBuild bool) (Code, error) {
 	writer, code := zip.NewWriter(&buffer), Code{Files: len(members)}
 	for _, name := range slices.Sorted(maps.Keys(members)) {
 		m := members[name]
-		data, err := readFile(s.tree, m.name)
+		data, err := s.content(m)
 		if err != nil {
 			return Code{}, err
 		}
@@ -142,10 +149,7 @@ func (s *Source) zip(forBuild bool) (Code, error) {
 			}
 		}
 		header := &zip.FileHeader{Name: name, Method: zip.Deflate, Modified: time.Date(2000, 1, 1, 0, 0, 0, 0, time.UTC)}
-		header.SetMode(0o644)
-		if m.executable {
-			header.SetMode(0o755)
-		}
+		header.SetMode(m.mode())
 		entry, err := writer.CreateHeader(header)
 		if err == nil {
 			_, err = entry.Write(data)

@@ -80,6 +80,13 @@ func unpack(t *testing.T, data []byte) (map[string]string, archive.Contents, err
 			return walkErr
 		}
 		count++
+		if d.Type() == fs.ModeSymlink {
+			files[name] = "->" + must(dir.Readlink(name))
+			if end, err := filepath.EvalSymlinks(filepath.Join(target, name)); err == nil && !strings.HasPrefix(end, must(filepath.EvalSymlinks(target))) {
+				t.Errorf("%s leads to %s", name, end)
+			}
+			return nil
+		}
 		info := must(d.Info())
 		special := !d.IsDir() && !d.Type().IsRegular()
 		if info.Mode().Perm()&0o666 != 0o666 || special {
@@ -161,7 +168,7 @@ func badZips() map[string][]byte {
 		`"/x" leads outside`:          zipOf(entry{name: "/x"}),
 		`"C:/x" leads outside`:        zipOf(entry{name: `C:\x`}),
 		`"../y" leads outside`:        zipOf(entry{name: "y", change: unicodePath("y", "../y")}),
-		"is a link":                   zipOf(entry{name: "l", body: "..", mode: fs.ModeSymlink | 0o777}, entry{name: "l/x"}),
+		"both a link and a folder":    zipOf(entry{name: "l", body: "..", mode: fs.ModeSymlink | 0o777}, entry{name: "l/x"}),
 		"neither a file nor":          zipOf(entry{name: "p", mode: fs.ModeNamedPipe | 0o666}),
 		`"a" is both a file and`:      zipOf(entry{name: "a"}, entry{name: "a/b"}),
 		`"b" is both a file and`:      zipOf(entry{name: "b/c"}, entry{name: "b"}),
@@ -294,7 +301,7 @@ func TestPackFollowsOnlyLinksThatStayInside(t *testing.T) {
 	skipped := must(archive.Pack(t.Context(), &packed, dir, "out", small()))
 	got, _, err := unpack(t, packed.Bytes())
 	check(err)
-	if diff := cmp.Diff(map[string]string{"main.js": "main", "absolute": "main", "dep/index.js": "dep"}, got); diff != "" {
+	if diff := cmp.Diff(map[string]string{"main.js": "main", "absolute": "->main.js", "dep/index.js": "dep"}, got); diff != "" {
 		t.Error(diff)
 	}
 	if diff := cmp.Diff([]string{"dangling", "dep/back", "escape", "loop", "parent"}, skipped); diff != "" {

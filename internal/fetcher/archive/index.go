@@ -2,6 +2,7 @@ package archive
 
 import (
 	"archive/zip"
+	"cmp"
 	"errors"
 	"io"
 	"io/fs"
@@ -28,6 +29,9 @@ type index struct {
 	files   []file
 	isDir   map[string]bool
 	budget  budget
+	// targets has each link's, as the zip gives it.
+	targets     map[string]string
+	targetBytes uint64
 }
 
 type file struct {
@@ -45,7 +49,7 @@ func readIndex(r io.ReaderAt, size int64, limits Limits) (*index, error) {
 	case err != nil && !errors.Is(err, zip.ErrInsecurePath):
 		return nil, refuse("the zip is corrupt or cut short: %v", err)
 	}
-	x := &index{isDir: map[string]bool{".": true}, budget: budget{limits: limits}}
+	x := &index{isDir: map[string]bool{".": true}, targets: map[string]string{}, budget: budget{limits: limits}}
 	for _, entry := range reader.File {
 		if err := x.add(entry); err != nil {
 			return nil, err
@@ -62,16 +66,16 @@ func (x *index) add(entry *zip.File) error {
 		return err
 	case isLitter(local):
 		return nil
-	case mode&fs.ModeSymlink != 0:
-		return refuse("entry %q is a link; zip the file that it points to in its place", name)
 	case mode.IsDir() || strings.HasSuffix(name, "/"):
 		return x.addFolder(local)
-	case !mode.IsRegular():
+	case !mode.IsRegular() && mode.Type() != fs.ModeSymlink:
 		return refuse("entry %q is neither a file nor a folder", name)
 	case entry.Flags&flagEncrypted != 0:
 		return refuse("entry %q is encrypted", name)
 	case entry.Method != zip.Store && entry.Method != zip.Deflate:
 		return refuse("entry %q is compressed with method %d; only Deflate and Store are supported", name, entry.Method)
+	case x.isDir[local] && mode.Type() == fs.ModeSymlink:
+		return writtenThrough(local)
 	case x.isDir[local]:
 		return refuse("%q is both a file and a folder", local)
 	}
@@ -80,12 +84,23 @@ func (x *index) add(entry *zip.File) error {
 	}
 	// Of two entries with one name the later wins, as with unzip.
 	x.isDir[local] = false
+	delete(x.targets, local)
+	if entry.Mode().Type() == fs.ModeSymlink {
+		return cmp.Or(x.budget.spend(0), x.addLink(local, entry))
+	}
 	x.files = append(x.files, file{path: local, entry: entry})
 	// The zip reader fails when an entry is longer than it declares.
 	return x.budget.spend(entry.UncompressedSize64)
 }
 
+func writtenThrough(link string) error {
+	return refuse("%q is both a link and a folder; nothing is written through a link", link)
+}
+
 func (x *index) addFolder(local string) error {
+	if _, isLink := x.targets[local]; isLink {
+		return writtenThrough(local)
+	}
 	if isDir, seen := x.isDir[local]; seen {
 		if !isDir {
 			return refuse("%q is both a file and a folder", local)

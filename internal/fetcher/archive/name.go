@@ -19,10 +19,14 @@ const unicodePathField = 0x7075
 // nameOf returns an entry's name with forward slashes, in the composed UTF-8 that
 // editors write; macOS stores "é" as two characters.
 func nameOf(header *zip.FileHeader) string {
-	name := header.Name
 	if repeated, ok := unicodePath(header); ok {
-		name = repeated
-	} else if !utf8.ValidString(name) {
+		return spelled(repeated)
+	}
+	return spelled(header.Name)
+}
+
+func spelled(name string) string {
+	if !utf8.ValidString(name) {
 		// Many tools write UTF-8 without saying so, which is why the flag is not asked.
 		name, _ = charmap.CodePage437.NewDecoder().String(name) // every byte has a character
 	}

@@ -11,6 +11,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"lodge.dev/lodge/internal/base/symlink"
 )
 
 const (
@@ -22,9 +24,10 @@ const (
 
 // Pack zips the contents of the folder name in dir. The same files give the same bytes.
 //
-// Since [Unpack] takes no links, a link is stored as what it points to. One that
-// dangles, loops or leaves dir is left out and returned in skipped, like
-// anything else that is neither a file nor a folder.
+// A link to something that is packed stays a link, because a program in node_modules/.bin
+// finds its modules from where it really is. A link to the rest of dir is stored as what it
+// points to. One that dangles, loops or leaves dir is left out and returned in skipped,
+// like anything else that is neither a file nor a folder.
 func Pack(ctx context.Context, w io.Writer, dir *os.Root, name string, limits Limits) (skipped []string, err error) {
 	p := &packer{ctx: ctx, zip: zip.NewWriter(w), dir: dir, budget: budget{limits: limits}, buffer: newBuffer()}
 	folder, err := Resolve(dir, name)
@@ -70,12 +73,12 @@ type packer struct {
 }
 
 // folder stores the children of source under name. Open lists the folders that led here.
-func (p *packer) folder(source, name string, open []string) error {
+func (p *packer) folder(source, name string, open []place) error {
 	children, err := fs.ReadDir(p.dir.FS(), source)
 	if err != nil {
 		return err
 	}
-	open = append(open, source)
+	open = append(open, place{source, name})
 	for _, child := range children {
 		if err := p.child(path.Join(source, child.Name()), path.Join(name, child.Name()), child, open); err != nil {
 			return err
@@ -84,11 +87,17 @@ func (p *packer) folder(source, name string, open []string) error {
 	return nil
 }
 
-func (p *packer) child(source, name string, entry fs.DirEntry, open []string) error {
+func (p *packer) child(source, name string, entry fs.DirEntry, open []place) error {
+	if _, err := localPath(name); err != nil {
+		return err
+	}
 	if entry.Type() == fs.ModeSymlink {
 		target, err := Resolve(p.dir, source)
-		if err != nil || target == "." || slices.ContainsFunc(open, func(folder string) bool { return strings.HasPrefix(folder+"/", target+"/") }) {
+		if err != nil || target == "." || slices.ContainsFunc(open, func(folder place) bool { return strings.HasPrefix(folder.source+"/", target+"/") }) {
 			return p.skip(name)
+		}
+		if packed, ok := packedAs(target, open); ok {
+			return p.link(name, symlink.Target(name, packed))
 		}
 		source = target
 	}
@@ -96,12 +105,9 @@ func (p *packer) child(source, name string, entry fs.DirEntry, open []string) er
 	if err != nil {
 		return err
 	}
-	if _, err := localPath(name); err != nil {
-		return err
-	}
 	switch {
 	case info.IsDir():
-		if _, err := p.create(name+"/", info, 0); err != nil {
+		if _, err := p.create(name+"/", info.Mode(), 0); err != nil {
 			return err
 		}
 		return p.folder(source, name, open)
@@ -117,20 +123,29 @@ func (p *packer) skip(name string) error {
 	return p.budget.spend(0)
 }
 
+func (p *packer) link(name, target string) error {
+	out, err := p.create(name, fs.ModeSymlink|fs.ModePerm, 0)
+	if err != nil {
+		return err
+	}
+	_, err = io.WriteString(out, target)
+	return err
+}
+
 func (p *packer) file(source, name string, info fs.FileInfo) error {
 	in, err := p.dir.Open(source)
 	if err != nil {
 		return err
 	}
 	defer in.Close()
-	out, err := p.create(name, info, info.Size())
+	out, err := p.create(name, info.Mode(), info.Size())
 	if err != nil {
 		return err
 	}
 	return copyBuffer(out, &watchedReader{ctx: p.ctx, r: io.LimitReader(in, info.Size())}, p.buffer)
 }
 
-func (p *packer) create(name string, info fs.FileInfo, size int64) (io.Writer, error) {
+func (p *packer) create(name string, mode fs.FileMode, size int64) (io.Writer, error) {
 	if err := p.budget.spend(uint64(size)); err != nil {
 		return nil, err
 	}
@@ -138,6 +153,6 @@ func (p *packer) create(name string, info fs.FileInfo, size int64) (io.Writer, e
 		return nil, refuse("the list of files is too long: the limit is %d MiB", maxIndexBytes>>20)
 	}
 	header := &zip.FileHeader{Name: name, Method: zip.Deflate}
-	header.SetMode(info.Mode() & (fs.ModeDir | fs.ModePerm))
+	header.SetMode(mode & (fs.ModeType | fs.ModePerm))
 	return p.zip.CreateHeader(header)
 }

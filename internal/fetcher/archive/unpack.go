@@ -9,7 +9,7 @@ import (
 
 // Contents describes what a zip unpacked to.
 type Contents struct {
-	// Files does not count folders.
+	// Files does not count folders and links.
 	Files int
 	// Wrapper is the one folder that holds every file, if there is one. It is not
 	// stripped, but it explains why a runtime finds no entry point.
@@ -23,6 +23,10 @@ func Unpack(ctx context.Context, r io.ReaderAt, size int64, dir *os.Root, limits
 	if err != nil {
 		return Contents{}, err
 	}
+	links, err := x.links(ctx)
+	if err != nil {
+		return Contents{}, err
+	}
 	for _, folder := range x.folders {
 		if err := Mkdir(dir, folder); err != nil {
 			return Contents{}, err
@@ -30,7 +34,16 @@ func Unpack(ctx context.Context, r io.ReaderAt, size int64, dir *os.Root, limits
 	}
 	buffer := newBuffer()
 	for _, f := range x.files {
+		if _, replaced := x.targets[f.path]; replaced {
+			continue
+		}
 		if err := extract(ctx, f, dir, buffer); err != nil {
+			return Contents{}, err
+		}
+	}
+	// Links come last, so nothing is written through one, even where the file system ignores case.
+	for _, l := range links {
+		if err := dir.Symlink(l.target, l.path); err != nil {
 			return Contents{}, err
 		}
 	}
