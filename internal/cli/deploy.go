@@ -15,6 +15,7 @@ func deployCommand(k *kubeFlags) *cobra.Command {
 	var (
 		deployer      deploy.Deployer
 		request       deploy.Request
+		route         deploy.Route
 		dryRun, watch bool
 		output        format
 	)
@@ -40,6 +41,9 @@ files, it changes nothing. A folder's .lodgeignore lists what to leave out.`,
 			printer := newDeployPrinter(cmd.OutOrStdout(), cmd.ErrOrStderr())
 			deployer.Cluster, deployer.RouterURL, deployer.Report = c, k.address("FISSION_ROUTER_URL"), printer.event
 			request.Namespace = namespace
+			if route.Path != "" || len(route.Methods) > 0 {
+				request.Routes = []deploy.Route{route}
+			}
 			run := func(ctx context.Context) error {
 				return withSource(args[0], request.Code.Options, func(code bundle.Input) error {
 					request := request
@@ -73,9 +77,9 @@ files, it changes nothing. A folder's .lodgeignore lists what to leave out.`,
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&request.Name, "name", "", "the function's name (default made of the file's or folder's)")
-	flags.StringVar(&request.Route.Path, "route", "", "path to serve: /items/{id}, or /api/* for all below (default /NAME)")
-	flags.BoolVar(&request.Route.Skip, "no-route", false, "create or change no route")
-	flags.StringSliceVar(&request.Route.Methods, "method", nil, "methods that the route takes (default all usual ones)")
+	flags.StringVar(&route.Path, "route", "", "path to serve: /items/{id}, or /api/* for all below (default /NAME)")
+	flags.BoolVar(&request.SkipRoutes, "no-route", false, "create or change no route")
+	flags.StringSliceVar(&route.Methods, "method", nil, "methods that the route takes (default all usual ones)")
 	flags.StringVar(&request.Settings.Environment, "env", "", "existing Environment to run in (default the install's for the language)")
 	flags.StringVar(&request.Code.Language, "runtime", "", "language, where the files do not tell: node, python or binary")
 	flags.StringVar(&request.Code.Entrypoint, "entrypoint", "", "handler in the runtime's notation, like file.function")

@@ -60,13 +60,13 @@ func (p deployPrinter) outcome(request deploy.Request, result deploy.Result, err
 	}
 	p.say("%s is live after %s", result.Name, display.Seconds(result.Took))
 	switch {
-	case result.URL == "" && !request.Route.Skip:
+	case len(result.URLs) == 0 && !request.SkipRoutes && !request.Exact:
 		p.say("It has no route of its name; --route gives it one.")
-	case strings.HasPrefix(result.URL, "/"):
+	case len(result.URLs) > 0 && strings.HasPrefix(result.URLs[0], "/"):
 		p.say("The install has no public URL; this is the path at the router:")
 	}
-	if result.URL != "" {
-		fmt.Fprintln(p.out, display.Line(result.URL))
+	for _, url := range result.URLs {
+		fmt.Fprintln(p.out, display.Line(url))
 	}
 }
 

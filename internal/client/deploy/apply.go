@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"reflect"
+	"slices"
 	"strconv"
 	"time"
 
@@ -28,21 +29,23 @@ func contention() wait.Backoff {
 	return wait.Backoff{Steps: 24, Duration: 10 * time.Millisecond, Factor: 1.22, Jitter: 2}
 }
 
-// validate has the API server judge the route first, so that a mistyped one leaves nothing half done.
+// validate has the API server judge the triggers first, so that a mistyped one leaves nothing half done.
 func (d *deployment) validate(ctx context.Context) error {
-	if !d.routed {
-		return nil
+	for _, p := range slices.Concat(d.routes, d.schedules) {
+		obj := p.DeepCopyObject().(client.Object)
+		_, err := controllerutil.CreateOrPatch(ctx, client.NewDryRunClient(d.Cluster), obj, func() error { p.fill(obj); return nil })
+		// Only a valid one gets as far as finding that another deploy has just made it.
+		if err := client.IgnoreAlreadyExists(err); err != nil {
+			return err
+		}
 	}
-	route := d.route.DeepCopy()
-	_, err := controllerutil.CreateOrPatch(ctx, client.NewDryRunClient(d.Cluster), route, func() error { d.fillRoute(route); return nil })
-	// Only a valid route gets as far as finding that another deploy has just made it.
-	return client.IgnoreAlreadyExists(err)
+	return nil
 }
 
 // apply writes each part, for as long as no other deploy has replaced the code.
 func (d *deployment) apply(ctx context.Context) error {
 	var newPackage bool
-	for _, p := range d.parts() {
+	for _, p := range slices.Concat(d.parts(), d.routes, d.schedules) {
 		var applied Applied
 		err := d.write(ctx, p.Object, func() error {
 			if err := d.requireLead(ctx, p.Object); err != nil {
@@ -61,6 +64,12 @@ func (d *deployment) apply(ctx context.Context) error {
 			newPackage, d.proof = applied.Outcome != Unchanged, ""
 		}
 		d.report(applied)
+	}
+	for _, p := range d.surplus {
+		if err := client.IgnoreNotFound(d.Cluster.Delete(ctx, p.Object)); err != nil {
+			return fmt.Errorf("delete %s %q: %w", p.kind, p.GetName(), err)
+		}
+		d.report(Applied{Kind: p.kind, Name: p.GetName(), Outcome: Deleted})
 	}
 	return nil
 }

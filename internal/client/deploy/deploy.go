@@ -9,13 +9,16 @@
 package deploy
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	fissionv1 "lodge.dev/lodge/api/fission/v1"
 	"lodge.dev/lodge/internal/client/cluster"
 	"lodge.dev/lodge/internal/client/gateway"
 )
@@ -35,8 +38,10 @@ type Deployer struct {
 // Result is a function that is live.
 type Result struct {
 	Name string
-	// URL is empty without a route, and a path alone where the install has no public URL.
-	URL string
+	// URLs has one for each route: a path alone where the install has no public URL.
+	URLs []string
+	// Version is the FunctionVersion that serves, where there is one.
+	Version string
 	// Took counts from when the code had been packed.
 	Took time.Duration
 }
@@ -53,13 +58,17 @@ func (dr Deployer) Run(ctx context.Context, request Request) (Result, error) {
 	for _, step := range []func(context.Context) error{
 		d.requireReadyTenant, d.validate, // nothing has been written yet
 		d.upload, d.apply,
-		d.awaitBuild, d.awaitLive, d.awaitRoute,
+		d.awaitBuild, d.awaitLive, d.awaitRoutes,
 	} {
 		if err := step(ctx); err != nil {
 			return Result{}, errors.Join(err, d.withdrawProof(ctx))
 		}
 	}
-	return Result{Name: d.Name, URL: d.url(), Took: time.Since(start)}, nil
+	result := Result{Name: d.Name, Took: time.Since(start)}
+	for _, p := range d.routes {
+		result.URLs = append(result.URLs, address(cmp.Or(d.tenant.Status.URL, d.RouterURL), p.Object.(*fissionv1.HTTPTrigger)))
+	}
+	return result, nil
 }
 
 // Change is what a deploy would do to one object.
@@ -86,8 +95,11 @@ func (dr Deployer) DryRun(ctx context.Context, request Request) ([]Change, error
 		d.archive = storedArchive("", d.digest)
 	}
 	var changes []Change
-	for _, p := range d.parts() {
+	for _, p := range slices.Concat(d.parts(), d.routes, d.schedules) {
 		changes = append(changes, Change{p.change(), p.Object})
+	}
+	for _, p := range d.surplus {
+		changes = append(changes, Change{Applied{Kind: p.kind, Name: p.GetName(), Outcome: Deleted}, p.Object})
 	}
 	return changes, nil
 }

@@ -18,6 +18,9 @@ import (
 func Manifests(scheme *runtime.Scheme, changes []Change) ([]*unstructured.Unstructured, error) {
 	var manifests []*unstructured.Unstructured
 	for _, change := range changes {
+		if change.Outcome == Deleted {
+			continue
+		}
 		if pkg, ok := change.Object.(*fissionv1.Package); ok && unstored(pkg) {
 			return nil, fmt.Errorf("the code is more than the %d KiB that a manifest can hold; deploy it once, and the manifest will name the stored archive",
 				fissionv1.MaxLiteralBytes>>10)

@@ -26,16 +26,17 @@ type deployment struct {
 	Request
 	tenant *lodgev1.Tenant
 
-	env   fissionv1.Environment
-	pkg   fissionv1.Package
-	fn    fissionv1.Function
-	route fissionv1.HTTPTrigger
+	env fissionv1.Environment
+	pkg fissionv1.Package
+	fn  fissionv1.Function
+	triggers
 
 	// images are set when the Environment is the deploy's to write.
 	images     *lodgev1.RuntimeImages
 	entrypoint string
-	routed     bool
-	build      bool
+	// private means that the function gets no route unless one is asked for.
+	private bool
+	build   bool
 	// rebuild and reload are new values for those annotations, or empty.
 	rebuild, reload string
 	data            []byte
@@ -69,7 +70,7 @@ func (dr Deployer) prepare(ctx context.Context, request Request) (*deployment, e
 	if d.tenant, err = d.Cluster.Tenant(ctx, d.Namespace); err != nil {
 		return nil, err
 	}
-	if err := errors.Join(d.read(ctx, d.Name, &d.fn), d.read(ctx, d.Name, &d.pkg), d.read(ctx, d.Name, &d.route)); err != nil {
+	if err := errors.Join(d.read(ctx, d.Name, &d.fn), d.read(ctx, d.Name, &d.pkg)); err != nil {
 		return nil, err
 	}
 	d.oldFunction, d.oldPackage, d.oldCode = *d.fn.Status.DeepCopy(), *d.pkg.Status.DeepCopy(), codeOf(&d.pkg)
@@ -100,19 +101,18 @@ func (d *deployment) checkNeighbours(ctx context.Context) error {
 			return advice.ChangeName.Errorf("package %q holds the code of function %q", d.Name, users[0])
 		}
 	}
-	// A function that has no route stays private until one is asked for.
-	private := d.fn.UID != "" && d.route.UID == "" && !d.Route.asked()
-	d.routed = !d.Route.Skip && !private
-	if d.routed && d.route.UID != "" && !slices.Contains(Targets(&d.route), d.Name) {
-		return advice.ChangeNameOrSkipRoute.Errorf("route %q leads to another function", d.Name)
-	}
-	return nil
+	d.private = d.fn.UID != ""
+	return d.planTriggers(ctx)
 }
 
 // chooseEnvironment takes the one that was asked for, else the user's own that
 // the function already has, else the one named after the language.
 func (d *deployment) chooseEnvironment(ctx context.Context, language string) error {
-	if name := cmp.Or(d.Settings.Environment, d.fn.Spec.Environment.Name); name != "" {
+	name := d.Settings.Environment
+	if !d.Exact {
+		name = cmp.Or(name, d.fn.Spec.Environment.Name)
+	}
+	if name != "" {
 		if err := d.read(ctx, name, &d.env); err != nil {
 			return err
 		}

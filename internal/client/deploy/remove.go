@@ -11,8 +11,8 @@ import (
 	"lodge.dev/lodge/internal/client/cluster"
 )
 
-// Remove deletes a function, with the route and the Package that a deploy made
-// for it, unless they serve another too. The Environment is shared, and stays.
+// Remove deletes a function, with the routes, the schedules and the Package that a deploy
+// made for it, unless they serve another too. The Environment is shared, and stays.
 // It reports each object that it deletes or keeps, and whether it found any.
 func Remove(ctx context.Context, c *cluster.Cluster, key client.ObjectKey, report func(Event)) (found bool, err error) {
 	remove := func(kind string, obj client.Object) error {
@@ -24,6 +24,7 @@ func Remove(ctx context.Context, c *cluster.Cluster, key client.ObjectKey, repor
 		return nil
 	}
 
+	stillNamed := fmt.Sprintf("it still names function %q", key.Name)
 	var routes fissionv1.HTTPTriggerList
 	if err := c.List(ctx, &routes, client.InNamespace(key.Namespace)); err != nil {
 		return false, err
@@ -33,11 +34,27 @@ func Remove(ctx context.Context, c *cluster.Cluster, key client.ObjectKey, repor
 		switch targets := Targets(route); {
 		case !slices.Contains(targets, key.Name):
 		case Made(route) && len(targets) == 1:
-			if err := remove("httptrigger", route); err != nil {
+			if err := remove(kindRoute, route); err != nil {
 				return found, err
 			}
 		default:
-			report(Kept{Kind: "httptrigger", Name: route.Name, Why: fmt.Sprintf("it still names function %q", key.Name)})
+			report(Kept{Kind: kindRoute, Name: route.Name, Why: stillNamed})
+		}
+	}
+
+	var timers fissionv1.TimeTriggerList
+	if err := c.List(ctx, &timers, client.InNamespace(key.Namespace)); err != nil {
+		return found, err
+	}
+	for i := range timers.Items {
+		switch timer := &timers.Items[i]; {
+		case timer.Spec.FunctionReference.Name != key.Name:
+		case Made(timer):
+			if err := remove(kindSchedule, timer); err != nil {
+				return found, err
+			}
+		default:
+			report(Kept{Kind: kindSchedule, Name: timer.Name, Why: stillNamed})
 		}
 	}
 

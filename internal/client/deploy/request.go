@@ -2,44 +2,39 @@ package deploy
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
-	"slices"
 
+	metav1validation "k8s.io/apimachinery/pkg/apis/meta/v1/validation"
 	"k8s.io/apimachinery/pkg/util/validation"
+	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"lodge.dev/lodge/internal/client/advice"
 	"lodge.dev/lodge/internal/client/bundle"
 )
 
-// Request says what one function should be. A field that is left out keeps what the cluster has, or takes its default.
+// Request says what one function should be. A field that is left out keeps what
+// the cluster has, or takes its default. A list that is empty but not nil clears it.
 type Request struct {
 	Namespace string
 	// Name is made of the code's, unless it is given.
 	Name     string
 	Code     bundle.Input
 	Settings Settings
-	Route    Route
+	// Routes replace those that deploys have made for the function. A new function gets /NAME unless it is given others.
+	Routes []Route
+	// SkipRoutes creates and changes no route.
+	SkipRoutes bool
+	// Schedules replace those that deploys have made for the function.
+	Schedules []Schedule
+	// Exact removes what is left out: settings, routes with their hosts and CORS, and schedules.
+	// API keys stay, and so does whatever a Request has no field for.
+	Exact bool
+	// Labels are added to the Function, its Package, its routes and its schedules.
+	Labels map[string]string
 	// Force uploads, builds and loads code that has not changed.
 	Force bool
 }
-
-// Settings say how the function runs.
-type Settings struct {
-	// Environment names one that exists, in place of the install's for the language.
-	Environment         string
-	Secrets, ConfigMaps []string
-}
-
-// Route says how the function is reached.
-type Route struct {
-	// Skip creates and changes no route.
-	Skip bool
-	// Path is a path or a template; ending in "/*", it takes every path below.
-	Path    string
-	Methods []string
-}
-
-func (r Route) asked() bool { return r.Path != "" || len(r.Methods) > 0 }
 
 // check refuses what no cluster could take.
 func (r *Request) check() error {
@@ -49,10 +44,12 @@ func (r *Request) check() error {
 	if len(validation.IsDNS1123Label(r.Name)) > 0 {
 		return fmt.Errorf("the name %q must be at most 63 lower-case letters, digits and hyphens, like %q", r.Name, cmp.Or(bundle.Label(r.Name), "hello"))
 	}
-	for _, name := range slices.Concat(r.Settings.Secrets, r.Settings.ConfigMaps) {
-		if len(validation.IsDNS1123Subdomain(name)) > 0 || len(name) > validation.DNS1123LabelMaxLength {
-			return fmt.Errorf("%q cannot be the name of a function's Secret or ConfigMap", name)
-		}
+	faults := []error{r.Settings.Check(), metav1validation.ValidateLabels(r.Labels, field.NewPath("labels")).ToAggregate()}
+	for _, route := range r.Routes {
+		faults = append(faults, route.Check())
 	}
-	return nil
+	for _, schedule := range r.Schedules {
+		faults = append(faults, schedule.Check())
+	}
+	return errors.Join(faults...)
 }

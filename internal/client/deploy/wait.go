@@ -3,7 +3,6 @@ package deploy
 import (
 	"context"
 	"fmt"
-	"slices"
 	"time"
 
 	"k8s.io/apimachinery/pkg/api/equality"
@@ -43,12 +42,12 @@ func (d *deployment) unseen(kind string) error {
 }
 
 // refresh reads an object that the deploy has written, so that its absence is final.
-func (d *deployment) refresh(ctx context.Context, kind string, obj client.Object) error {
+func (d *deployment) refresh(ctx context.Context, kind, name string, obj client.Object) error {
 	obj.SetNamespace(d.Namespace)
-	obj.SetName(d.Name)
+	obj.SetName(name)
 	err := d.Cluster.Refresh(ctx, obj)
 	if apierrors.IsNotFound(err) {
-		return changedMeanwhile(kind, d.Name)
+		return changedMeanwhile(kind, name)
 	}
 	return err
 }
@@ -56,7 +55,7 @@ func (d *deployment) refresh(ctx context.Context, kind string, obj client.Object
 // ownPackage returns the Package, as long as it holds this deploy's code.
 func (d *deployment) ownPackage(ctx context.Context) (*fissionv1.Package, error) {
 	var pkg fissionv1.Package
-	if err := d.refresh(ctx, "package", &pkg); err != nil {
+	if err := d.refresh(ctx, "package", d.Name, &pkg); err != nil {
 		return nil, err
 	}
 	return &pkg, d.requireOwnCode(&pkg)
@@ -100,7 +99,7 @@ func (d *deployment) awaitLive(ctx context.Context) error {
 	var doubted time.Time
 	return cluster.Await(ctx, func(ctx context.Context) error {
 		var fn fissionv1.Function
-		if err := d.refresh(ctx, "function", &fn); err != nil {
+		if err := d.refresh(ctx, "function", d.Name, &fn); err != nil {
 			return err
 		}
 		pkg, err := d.ownPackage(ctx)
@@ -137,24 +136,23 @@ func (d *deployment) awaitLive(ctx context.Context) error {
 	})
 }
 
-func (d *deployment) awaitRoute(ctx context.Context) error {
-	if !d.routed && !d.Route.Skip {
-		// A deploy beside this one may have made the function, and its route only after this one had looked.
-		if err := d.read(ctx, d.Name, &d.route); err != nil {
+func (d *deployment) awaitRoutes(ctx context.Context) error {
+	for _, p := range d.routes {
+		if err := d.awaitRoute(ctx, p); err != nil {
 			return err
 		}
-		d.routed = slices.Contains(Targets(&d.route), d.Name)
 	}
-	if !d.routed {
-		return nil
-	}
+	return nil
+}
+
+func (d *deployment) awaitRoute(ctx context.Context, p part) error {
 	return cluster.Await(ctx, func(ctx context.Context) error {
 		var route fissionv1.HTTPTrigger
-		if err := d.refresh(ctx, "route", &route); err != nil {
+		if err := d.refresh(ctx, "route", p.GetName(), &route); err != nil {
 			return err
 		}
-		if undone(&d.route, &route, d.fillRoute) {
-			return changedMeanwhile("route", d.Name)
+		if undone[client.Object](p.Object, &route, p.fill) {
+			return changedMeanwhile("route", route.Name)
 		}
 		switch ready := cluster.Current(&route, lodgev1.ConditionReady); {
 		case ready == nil:
@@ -163,7 +161,6 @@ func (d *deployment) awaitRoute(ctx context.Context) error {
 			if shared := cluster.Current(&route, lodgev1.ConditionSharedHost); shared != nil && shared.Reason == lodgev1.ReasonRouteConflict {
 				d.report(PathTaken{shared.Message})
 			}
-			d.route = route
 			return nil
 		case cluster.Transient(ready.Reason):
 			return cluster.Pending("route %s is not served: %s", Path(&route), cluster.Cause(ready))

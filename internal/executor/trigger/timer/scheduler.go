@@ -21,6 +21,7 @@ import (
 	"lodge.dev/lodge/internal/base/status"
 	"lodge.dev/lodge/internal/executor/trigger"
 	"lodge.dev/lodge/internal/executor/trigger/courier"
+	"lodge.dev/lodge/internal/model/timetable"
 	"lodge.dev/lodge/internal/protocol/headers"
 )
 
@@ -84,11 +85,11 @@ func (s *scheduler) Ensure(obj *fissionv1.TimeTrigger) *problem.Problem {
 	if t != nil && t.uid == obj.UID && t.generation == obj.Generation {
 		return nil
 	}
-	schedule, p := parseSchedule(obj.Spec.Cron, obj.CreationTimestamp.Time, now)
+	schedule, p := timetable.ParseSchedule(obj.Spec.Cron, obj.CreationTimestamp.Time, now)
 	if p != nil {
 		return p
 	}
-	subpath, p := parseSubpath(obj.Spec.Subpath)
+	subpath, p := timetable.ParseSubpath(obj.Spec.Subpath)
 	if p != nil {
 		return p
 	}

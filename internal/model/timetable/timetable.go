@@ -1,4 +1,5 @@
-package timer
+// Package timetable reads the schedule and the subpath of a TimeTrigger.
+package timetable
 
 import (
 	"errors"
@@ -18,8 +19,8 @@ import (
 	"lodge.dev/lodge/internal/model/routing"
 )
 
-// parseSchedule reads a cron line. Its Next must be given UTC, which is the zone of a line that names none.
-func parseSchedule(line string, created, now time.Time) (cron.Schedule, *problem.Problem) {
+// ParseSchedule reads a cron line. Its Next must be given UTC, which is the zone of a line that names none.
+func ParseSchedule(line string, created, now time.Time) (cron.Schedule, *problem.Problem) {
 	schedule, err := parseCron(strings.Fields(line), created)
 	if err == nil && schedule.Next(now.UTC()).IsZero() {
 		err = errors.New("no such time comes in the next five years")
@@ -67,9 +68,9 @@ func (e every) Next(after time.Time) time.Time {
 	return e.origin.Add(elapsed - elapsed%e.period).Add(e.period).UTC()
 }
 
-// parseSubpath returns a subpath as it goes on the wire. It is appended to a path that
+// ParseSubpath returns a subpath as it goes on the wire. It is appended to a path that
 // names the tenant, on a port that trusts the caller, so it must not lead anywhere else.
-func parseSubpath(subpath string) (string, *problem.Problem) {
+func ParseSubpath(subpath string) (string, *problem.Problem) {
 	invalid := func(why string) (string, *problem.Problem) {
 		return "", problem.New(http.StatusUnprocessableEntity, lodgev1.ReasonInvalidSubpath, "subpath %q %s", subpath, why)
 	}

@@ -1,4 +1,4 @@
-package timer
+package timetable
 
 import (
 	"strings"
@@ -23,7 +23,7 @@ func TestCronFields(t *testing.T) {
 		"CRON_TZ=America/New_York 30 2 * * *":  {"03-07 07:30:00", "03-09 06:30:00"},
 		"CRON_TZ=America/New_York 30 1 1 11 *": {"11-01 05:30:00", "11-01 06:30:00"},
 	} {
-		schedule, p := parseSchedule(line, created, now)
+		schedule, p := ParseSchedule(line, created, now)
 		if p != nil {
 			t.Errorf("%q: %v", line, p)
 			continue
@@ -56,7 +56,7 @@ func TestBadCronIsNamed(t *testing.T) {
 		"@every soon":                 "duration",
 		"@fortnightly":                "descriptor",
 	} {
-		if _, p := parseSchedule(line, time.Now(), time.Now()); p == nil || !strings.Contains(p.Detail, want) {
+		if _, p := ParseSchedule(line, time.Now(), time.Now()); p == nil || !strings.Contains(p.Detail, want) {
 			t.Errorf("%q: got %v, want a problem with %q", line, p, want)
 		}
 	}
@@ -68,7 +68,7 @@ func FuzzCron(f *testing.F) {
 	}
 	now := time.Date(2026, time.March, 6, 10, 0, 7, 0, time.UTC)
 	f.Fuzz(func(t *testing.T, line string) {
-		if schedule, p := parseSchedule(line, now, now); p == nil && !schedule.Next(now).After(now) {
+		if schedule, p := ParseSchedule(line, now, now); p == nil && !schedule.Next(now).After(now) {
 			t.Errorf("%q is next due at %v", line, schedule.Next(now))
 		}
 	})
@@ -90,8 +90,8 @@ func TestSubpath(t *testing.T) {
 		"/a\r\nHost: b":     "",
 		"/%zz":              "",
 	} {
-		if got, p := parseSubpath(subpath); got != want || (p == nil) != (want != "") {
-			t.Errorf("parseSubpath(%q) = %q, %v; want %q", subpath, got, p, want)
+		if got, p := ParseSubpath(subpath); got != want || (p == nil) != (want != "") {
+			t.Errorf("ParseSubpath(%q) = %q, %v; want %q", subpath, got, p, want)
 		}
 	}
 }
