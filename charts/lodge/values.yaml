@@ -32,7 +32,8 @@ defaultPlan:
   name: default
   spec: {}
 
-# The images that `lodge deploy` chooses for each language.
+# The images that `lodge deploy` chooses for each language. These are Fission's, which run handlers only.
+# `make images` writes runtimes.yaml, a values file that selects Lodge's own and marks them `native: true`.
 runtimes:
   node:
     image: ghcr.io/fission/node-env

@@ -13,14 +13,15 @@ import (
 	lodgev1 "lodge.dev/lodge/api/lodge/v1"
 	"lodge.dev/lodge/internal/executor"
 	"lodge.dev/lodge/internal/executor/build"
+	"lodge.dev/lodge/internal/model/runtimes"
 )
 
 func executorCommand() *cobra.Command {
 	var (
-		server         serverFlags
-		config         executor.Config
-		announce, mesh string
-		runtimes       []string
+		server          serverFlags
+		config          executor.Config
+		announce, mesh  string
+		offered, native []string
 	)
 	cmd := &cobra.Command{
 		Use:   "executor",
@@ -30,7 +31,7 @@ func executorCommand() *cobra.Command {
 			if config.MaxStarting < 1 {
 				return fmt.Errorf("--max-starting is %d; with less than 1 no pod could start", config.MaxStarting)
 			}
-			if config.Runtimes, err = parseRuntimes(runtimes); err != nil {
+			if config.Runtimes, err = parseRuntimes(offered, native); err != nil {
 				return err
 			}
 			if config.REST, config.Log, err = server.connect("executor"); err != nil {
@@ -66,7 +67,8 @@ func executorCommand() *cobra.Command {
 	flags.StringVar(&config.StorageMesh, "storage-mesh", "storagesvc.fission:8891", "mesh address of storage")
 	flags.StringVar(&config.PublicURL, "public-url", "", "where callers reach the routers, shown to tenants")
 	flags.StringVar(&config.GatewayURL, "gateway-url", "", "where the CLI reaches the gateway; without it, through the API server")
-	flags.StringArrayVar(&runtimes, "runtime", nil, "images that lodge deploy uses, as LANGUAGE=IMAGE[,BUILDER]; repeatable")
+	flags.StringArrayVar(&offered, "runtime", nil, "images that lodge deploy uses, as LANGUAGE=IMAGE[,BUILDER]; repeatable")
+	flags.StringSliceVar(&native, "native-runtime", nil, "languages whose --runtime is one of Lodge's own; repeatable")
 	flags.StringSliceVar(&config.ClusterCIDRs, "cluster-cidrs", nil, "address ranges that a plan with External egress closes")
 	flags.StringVar(&config.Ingress.Class, "ingress-class", "", "class of the Ingresses that createingress makes; without it, the cluster's default")
 	flags.StringSliceVar(&config.Ingress.Annotations, "ingress-annotations", nil, "annotations that tenants may put on those Ingresses")
@@ -74,15 +76,26 @@ func executorCommand() *cobra.Command {
 	return cmd
 }
 
-func parseRuntimes(values []string) (map[string]lodgev1.RuntimeImages, error) {
-	runtimes := map[string]lodgev1.RuntimeImages{}
+func parseRuntimes(values, native []string) (map[string]lodgev1.RuntimeImages, error) {
+	installed := map[string]lodgev1.RuntimeImages{}
 	for _, value := range values {
 		language, images, _ := strings.Cut(value, "=")
 		image, builder, _ := strings.Cut(images, ",")
 		if language == "" || image == "" {
 			return nil, fmt.Errorf("--runtime %q: want LANGUAGE=IMAGE[,BUILDER]", value)
 		}
-		runtimes[language] = lodgev1.RuntimeImages{Image: image, Builder: builder}
+		installed[language] = lodgev1.RuntimeImages{Image: image, Builder: builder}
 	}
-	return runtimes, nil
+	for _, language := range native {
+		images, offered := installed[language]
+		if !offered {
+			return nil, fmt.Errorf("--native-runtime %q: no --runtime has that language", language)
+		}
+		if runtimes.Stock(images.Image) {
+			return nil, fmt.Errorf("--native-runtime %q: %s is Fission's image, not one of Lodge's own", language, images.Image)
+		}
+		images.Native = true
+		installed[language] = images
+	}
+	return installed, nil
 }

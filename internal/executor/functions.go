@@ -55,7 +55,7 @@ func (e *executor) addFunctions(ctx context.Context) error {
 	keys := fleet.Keys{Key: e.signingKey}
 	f := &functions{
 		executor: e,
-		resolver: &revision.Resolver{API: e.api, Core: core.RESTClient(), Key: e.signingKey, StorageKey: e.key, StorageURL: e.StorageURL},
+		resolver: &revision.Resolver{API: e.api, Core: core.RESTClient(), Key: e.signingKey, StorageKey: e.key, StorageURL: e.StorageURL, Runtimes: e.Runtimes},
 		deployments: &deployment.Writer{
 			API:  e.api,
 			Keys: keys,

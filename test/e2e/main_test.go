@@ -66,6 +66,10 @@ func readInstall(ctx context.Context, c *framework.Cluster) error {
 			language, images, _ := strings.Cut(value, "=")
 			image, builder, _ := strings.Cut(images, ",")
 			c.Images[language] = lodgev1.RuntimeImages{Image: image, Builder: builder}
+		case "--native-runtime":
+			images := c.Images[value]
+			images.Native = true
+			c.Images[value] = images
 		}
 	}
 	return nil

@@ -55,6 +55,8 @@ const (
 const (
 	// ReasonInvalidPodSpec: an overlay cannot be merged, or asks for something that is not allowed.
 	ReasonInvalidPodSpec = "InvalidPodSpec"
+	// ReasonRuntimeNotFound: the Environment follows a runtime that the install does not offer.
+	ReasonRuntimeNotFound = "RuntimeNotFound"
 	// ReasonImageNotAllowed: the tenant's plan does not allow the image.
 	ReasonImageNotAllowed = "ImageNotAllowed"
 	// ReasonImagePullFailed: the node cannot get or run the image.

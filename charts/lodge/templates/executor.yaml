@@ -45,6 +45,9 @@ spec:
             {{- end }}
             {{- range $language, $runtime := .Values.runtimes }}
             - --runtime={{ $language }}={{ $runtime.image }}{{ with $runtime.builder }},{{ . }}{{ end }}
+            {{- if $runtime.native }}
+            - --native-runtime={{ $language }}
+            {{- end }}
             {{- end }}
             {{- range .Values.executor.extraArgs }}
             - {{ quote . }}

@@ -6,9 +6,11 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"path"
 	"path/filepath"
+	"slices"
 	"strings"
+
+	"lodge.dev/lodge/internal/model/runtimes"
 )
 
 // The programs that lodge-dev contains. It must run each when called by that name.
@@ -29,13 +31,19 @@ type Image struct {
 
 // Catalog knows the built-in images. It is safe for concurrent use.
 type Catalog struct {
-	dir          string
-	node, python *interpreter
+	dir string
+	// tools are by language.
+	tools map[string]*interpreter
 }
 
 // NewCatalog unpacks the runtimes' sources into dir, which it owns.
 func NewCatalog(dir string, sources fs.FS) (*Catalog, error) {
-	c := &Catalog{dir: dir, node: nodeInterpreter(), python: pythonInterpreter()}
+	c := &Catalog{dir: dir, tools: map[string]*interpreter{}}
+	for _, runtime := range runtimes.All() {
+		if runtime.Tool != "" {
+			c.tools[runtime.Name] = &interpreter{name: runtime.Tool, library: runtime.Library, probe: runtime.Probe}
+		}
+	}
 	if err := c.unpack(sources); err != nil {
 		return nil, fmt.Errorf("unpack the built-in images into %s: %w", dir, err)
 	}
@@ -84,36 +92,42 @@ func (c *Catalog) bin() string { return filepath.Join(c.dir, "bin") }
 // container that brings its own command does not need what only the image's
 // entrypoint would.
 func (c *Catalog) Resolve(ctx context.Context, reference string, ownCommand bool) (Image, error) {
-	name := Name(reference)
-	var image Image
-	var err error
-	switch name {
-	case Fetcher, BinaryEnv:
-		image = Image{Entrypoint: []string{filepath.Join(c.bin(), name)}, Path: []string{c.bin()}}
-	case "node-env", "node-builder":
-		image, err = c.node.image(ctx, filepath.Join(c.dir, "node", "server.js"), false)
-	case "python-env", "python-builder":
-		image, err = c.python.image(ctx, filepath.Join(c.dir, "python", "server.py"), !ownCommand)
-	case "binary-builder":
-	default:
+	own := func(name string) Image {
+		return Image{Entrypoint: []string{filepath.Join(c.bin(), name)}, Path: []string{c.bin()}}
+	}
+	runtime, builder, known := runtimes.OfImage(reference)
+	switch {
+	case runtimes.ImageName(reference) == Fetcher:
+		return own(Fetcher), nil
+	case !known:
 		return Image{}, fmt.Errorf("lodge-dev cannot run the image %q: it has no container runtime, and stands in only for "+
-			"images named node-env, python-env, binary-env, node-builder, python-builder, binary-builder or %s", reference, Fetcher)
+			"images named %s or %s", reference, strings.Join(names(), ", "), Fetcher)
+	case runtime.Tool == "" && !builder:
+		return own(BinaryEnv), nil
 	}
-	if err != nil {
-		return Image{}, fmt.Errorf("lodge-dev cannot run the image %q: %w", reference, err)
+
+	var image Image
+	folder := filepath.Join(c.dir, runtime.Name)
+	if tool := c.tools[runtime.Name]; tool != nil {
+		var err error
+		if image, err = tool.image(ctx, filepath.Join(folder, runtime.Server), !ownCommand); err != nil {
+			return Image{}, fmt.Errorf("lodge-dev cannot run the image %q: %w", reference, err)
+		}
 	}
-	if language, ok := strings.CutSuffix(name, "-builder"); ok {
+	if builder {
 		image.Entrypoint = nil
-		image.Path = append([]string{filepath.Join(c.dir, language)}, image.Path...)
+		image.Path = append([]string{folder}, image.Path...)
 	}
 	return image, nil
 }
 
-// Name returns the last part of an image's repository.
-func Name(reference string) string {
-	reference, _, _ = strings.Cut(reference, "@")
-	name, _, _ := strings.Cut(path.Base(reference), ":")
-	return name
+func names() []string {
+	var names []string
+	for _, runtime := range runtimes.All() {
+		names = append(names, runtime.Image(), runtime.Builder())
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
 }
 
 // Find returns every executable called name in a list of folders such as PATH, in order.

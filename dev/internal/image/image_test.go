@@ -10,14 +10,6 @@ import (
 	"lodge.dev/lodge/runtimes"
 )
 
-func TestName(t *testing.T) {
-	for _, reference := range []string{"node-env", "ghcr.io/fission/node-env:1.35", "localhost:5000/node-env", "a/node-env:1@sha256:00"} {
-		if got := Name(reference); got != "node-env" {
-			t.Errorf("Name(%q) = %q", reference, got)
-		}
-	}
-}
-
 func TestResolve(t *testing.T) {
 	const bare, withFlask, broken = "echo /bare/python; echo False", "echo /flask/python; echo True", "exit 127"
 	tests := map[string]struct {
@@ -29,6 +21,7 @@ func TestResolve(t *testing.T) {
 		"unknown image":              {image: "nginx", want: `cannot run the image "nginx": it has no container runtime`},
 		"no node":                    {image: "node-env", want: "node is not installed"},
 		"no node to build with":      {image: "node-builder", ownCommand: true, want: "node is not installed"},
+		"no go":                      {image: "go-builder", ownCommand: true, want: "go is not installed"},
 		"no python":                  {image: "python-env", pythons: []string{broken}, want: "python3 is not installed"},
 		"no Flask":                   {image: "python-env", pythons: []string{bare}, want: "Flask is not installed for any python3"},
 		"a later python has Flask":   {image: "python-env", pythons: []string{broken, bare, withFlask}, want: "[/flask/python "},
@@ -49,6 +42,22 @@ func TestResolve(t *testing.T) {
 				t.Errorf("got %s, want %q", got, tt.want)
 			}
 		})
+	}
+}
+
+func TestStockNames(t *testing.T) {
+	path := t.TempDir()
+	for _, tool := range []string{"node", "python3"} {
+		if err := os.WriteFile(filepath.Join(path, tool), []byte("#!/bin/sh\necho /found; echo True"), 0o755); err != nil {
+			t.Fatal(err)
+		}
+	}
+	t.Setenv("PATH", path)
+	catalog := newCatalog(t)
+	for reference, want := range map[string]string{"ghcr.io/fission/node-env-22": "node/server.js", "fission/python-env-3.9:latest": "python/server.py"} {
+		if image, err := catalog.Resolve(t.Context(), reference, false); err != nil || !strings.HasSuffix(image.Entrypoint[1], want) {
+			t.Errorf("%s starts %q, %v; want %s", reference, image.Entrypoint, err, want)
+		}
 	}
 }
 

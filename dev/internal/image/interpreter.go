@@ -17,14 +17,12 @@ const (
 	retryAfter = 5 * time.Second
 )
 
-// interpreter finds a language's interpreter on the host.
+// interpreter finds a language's interpreter or compiler on the host.
 type interpreter struct {
 	name string
-	// library is what the runtime needs besides, if anything.
+	// library and probe are the catalogue's.
 	library string
-	// probe prints the real executable (what is on PATH may be a version manager's
-	// slow shim), "True" if it has the library, and variables that it needs.
-	probe []string
+	probe   []string
 
 	mu       sync.Mutex
 	searched time.Time
@@ -35,20 +33,6 @@ type installation struct {
 	executable string
 	complete   bool
 	env        []string
-}
-
-func nodeInterpreter() *interpreter {
-	return &interpreter{name: "node", probe: []string{"-p", `process.execPath + "\nTrue"`}}
-}
-
-func pythonInterpreter() *interpreter {
-	return &interpreter{name: "python3", library: "Flask", probe: []string{"-c", `
-import importlib.util, site, sys
-print(sys.executable)
-print(importlib.util.find_spec("flask") is not None)
-print("PYTHONUSERBASE=" + site.getuserbase())
-print("PYTHONUNBUFFERED=1")
-`}}
 }
 
 func (i *interpreter) image(ctx context.Context, server string, needLibrary bool) (Image, error) {

@@ -13,6 +13,7 @@ import (
 
 	"lodge.dev/lodge/dev/internal/image"
 	"lodge.dev/lodge/dev/internal/process"
+	"lodge.dev/lodge/internal/model/runtimes"
 )
 
 // launch is all that it takes to start a process in a container.
@@ -50,7 +51,7 @@ func (c *container) prepare(ctx context.Context) (*launch, string, error) {
 // findsRoot tells whether the container runs its image's own program, which
 // follows LODGE_ROOT by itself. Any other program has its paths mapped for it.
 func (c *container) findsRoot() bool {
-	return len(c.spec.Command) == 0 || filepath.Base(c.spec.Command[0]) == image.Name(c.spec.Image)
+	return len(c.spec.Command) == 0 || filepath.Base(c.spec.Command[0]) == runtimes.ImageName(c.spec.Image)
 }
 
 func (c *container) commandLine(img image.Image, env variables) []string {

@@ -43,6 +43,10 @@ type Options struct {
 	Language string
 	// Entrypoint is in the runtime's own notation.
 	Entrypoint string
+	// Command starts a program that listens on $PORT. Code that has one needs no entry point.
+	Command string
+	// Gitignore leaves out what .gitignore files list, as the line [IncludeGitignore] does.
+	Gitignore bool
 }
 
 // Error is a fault of an [Input]'s files. It does not say where the input is, which its user knows best.
@@ -62,9 +66,14 @@ type Source struct {
 	// Dependencies names the file that calls for a build, if there is one.
 	Dependencies string
 
+	options Options
 	// A source is either one file's bytes or a tree.
 	file []byte
 	tree fs.FS
+	// only is the tree's one file, if the rest of its folder is no part of the code.
+	only string
+	// mainIsProgram makes main executable, wherever it was saved.
+	mainIsProgram bool
 	// main is the tree's file that the entry point is in, if that is known.
 	main string
 	// alias is a second name for main, if its own will not do.
@@ -96,7 +105,7 @@ func Open(in Input) (*Source, error) {
 	}
 
 	base := cmp.Or(in.Name, path.Base(in.Path))
-	s := &Source{Name: Label(stem(base)), Language: in.Language, Entrypoint: in.Entrypoint, close: func() error { return nil }}
+	s := &Source{Name: Label(stem(base)), Language: in.Language, Entrypoint: in.Entrypoint, options: in.Options, close: func() error { return nil }}
 	switch {
 	case info.IsDir():
 		s.Name = Label(base)
@@ -105,6 +114,10 @@ func Open(in Input) (*Source, error) {
 		err = errors.New("it is neither a file nor a folder")
 	case extension(base) == ".zip":
 		err = s.openZip(in, info.Size())
+	case in.Command != "":
+		// The command calls the file by its name, which only a tree keeps.
+		s.only, in.Path = path.Base(in.Path), path.Dir(in.Path)
+		err = s.openFolder(in)
 	default:
 		err = s.openFile(in, base, info.Size())
 	}
@@ -130,11 +143,17 @@ func (s *Source) openFile(in Input, name string, size int64) error {
 		return err
 	}
 	s.Language = cmp.Or(s.Language, languageOfFile(name, decoded))
-	// What is in no language that Lodge knows may be a program, and stays byte for byte.
-	if s.Language != "" {
+	s.Language = cmp.Or(s.Language, firstLanguage(func(l language) bool { return l.compiles(name) }))
+	// Only what an interpreter of Lodge's reads is tidied; the rest stays byte for byte.
+	switch l, known := languageNamed(s.Language); {
+	case l.RunsOn != "":
+		s.Dependencies = name
+	case known:
 		if data, err = unixText(decoded, s.Language); err != nil {
 			return err
 		}
+	case isProgram(decoded):
+		s.Language = binary
 	}
 	if len(bytes.TrimSpace(data)) == 0 {
 		return errors.New("the file is empty")

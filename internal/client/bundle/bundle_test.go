@@ -132,9 +132,9 @@ func TestFolderTellsItsRuntime(t *testing.T) {
 		"python with tooling":     {files: files{"main.py": "1", "package.json": "{}", "requirements.txt": "# pinned\r\nflask\r\n"}, want: told{python, "main.main", "requirements.txt"}},
 		"only comments":           {files: files{"MAIN.PY": "1", "requirements.txt": "# none\n\n"}, want: told{python, "MAIN.main", ""}},
 		"build.sh is no entry":    {files: files{"run.sh": "1", "build.sh": "make"}, want: told{binary, "run.sh", "build.sh"}},
-		"unknown":                 {files: files{"main.go": "1"}, want: told{}},
-		"unknown with a helper":   {files: files{"main.go": "1", "deploy.sh": "1"}, want: told{}},
-		"the user settles a draw": {files: files{"main.py": "1", "index.js": "1"}, opts: Options{python, "x.y"}, want: told{python, "x.y", ""}},
+		"unknown":                 {files: files{"Main.java": "1"}, want: told{}},
+		"unknown with a helper":   {files: files{"Main.java": "1", "deploy.sh": "1"}, want: told{}},
+		"the user settles a draw": {files: files{"main.py": "1", "index.js": "1"}, opts: Options{Language: python, Entrypoint: "x.y"}, want: told{python, "x.y", ""}},
 	}
 	for name, tt := range tests {
 		t.Run(name, func(t *testing.T) {

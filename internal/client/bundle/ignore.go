@@ -28,17 +28,23 @@ var (
 	dotSlash = regexp.MustCompile(`(?m)^(!?)\./`)
 )
 
-type rules struct{ matcher *gitignore.Matcher }
+var includeLine = regexp.MustCompile(`(?m)^` + regexp.QuoteMeta(IncludeGitignore) + ` *$`)
+
+type rules struct {
+	matcher *gitignore.Matcher
+	git     *gitRules
+}
 
 func defaultRules() rules {
 	// Without a root, the matcher reads nothing of this machine's Git configuration.
 	matcher := gitignore.New("")
 	matcher.AddPatterns([]byte(strings.Join(strings.Fields(alwaysIgnored), "\n")), "")
-	return rules{matcher}
+	return rules{matcher, &gitRules{matcher: gitignore.New(""), entered: map[string]bool{}}}
 }
 
-func readRules(tree fs.FS) (rules, error) {
+func readRules(tree fs.FS, obeyGit bool) (rules, error) {
 	r := defaultRules()
+	r.git.obeyed = obeyGit
 	lines, err := readText(tree, IgnoreFile, "")
 	if errors.Is(err, fs.ErrNotExist) {
 		return r, nil
@@ -50,6 +56,7 @@ func readRules(tree fs.FS) (rules, error) {
 		return r, fmt.Errorf("%s is more than %d KiB", IgnoreFile, maxIgnoreBytes>>10)
 	}
 	lines = dotSlash.ReplaceAll(padding.ReplaceAll(lines, nil), []byte("$1/"))
+	r.git.obeyed = obeyGit || includeLine.Match(lines)
 	r.matcher.AddPatterns(norm.NFC.Bytes(lines), "")
 	if faults := r.matcher.Errors(); len(faults) > 0 {
 		return r, fmt.Errorf("%s: line %d: %q is not a valid pattern", IgnoreFile, faults[0].Line, faults[0].Pattern)
@@ -59,5 +66,7 @@ func readRules(tree fs.FS) (rules, error) {
 
 // match says whether a path is left out.
 func (r rules) match(name string, folder bool) bool {
-	return r.matcher.MatchPath(norm.NFC.String(name), folder)
+	name = norm.NFC.String(name)
+	leftOutByGit := r.git.obeyed && r.git.matcher.MatchPath(name, folder) && !r.wanted(name, folder)
+	return leftOutByGit || r.matcher.MatchPath(name, folder)
 }

@@ -2,93 +2,124 @@ package bundle
 
 import (
 	"bytes"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"io/fs"
+	"io"
 	"path"
 	"slices"
 	"strings"
 
-	"golang.org/x/text/unicode/norm"
-
 	"lodge.dev/lodge/internal/client/advice"
+	"lodge.dev/lodge/internal/model/runtimes"
 )
 
-// The languages, by their keys in a Tenant's status.runtimes.
 const (
-	node   = "node"
-	python = "python"
-	binary = "binary"
+	node   = runtimes.Node
+	python = runtimes.Python
+	binary = runtimes.Binary
 
 	nodeModules = "node_modules"
 )
 
-type language struct {
-	name       string
-	extensions []string
-	// interpreters are told from a script's first line.
-	interpreters []string
-	// mains are the stems that an entry point goes by, best first.
-	mains []string
-	// manifest says what a build must do.
-	manifest string
-}
-
-func languages() []language {
-	return []language{
-		{node, []string{".js", ".mjs", ".cjs"}, []string{"node"}, []string{"index", "main", "handler"}, "package.json"},
-		{python, []string{".py"}, []string{"python", "python3"}, []string{"main", "handler", "app"}, "requirements.txt"},
-		{binary, []string{".sh"}, []string{"sh", "bash", "dash"}, []string{"main", "handler", "index"}, "build.sh"},
-	}
-}
+// language is an entry of the catalogue, as a way to read files.
+type language struct{ runtimes.Runtime }
 
 func languageNamed(name string) (language, bool) {
-	for _, l := range languages() {
-		if l.name == name {
-			return l, true
-		}
-	}
-	return language{}, false
+	runtime, known := runtimes.Named(name)
+	return language{runtime}, known
 }
 
-// languageOfFile goes by the extension, and without one by the line that starts with "#!".
+// languagesWhere returns the names of those that a test holds for.
+func languagesWhere(holds func(language) bool) []string {
+	var names []string
+	for _, runtime := range runtimes.All() {
+		if holds(language{runtime}) {
+			names = append(names, runtime.Name)
+		}
+	}
+	return names
+}
+
+func firstLanguage(holds func(language) bool) string {
+	if names := languagesWhere(holds); len(names) > 0 {
+		return names[0]
+	}
+	return ""
+}
+
+// languageOfFile tells a script by its extension, and without one by the line that starts with "#!".
 func languageOfFile(name string, decoded []byte) string {
 	first, _, _ := bytes.Cut(decoded, []byte("\n"))
 	var command []string
 	if rest, ok := bytes.CutPrefix(first, []byte("#!")); ok && extension(name) == "" {
 		command = strings.Fields(string(rest))
 	}
-	for _, l := range languages() {
-		if l.owns(name) || slices.ContainsFunc(command, func(word string) bool { return slices.Contains(l.interpreters, path.Base(word)) }) {
-			return l.name
-		}
-	}
-	return ""
+	return firstLanguage(func(l language) bool {
+		return l.owns(name) || slices.ContainsFunc(command, func(word string) bool { return slices.Contains(l.Interpreters, path.Base(word)) })
+	})
 }
 
-func (l language) owns(name string) bool { return slices.Contains(l.extensions, extension(name)) }
+// languageOfCommand goes by the program that a command starts, after any variables that it sets.
+func languageOfCommand(command string) string {
+	words := slices.DeleteFunc(strings.Fields(command), func(word string) bool { return word == "exec" || strings.Contains(word, "=") })
+	return firstLanguage(func(l language) bool {
+		// Every image has a shell.
+		return l.Name != binary && len(words) > 0 && slices.Contains(slices.Concat(l.Interpreters, l.Launchers), words[0])
+	})
+}
+
+// isCompiled reports whether data starts as a program for Linux or macOS does.
+func isCompiled(data []byte) bool {
+	return bytes.HasPrefix(data, []byte("\x7fELF")) || bytes.HasPrefix(data, []byte("\xcf\xfa\xed\xfe"))
+}
+
+// isProgram reports whether the start of a file says how to run it.
+func isProgram(data []byte) bool {
+	return isCompiled(data) || bytes.HasPrefix(bytes.TrimPrefix(data, []byte("\ufeff")), []byte("#!"))
+}
+
+// programs returns those of the tree's files that say how to run them.
+func (s *Source) programs(files []string) []string {
+	l, _ := languageNamed(binary)
+	return slices.DeleteFunc(slices.Clone(files), func(name string) bool {
+		// To open a pipe would block.
+		if slices.Contains(l.Manifests, name) || !s.isFile(name) {
+			return true
+		}
+		file, err := s.tree.Open(name)
+		if err != nil {
+			return true // packing reports it
+		}
+		defer file.Close()
+		head, _ := io.ReadAll(io.LimitReader(file, 8))
+		return !isProgram(head)
+	})
+}
+
+func (l language) owns(name string) bool { return slices.Contains(l.Scripts, extension(name)) }
+
+func (l language) compiles(name string) bool { return slices.Contains(l.Compiled, extension(name)) }
 
 // scripts returns the files that could hold the entry point.
 func (l language) scripts(files []string) []string {
-	return slices.DeleteFunc(slices.Clone(files), func(name string) bool { return !l.owns(name) || name == l.manifest })
+	return slices.DeleteFunc(slices.Clone(files), func(name string) bool { return !l.owns(name) || slices.Contains(l.Manifests, name) })
 }
 
-// conventional returns the script that has an entry point's usual name.
+// conventional returns the one of some files that has an entry point's usual name.
 func (l language) conventional(files []string) string {
-	for _, main := range l.mains {
-		for _, script := range l.scripts(files) {
-			if strings.EqualFold(stem(script), main) {
-				return script
+	for _, main := range l.Mains {
+		for _, file := range files {
+			if strings.EqualFold(stem(file), main) {
+				return file
 			}
 		}
 	}
 	return ""
 }
 
-// inspect tells a tree's language, entry point and dependencies from the files at its top.
+// inspect tells a tree's language, entry point and dependencies from its files.
 func (s *Source) inspect() (err error) {
-	if s.ignore, err = readRules(s.tree); err != nil {
+	if s.ignore, err = readRules(s.tree, s.options.Gitignore); err != nil {
 		return err
 	}
 	entries, err := s.entries(".")
@@ -105,7 +136,10 @@ func (s *Source) inspect() (err error) {
 		}
 	}
 	if s.Language == "" {
-		if s.Language, err = languageOfTree(files); err != nil {
+		s.Language = languageOfCommand(s.options.Command)
+	}
+	if s.Language == "" {
+		if s.Language, err = s.languageOfTree(files); err != nil {
 			return err
 		}
 	}
@@ -114,38 +148,54 @@ func (s *Source) inspect() (err error) {
 		return nil
 	}
 
-	var declared string
-	if slices.Contains(files, l.manifest) {
-		if declared, err = s.readManifest(l); err != nil {
-			return fmt.Errorf("%s: %w", l.manifest, err)
+	var declared manifest
+	for _, name := range l.Manifests {
+		if !slices.Contains(files, name) || s.Dependencies != "" {
+			continue
+		}
+		if declared, err = s.readManifest(name); err != nil {
+			return fmt.Errorf("%s: %w", name, err)
+		}
+		if declared.needsBuild {
+			s.Dependencies = name
 		}
 	}
-	if s.Entrypoint != "" {
-		return nil
+	switch i := slices.IndexFunc(files, l.compiles); {
+	case l.RunsOn != "" && s.Dependencies == "" && i >= 0:
+		s.Dependencies = files[i]
+	case l.RunsOn == "" && s.Entrypoint == "" && s.options.Command == "":
+		return s.findEntrypoint(l, declared, files)
 	}
-	return s.findEntrypoint(l, declared, files)
+	return nil
 }
 
-// isForeign reports whether a file is code in one of the other languages that Fission has runtimes for.
+// isForeign reports whether a file belongs to a language that needs a runtime or a compiler of its own.
 func isForeign(name string) bool {
 	return name == "pom.xml" || name == "Cargo.toml" ||
 		slices.Contains([]string{".go", ".java", ".jar", ".cs", ".csproj", ".rb", ".php", ".pl", ".pm", ".rs"}, extension(name))
 }
 
-func languageOfTree(files []string) (string, error) {
+// languageOfTree tries the signs of a language, the strongest first.
+func (s *Source) languageOfTree(files []string) (string, error) {
+	has := func(names []string) bool {
+		return slices.ContainsFunc(names, func(name string) bool { return slices.Contains(files, name) })
+	}
+	foreign := slices.ContainsFunc(files, isForeign)
 	for _, suggests := range []func(language) bool{
-		func(l language) bool { return l.conventional(files) != "" },
-		func(l language) bool { return l.name != binary && slices.Contains(files, l.manifest) },
+		func(l language) bool { return l.conventional(l.scripts(files)) != "" },
+		func(l language) bool { return has(l.Markers) },
+		func(l language) bool { return l.Name != binary && has(l.Manifests[:1]) },
 		// Shell scripts are often only helpers.
-		func(l language) bool { return l.name != binary && len(l.scripts(files)) > 0 },
-		func(l language) bool { return len(l.scripts(files)) > 0 && !slices.ContainsFunc(files, isForeign) },
+		func(l language) bool { return l.Name != binary && len(l.scripts(files)) > 0 },
+		func(l language) bool { return l.Name != binary && has(l.Manifests) && s.usualEntry(l) != "" },
+		func(l language) bool { return len(l.scripts(files)) > 0 && !foreign },
+		func(l language) bool { return slices.ContainsFunc(files, l.compiles) },
+		func(l language) bool { return s.usualEntry(l) != "" && !foreign },
+		func(l language) bool { return l.Name == binary && s.options.Command != "" },
+		func(l language) bool { return l.Name == binary && !foreign && has(l.Manifests) },
+		func(l language) bool { return l.Name == binary && !foreign && len(s.programs(files)) > 0 },
 	} {
-		var names []string
-		for _, l := range languages() {
-			if suggests(l) {
-				names = append(names, l.name)
-			}
-		}
+		names := languagesWhere(suggests)
 		if len(names) > 1 {
 			return "", advice.ChooseRuntime.Errorf("it has files for %s", strings.Join(names, " and for "))
 		}
@@ -154,82 +204,4 @@ func languageOfTree(files []string) (string, error) {
 		}
 	}
 	return "", nil
-}
-
-// readManifest notes whether a build is needed, and returns the main file that the manifest declares.
-func (s *Source) readManifest(l language) (main string, err error) {
-	data, err := readText(s.tree, l.manifest, l.name)
-	if err != nil {
-		return "", err
-	}
-	needed := false
-	if l.name == node {
-		var manifest struct {
-			Main                               string
-			Dependencies, OptionalDependencies map[string]string
-		}
-		if err := json.Unmarshal(data, &manifest); err != nil {
-			return "", fmt.Errorf("it is not valid: %w", err)
-		}
-		main, needed = manifest.Main, len(manifest.Dependencies)+len(manifest.OptionalDependencies) > 0
-	} else {
-		for line := range strings.Lines(string(data)) {
-			line = strings.TrimSpace(line)
-			if line != "" && line[0] != '#' {
-				needed = true
-			}
-		}
-	}
-	if needed {
-		s.Dependencies = l.manifest
-	}
-	return main, nil
-}
-
-func (s *Source) findEntrypoint(l language, declared string, files []string) error {
-	scripts := l.scripts(files)
-	if s.main = s.resolve(declared); s.main == "" {
-		s.main = l.conventional(files)
-	}
-	if s.main == "" && len(scripts) == 1 {
-		s.main = scripts[0]
-	}
-	if s.main == "" {
-		return advice.GiveEntrypoint.Errorf("no file is plainly its entry point (it has %d %s scripts); name one %s%s",
-			len(scripts), l.name, l.mains[0], l.extensions[0])
-	}
-
-	main := norm.NFC.String(s.main)
-	if l.name == binary {
-		s.Entrypoint = main
-		return nil
-	}
-	// Runtimes read what follows a dot as the name of a function, so a file with one gets a second name.
-	folder, file := path.Split(stem(main))
-	module := folder + strings.ReplaceAll(file, ".", "_")
-	if module != stem(main) {
-		s.alias = module + extension(main)
-	}
-	switch {
-	case l.name == python:
-		s.Entrypoint = module + ".main"
-	case !strings.Contains(folder, "."):
-		s.Entrypoint = module
-	}
-	// In a folder with a dot it can only be package.json's main, which Node's runtimes find by themselves.
-	return nil
-}
-
-// resolve finds package.json's main as Node does. `npm init` names one that may not exist.
-func (s *Source) resolve(declared string) string {
-	if declared == "" {
-		return ""
-	}
-	for _, suffix := range []string{"", ".js", "/index.js"} {
-		name := path.Clean(declared + suffix)
-		if info, err := fs.Stat(s.tree, name); err == nil && !info.IsDir() {
-			return name
-		}
-	}
-	return ""
 }

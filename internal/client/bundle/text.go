@@ -35,8 +35,8 @@ func plainText(saved []byte, language string) ([]byte, error) {
 // unixText gives decoded text Unix line ends. An encoding that had no mark is refused, never guessed.
 func unixText(data []byte, language string) ([]byte, error) {
 	if bytes.IndexByte(data, 0) >= 0 {
-		// A shell script may carry a binary payload after its last command.
-		if language == binary && bytes.HasPrefix(data, []byte("#!")) {
+		// It is compiled, or a script that carries a binary payload after its last command.
+		if language == binary && isProgram(data) {
 			return data, nil
 		}
 		return nil, errors.New("it is not a script: it holds NUL bytes; if it is text, save it as UTF-8")

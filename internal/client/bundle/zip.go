@@ -19,6 +19,13 @@ var errTooLarge = fmt.Errorf("the code is more than %d MiB or %d files; leave so
 
 // entries lists a folder of the tree without what is ignored.
 func (s *Source) entries(folder string) ([]fs.DirEntry, error) {
+	if s.only != "" {
+		info, err := fs.Stat(s.tree, s.only)
+		return []fs.DirEntry{fs.FileInfoToDirEntry(info)}, err
+	}
+	if err := s.ignore.git.enter(s.tree, folder); err != nil {
+		return nil, err
+	}
 	entries, err := fs.ReadDir(s.tree, folder)
 	return slices.DeleteFunc(entries, func(entry fs.DirEntry) bool {
 		// A pattern for a folder also takes a link to one.
@@ -95,7 +102,8 @@ func (s *Source) members(forBuild bool) (map[string]member, error) {
 			return fmt.Errorf("two files are named %q", packed)
 		}
 		target, _ := s.keptLink(name, info.Mode().Type())
-		members[packed] = member{name, info.Mode()&0o100 != 0 || extension(name) == ".sh", target}
+		isProgram := s.mainIsProgram && name == s.main
+		members[packed] = member{name, info.Mode()&0o100 != 0 || extension(name) == ".sh" || isProgram, target}
 		return nil
 	})
 	if main, ok := members[norm.NFC.String(s.main)]; ok && s.alias != "" {
@@ -117,8 +125,12 @@ func (s *Source) members(forBuild bool) (map[string]member, error) {
 // isScript reports whether a file is the user's own text, which a runtime or a builder reads.
 func (s *Source) isScript(name string) bool {
 	l, known := languageNamed(s.Language)
-	read := l.owns(name) || name == l.manifest || extension(name) == ".sh"
-	return known && read && !strings.HasPrefix(name, nodeModules+"/")
+	// What a compiler reads stays byte for byte.
+	if !known || l.RunsOn != "" {
+		return false
+	}
+	read := l.owns(name) || name == l.Manifests[0] || extension(name) == ".sh"
+	return read && !strings.HasPrefix(name, nodeModules+"/")
 }
 
 func (s *Source) zip(forBuild bool) (Code, error) {
@@ -132,7 +144,9 @@ func (s *Source) zip(forBuild bool) (Code, error) {
 
 	var buffer bytes.Buffer
 	writer, code := zip.NewWriter(&buffer), Code{Files: len(members)}
-	for _, name := range slices.Sorted(maps.Keys(members)) {
+	names := slices.Sorted(maps.Keys(members))
+	code.Warnings = s.ignore.gitignored(names)
+	for _, name := range names {
 		m := members[name]
 		data, err := s.content(m)
 		if err != nil {

@@ -81,6 +81,8 @@ func podRemedies() []Remedy {
 		well(lodgev1.ReasonAvailable, "Nothing is known to keep the Environment's pods from starting.", ""),
 		amiss(lodgev1.ReasonInvalidPodSpec, "A `container` or `podspec` overlay cannot be merged, or asks for something that tenants may not have.",
 			"Remove the field that the message names with `kubectl edit KIND NAME -n NAMESPACE`."),
+		amiss(lodgev1.ReasonRuntimeNotFound, "The Environment's annotation `lodge.dev/runtime` names a runtime that this install does not offer.",
+			"Give one that the message lists, or remove the annotation, with `kubectl edit environments -n NAMESPACE`."),
 		amiss(lodgev1.ReasonImageNotAllowed, "The tenant's plan does not allow the image.",
 			"Use an image that it allows, or have an operator add a pattern to the plan's `allowedImages`."),
 		amiss(lodgev1.ReasonImagePullFailed, "The node cannot pull the image: its name or tag is wrong, or the registry wants a login.",

@@ -54,6 +54,8 @@ type Options struct {
 	Log       *slog.Logger
 
 	Pods podspec.Config
+	// Runtimes are the install's images, which an Environment may follow.
+	Runtimes map[string]lodgev1.RuntimeImages
 	// CreatePod creates a Package's build pod. It returns a problem while the tenant has no room for it.
 	CreatePod func(ctx context.Context, pkg string, pod *corev1.Pod, plan membership.Plan) error
 	// Stall says what holds up a pod that its node has not set up, if that is known.
@@ -133,7 +135,8 @@ func (r *reconciler) subscribe(enqueue kube.Enqueue) error {
 		enqueue(pkg.Namespace, pkg.Name)
 	})
 	_, errs[1] = r.environments.OnChange(func(before, after *fissionv1.Environment) {
-		if env := cmp.Or(after, before); before == nil || after == nil || before.Generation != after.Generation || before.UID != after.UID {
+		if env := cmp.Or(after, before); before == nil || after == nil || before.Generation != after.Generation || before.UID != after.UID ||
+			before.Annotations[lodgev1.AnnotationRuntime] != after.Annotations[lodgev1.AnnotationRuntime] {
 			enqueueIf(env.Namespace, func(pkg *fissionv1.Package) bool { return pkg.Spec.Environment.Name == env.Name })
 		}
 	})

@@ -20,6 +20,7 @@ import (
 	"lodge.dev/lodge/internal/base/status"
 	"lodge.dev/lodge/internal/model/membership"
 	"lodge.dev/lodge/internal/model/podspec"
+	"lodge.dev/lodge/internal/model/runtimes"
 	"lodge.dev/lodge/internal/protocol/ticket"
 )
 
@@ -83,8 +84,12 @@ func (r *reconciliation) sync(ctx context.Context) error {
 	}
 	r.plan = tenant.Plan
 	env, _ := r.environments.Get(r.key.Namespace, r.pkg.Spec.Environment.Name)
+	env, unknown := runtimes.Effective(env, r.Runtimes)
 	r.noteLosses(r.pkg)
-	if build := assess(r.pkg, env); build != nil && r.mayRun(build) {
+	build := assess(r.pkg, env)
+	if build != nil && unknown != nil {
+		notReady(r.pkg, fissionv1.BuildFailed, unknown.Reason, unknown.Detail)
+	} else if build != nil && r.mayRun(build) {
 		return r.advance(ctx, build)
 	}
 	return r.rest(ctx)

@@ -18,6 +18,7 @@ import (
 	"lodge.dev/lodge/internal/executor/revision"
 	"lodge.dev/lodge/internal/model/membership"
 	"lodge.dev/lodge/internal/model/podspec"
+	"lodge.dev/lodge/internal/model/runtimes"
 )
 
 const (
@@ -57,6 +58,9 @@ func (p *Pools) reconcile(ctx context.Context, key client.ObjectKey) (time.Durat
 	r := &reconciliation{Pools: p, key: key, Soonest: kube.Soonest{Now: time.Now()}}
 	r.env, _ = p.Resolver.Environments.Get(key.Namespace, key.Name)
 	r.tenant, r.fault = p.Directory.Active(key.Namespace)
+	if r.fault == nil {
+		r.env, r.fault = runtimes.Effective(r.env, p.Resolver.Runtimes)
+	}
 	if r.env != nil && r.fault == nil {
 		r.template, r.fault = revision.PoolTemplate(r.env, r.tenant.Plan)
 	}

@@ -50,5 +50,6 @@ func changed(env *fissionv1.Environment) bool {
 	ready := status.Ready(env)
 	return ready.ObservedGeneration != env.Generation || slices.Contains([]string{
 		lodgev1.ReasonNotATenant, lodgev1.ReasonSuspended, lodgev1.ReasonTenantNotReady, lodgev1.ReasonImageNotAllowed,
+		lodgev1.ReasonRuntimeNotFound,
 	}, ready.Reason)
 }

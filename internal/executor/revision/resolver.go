@@ -17,6 +17,7 @@ import (
 	"lodge.dev/lodge/internal/model/membership"
 	"lodge.dev/lodge/internal/model/podspec"
 	"lodge.dev/lodge/internal/model/references"
+	"lodge.dev/lodge/internal/model/runtimes"
 	"lodge.dev/lodge/internal/protocol/mesh"
 )
 
@@ -28,6 +29,8 @@ type Resolver struct {
 	Tenants      kube.View[*lodgev1.Tenant]
 	Environments kube.View[*fissionv1.Environment]
 	Packages     kube.View[*fissionv1.Package]
+	// Runtimes are the install's images, which an Environment may follow.
+	Runtimes map[string]lodgev1.RuntimeImages
 	// API reads what no cache holds: Secrets, ConfigMaps and large literals.
 	API client.Reader
 	// Core is a client of the core API group, for the versions of Secrets and ConfigMaps.
@@ -47,6 +50,9 @@ func (r *Resolver) Resolve(ctx context.Context, fn *fissionv1.Function, plan mem
 	}
 	found, p := references.Follow(fn, references.Objects{Environment: r.Environments.Get, Package: r.Packages.Get})
 	if p != nil {
+		return nil, p
+	}
+	if found.Environment, p = runtimes.Effective(found.Environment, r.Runtimes); p != nil {
 		return nil, p
 	}
 	rev := &Revision{Function: fn, Environment: found.Environment, archive: found.Archive}

@@ -15,6 +15,7 @@ import (
 	"lodge.dev/lodge/internal/executor"
 	"lodge.dev/lodge/internal/local/port"
 	"lodge.dev/lodge/internal/model/membership"
+	"lodge.dev/lodge/internal/model/runtimes"
 	"lodge.dev/lodge/internal/router"
 	"lodge.dev/lodge/internal/storage"
 )
@@ -26,13 +27,7 @@ const Domain = "localhost"
 const FetcherImage = "local/lodge-fetcher:1"
 
 // Runtimes returns images that lodge-dev's node knows, by language.
-func Runtimes() map[string]lodgev1.RuntimeImages {
-	runtimes := map[string]lodgev1.RuntimeImages{}
-	for _, language := range []string{"binary", "node", "python"} {
-		runtimes[language] = lodgev1.RuntimeImages{Image: "local/" + language + "-env:1", Builder: "local/" + language + "-builder:1"}
-	}
-	return runtimes
-}
+func Runtimes() map[string]lodgev1.RuntimeImages { return runtimes.Own("local/", "1") }
 
 // Config describes a stack.
 type Config struct {
