@@ -93,7 +93,7 @@ func start(t *testing.T, language string) *process {
 	log, err := os.Create(filepath.Join(p.root, "stderr"))
 	check(t, err)
 	defer log.Close()
-	p.cmd.Stderr = log
+	p.cmd.Stderr, p.cmd.Dir = log, p.root
 	p.cmd.Env = append(os.Environ(), "LODGE_ROOT="+p.root, fmt.Sprintf("LODGE_PORTS=8000=1,8888=%d", port))
 	check(t, p.cmd.Start())
 	go func() {

@@ -4,12 +4,17 @@
 const http = require("node:http");
 const querystring = require("node:querystring");
 const zlib = require("node:zlib");
+const { Unfit } = require("./errors.js");
+const { scheme } = require("./serving.js");
 
-const limit = parseSize(process.env.BODY_PARSER_LIMIT || "1mb");
+const parameterPrefix = "x-fission-params-";
 
 class Request extends http.IncomingMessage {
   /** @type {any} */
   body = undefined;
+  /** @type {Buffer | undefined} */
+  rawBody = undefined;
+  /** @type {Record<string, string>} */
   params = {};
 
   get originalUrl() {
@@ -29,7 +34,7 @@ class Request extends http.IncomingMessage {
   }
 
   get protocol() {
-    return "http";
+    return scheme(this);
   }
 
   get ip() {
@@ -62,10 +67,23 @@ function mediaType(request) {
   return (request.headers["content-type"] ?? "").split(";", 1)[0].trim().toLowerCase();
 }
 
-/** @param {string} text such as "512kb" */
-function parseSize(text) {
+/**
+ * Sets request.params, and reads their headers as the UTF-8 that they are, where node reads Latin-1.
+ * @param {Request} request
+ */
+function readParameters(request) {
+  for (const [name, value] of Object.entries(request.headers)) {
+    if (!name.startsWith(parameterPrefix)) continue;
+    const text = Buffer.from(String(value), "latin1").toString();
+    request.headers[name] = request.params[name.slice(parameterPrefix.length)] = text;
+  }
+}
+
+/** Returns the most bytes of a body that are read for a handler. */
+function bodyLimit() {
+  const text = process.env.BODY_PARSER_LIMIT || "1mb";
   const match = /^([\d.]+) *([kmg]?)b?$/.exec(text.toLowerCase());
-  if (!match) throw new Error(`BODY_PARSER_LIMIT is "${text}", not a size such as 1mb`);
+  if (!match) throw new Unfit(`BODY_PARSER_LIMIT is "${text}", not a size such as 1mb`);
   return Math.floor(Number(match[1]) * 1024 ** ["", "k", "m", "g"].indexOf(match[2]));
 }
 
@@ -82,13 +100,40 @@ function parser(type) {
 }
 
 /**
- * Sets request.body from a JSON, form, text or octet-stream body. Any other is left for the handler to read.
+ * Returns a body's bytes, and leaves them in the request for the handler to read again.
  * @param {Request} request
+ * @param {number} size
+ * @returns {Promise<Buffer>}
+ */
+function peek(request, size) {
+  return new Promise((resolve, reject) => {
+    const read = () => {
+      const bytes = request.read(size);
+      if (!bytes) return;
+      request.unshift(bytes);
+      request.off("readable", read).off("error", reject);
+      // The stream takes a tick to notice that nobody reads it.
+      process.nextTick(resolve, bytes);
+    };
+    request.on("readable", read).on("error", reject);
+  });
+}
+
+/**
+ * Sets request.body from a JSON, form, text or octet-stream body. Any other is left for the handler to read.
+ * request.rawBody has the bytes of both, unless the latter is over the limit or of unknown length.
+ * @param {Request} request
+ * @param {number} limit
  * @returns {Promise<{status: number, message: string} | undefined>} why the body is refused
  */
-async function readBody(request) {
+async function readBody(request, limit) {
   const parse = parser(mediaType(request));
-  if (!parse) return undefined;
+  if (!parse) {
+    const length = Number(request.headers["content-length"] ?? 0);
+    const fits = length <= limit && !request.headers["transfer-encoding"];
+    if (fits) request.rawBody = length ? await peek(request, length) : Buffer.alloc(0);
+    return undefined;
+  }
 
   const chunks = [];
   let size = 0;
@@ -99,7 +144,7 @@ async function readBody(request) {
   }
   if (size > limit) return { status: 413, message: `the body is larger than BODY_PARSER_LIMIT, ${limit} bytes` };
   try {
-    const bytes = Buffer.concat(chunks);
+    const bytes = (request.rawBody = Buffer.concat(chunks));
     const packed = ["gzip", "deflate"].includes(request.headers["content-encoding"] ?? "");
     request.body = parse(packed ? zlib.unzipSync(bytes, { maxOutputLength: limit }) : bytes);
     return undefined;
@@ -108,4 +153,4 @@ async function readBody(request) {
   }
 }
 
-module.exports = { Request, readBody };
+module.exports = { Request, bodyLimit, readBody, readParameters };

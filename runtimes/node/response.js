@@ -36,6 +36,7 @@ class Response extends http.ServerResponse {
    * @param {any} [value]
    */
   set(name, value) {
+    if (Object.prototype.toString.call(name) === "[object Headers]") return this.setHeaders(/** @type {Headers} */ (name));
     const headers = typeof name === "string" ? [[name, value]] : Object.entries(name);
     for (const [key, text] of headers) this.setHeader(key, text);
     return this;

@@ -1,134 +1,106 @@
-// The node runtime: loads one function when it is asked to specialize, then passes it every call.
+// The node runtime: loads one function when it is asked to specialize, then gives it every connection.
 "use strict";
 
-const http = require("node:http");
+const net = require("node:net");
 const path = require("node:path");
+const { json } = require("node:stream/consumers");
+const { describe } = require("./errors.js");
 const { load } = require("./load.js");
-const { Request, readBody } = require("./request.js");
-const { Response } = require("./response.js");
-const websocket = require("./websocket.js");
+const { createServer } = require("./serving.js");
+
+/** @typedef {import("node:http").IncomingMessage} Request */
+/** @typedef {import("node:http").ServerResponse} Response */
 
 const root = process.env.LODGE_ROOT ?? "";
+const mapped = /(?:^|,)8888=(\d+)/.exec(process.env.LODGE_PORTS ?? "");
+const address = mapped ? { host: "127.0.0.1", port: Number(mapped[1]) } : { port: 8888 };
+// Node reads these as it starts, which is before it knows its function.
+const startupVariables = ["NODE_OPTIONS", "NODE_EXTRA_CA_CERTS", "NODE_PATH"];
+const shutdownMs = 5000;
 
-/** @type {Function | undefined} */
-let handler;
+/** @type {import("./serving.js").Loaded | undefined} */
+let loaded;
 let loading = false;
+
+/**
+ * @param {Response} response
+ * @param {number} status
+ * @param {string} text
+ */
+function refuse(response, status, text) {
+  response.writeHead(status, { "Content-Type": "text/plain; charset=utf-8" }).end(`${text}\n`);
+}
+
+/** @param {Request} request */
+async function readOrder(request) {
+  /** @type {any} */
+  const order = request.url === "/specialize" ? { filepath: "/userfunc/user" } : await json(request);
+  const variables = order.variables ?? {};
+  for (const name of startupVariables.filter((name) => name in variables && !order.command)) {
+    console.error(`${name} has no effect, since node is already running; it has if the function is deployed with a command`);
+  }
+  // A PORT that names the runtime's own port is the node's doing, and of no use to the code.
+  if (process.env.PORT === String(address.port)) delete process.env.PORT;
+  Object.assign(process.env, variables);
+  const code = order.filepath.startsWith(`${root}/`) ? order.filepath : path.join(root, order.filepath);
+  return { code, entry: order.functionName ?? "", command: order.command ?? "" };
+}
 
 /**
  * @param {Request} request
  * @param {Response} response
  */
 async function specialize(request, response) {
-  if (handler || loading) {
-    response.status(400).type("text").send("a function is loaded already\n");
-    return;
-  }
-  loading = true;
-  try {
-    const order = request.path === "/specialize" ? { filepath: "/userfunc/user" } : request.body;
-    const code = order.filepath.startsWith(`${root}/`) ? order.filepath : path.join(root, order.filepath);
-    handler = await load(code, order.functionName ?? "");
-    response.status(202).end();
-  } catch (error) {
+  const fail = (/** @type {unknown} */ error) => {
     const cause = describe(error);
     console.error(cause);
-    response.status(500).type("text").send(`${cause}\n`);
+    refuse(response, 500, cause);
+  };
+  loading = true;
+  try {
+    const order = await readOrder(request);
+    // With nothing of the runtime's to wait for, node tells when the code has nothing left to do.
+    front.unref();
+    loaded = await load(order, fail);
+    response.writeHead(202, { "X-Lodge-Shape": loaded.shape }).end();
+  } catch (error) {
+    fail(error);
   } finally {
+    front.ref();
     loading = false;
   }
 }
 
-/**
- * Returns an error's stack, which names the file and line, without the frames of node and of this runtime.
- * @param {any} error
- * @returns {string}
- */
-function describe(error) {
-  const ours = (/** @type {string} */ line) =>
-    line.includes(__dirname + path.sep) || /^\s+at .*node:internal/.test(line);
-  return String(error?.stack ?? error).split("\n").filter((line) => !ours(line)).join("\n");
-}
-
-/**
- * @param {Function} handler
- * @param {Request} request
- * @param {Response} response
- */
-async function call(handler, request, response) {
-  /** @type {(status?: number, body?: any, headers?: object) => void} */
-  const answer = (status, body, headers) => {
-    // Without a status, the handler answers through context.response.
-    if (!status || response.headersSent) return;
-    try {
-      response.status(status).set(headers ?? {}).send(body);
-    } catch (error) {
-      fail(response, error);
-    }
-  };
-  const context = { request, response };
-  if (handler.length >= 2) {
-    await handler(context, answer);
-    return;
-  }
-  const result = await handler(context);
-  answer(result?.status, result?.body, result?.headers);
-}
-
-/**
- * @param {Response} response
- * @param {unknown} error
- */
-function fail(response, error) {
-  console.error(describe(error));
-  if (!response.headersSent) {
-    response.status(500).type("text").send("Internal server error");
-  } else if (!response.writableEnded) {
-    response.destroy();
-  }
-}
-
-/**
- * @param {Request} request
- * @param {Response} response
- */
-async function serve(request, response) {
-  const refusal = await readBody(request);
-  if (refusal) {
-    response.status(refusal.status).type("text").send(`${refusal.message}\n`);
-  } else if (request.method === "POST" && ["/specialize", "/v2/specialize"].includes(request.path)) {
-    await specialize(request, response);
-  } else if (handler) {
-    await call(handler, request, response);
-  } else {
-    response.status(500).type("text").send("no function is loaded\n");
-  }
-}
-
-// The router decides how long a call may take and when a connection has idled for too long.
-const server = http.createServer(
-  { IncomingMessage: Request, ServerResponse: Response, requestTimeout: 0, maxHeaderSize: 1 << 20 },
-  (request, /** @type {any} */ response) => serve(request, response).catch((error) => fail(response, error)),
-);
-server.keepAliveTimeout = 0;
-
-/** @type {Set<websocket.WebSocket>} */
-const clients = new Set();
-server.on("upgrade", async (request, socket, head) => {
-  const client = websocket.accept(request, socket, head, clients);
-  if (!client) return;
-  try {
-    if (!handler) throw new Error("no function is loaded");
-    await handler(client, clients);
-  } catch (error) {
-    console.error(describe(error));
-    client.close(1011);
-  }
+// This server keeps no connection, since the next request on it may be the function's.
+const unloaded = createServer({}, (request, response) => {
+  response.setHeader("Connection", "close");
+  const specializes = request.method === "POST" && ["/specialize", "/v2/specialize"].includes(request.url ?? "");
+  if (!specializes) refuse(response, 500, "no function is loaded");
+  else if (loading || loaded) refuse(response, 400, "a function is loaded already");
+  else void specialize(request, response);
 });
 
-// One call's forgotten promise must not end the calls beside it.
-process.on("unhandledRejection", (error) => console.error(describe(error)));
-// The pod has drained by the time the signal comes.
-for (const signal of ["SIGTERM", "SIGINT"]) process.on(signal, () => process.exit(0));
+const front = net.createServer({ allowHalfOpen: true, noDelay: true }, (socket) => {
+  if (loaded) loaded.server.emit("connection", socket);
+  else unloaded.emit("connection", socket.unref());
+});
 
-const mapped = /(?:^|,)8888=(\d+)/.exec(process.env.LODGE_PORTS ?? "");
-server.listen(mapped ? { host: "127.0.0.1", port: Number(mapped[1]) } : { port: 8888 });
+// One call's forgotten promise or late throw must not end the calls beside it.
+process.on("unhandledRejection", (error) => console.error(describe(error)));
+process.on("uncaughtException", (error) => console.error(describe(error)));
+
+// The pod has drained by the time the signal comes, so only an app's own shutdown is waited for.
+for (const signal of ["SIGTERM", "SIGINT"]) {
+  process.on(signal, () => {
+    const shutsDown = loaded?.shape === "app" && process.listenerCount(signal) > 1;
+    if (!shutsDown) process.exit(0);
+    front.close();
+    setTimeout(() => process.exit(0), shutdownMs).unref();
+  });
+}
+
+front.on("error", (error) => {
+  console.error(describe(error));
+  if (!front.listening) process.exit(1);
+});
+front.listen(address);
