@@ -42,7 +42,7 @@ func SizeOf(spec *corev1.PodSpec) Size {
 
 // Plus returns the size of both.
 func (s Size) Plus(other Size) Size {
-	for i := range measured() {
+	for i := range s.largest {
 		s.largest[i] = max(s.largest[i], other.largest[i])
 		s.requests[i] += other.requests[i]
 		s.limits[i] += other.limits[i]

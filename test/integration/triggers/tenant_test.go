@@ -38,7 +38,7 @@ func TestTriggersStopWithTheirTenant(t *testing.T) {
 		t.Run(reason, func(t *testing.T) {
 			t.Parallel()
 			tenant := c.Tenant(t)
-			ticks, changes := deployJournal(t, c, tenant, "tick", slotOnly), deployJournal(t, c, tenant, "note", changeLine)
+			ticks, changes := deployJournal(t, c, tenant, "tick", occurrenceOnly), deployJournal(t, c, tenant, "note", changeLine)
 			tick, watch := timer(tenant, "tick", everySecond, "tick"), watchOf(tenant, "services", "service", "note")
 			canary, route := rollout(t, c, tenant, "echo two"), exposed(tenant, "web", fissionv1.IngressConfig{})
 			c.Create(t, tick, watch, canary, route)
@@ -96,7 +96,7 @@ func TestPlanLimitsTriggers(t *testing.T) {
 func TestLeaderChange(t *testing.T) {
 	c := framework.Shared(t)
 	tenant := c.Tenant(t)
-	ticks, changes := deployJournal(t, c, tenant, "tick", slotOnly), deployJournal(t, c, tenant, "note", changeLine)
+	ticks, changes := deployJournal(t, c, tenant, "tick", occurrenceOnly), deployJournal(t, c, tenant, "note", changeLine)
 	watch, restored := watchOf(tenant, "services", "service", "note"), watchOf(tenant, "restored", "job", "note")
 	canary := rollout(t, c, tenant, "echo two")
 	c.Create(t, timer(tenant, "tick", everySecond, "tick"), watch, restored, canary)

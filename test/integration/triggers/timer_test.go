@@ -23,8 +23,8 @@ import (
 var manyTimers = flag.Int("timers", 200, "how many timers TestManyTimers has") //nolint:gochecknoglobals // a test flag
 
 const (
-	everySecond = "* * * * * *"
-	slotOnly    = "${h['x-lodge-timer-occurrence']}"
+	everySecond    = "* * * * * *"
+	occurrenceOnly = "${h['x-lodge-timer-slot']}"
 )
 
 func timer(tenant, name, cron, function string) *fissionv1.TimeTrigger {
@@ -40,7 +40,7 @@ func TestTimer(t *testing.T) {
 	c.Create(t, good, failing)
 	c.AwaitNotReady(t, good, lodgev1.ReasonFunctionNotFound)
 
-	calls := deployJournal(t, c, tenant, "note", "${r.method} ${r.url} ${h['x-fission-timer-name']}|"+slotOnly)
+	calls := deployJournal(t, c, tenant, "note", "${r.method} ${r.url} ${h['x-fission-timer-name']}|"+occurrenceOnly)
 	c.Deploy(t, tenant, "fail", "exit 1")
 	request, occurrence, _ := strings.Cut(calls.await(t, 1)[0], "|")
 	if _, err := time.Parse(time.RFC3339, occurrence); err != nil || request != "PUT /jobs/a%20b?full=1 good" {
@@ -109,7 +109,7 @@ func TestSlowTimerDelaysNoOther(t *testing.T) {
 	c.Create(t, slow)
 	started.await(t, 1)
 
-	quick := deployJournal(t, c, tenant, "quick", slotOnly)
+	quick := deployJournal(t, c, tenant, "quick", occurrenceOnly)
 	c.Create(t, timer(tenant, "quick", everySecond, "quick"))
 	quick.await(t, 3)
 	framework.Await(t, c, slow, func(got *fissionv1.TimeTrigger) error {
@@ -130,7 +130,7 @@ func TestManyTimers(t *testing.T) {
 	tenant := c.Tenant(t, withPlan(t, c, lodgev1.Limits{
 		Timers: new(int32(count)), CallsPerSecond: new(int32(count / 5)), CallsInFlight: new(int32(count / 10)),
 	}))
-	calls := deployJournal(t, c, tenant, "note", slotOnly+" ${h['x-fission-timer-name']}")
+	calls := deployJournal(t, c, tenant, "note", occurrenceOnly+" ${h['x-fission-timer-name']}")
 
 	// A minute leaves the larger run time to end before its next occurrence.
 	cron := "*/15 * * * * *"
