@@ -26072,6 +26072,13 @@ rules:
     resources: [environments/finalizers, packages/finalizers, functions/finalizers, functionversions/finalizers]
     verbs: [update]
   - apiGroups: [fission.io]
+    resources: [functionversions]
+    verbs: [create, delete]
+  # The policy lodge-version-packages confines this rule to the copies that versions run.
+  - apiGroups: [fission.io]
+    resources: [packages]
+    verbs: [create, patch, delete]
+  - apiGroups: [fission.io]
     resources: [httptriggers]
     verbs: [patch]
   - apiGroups: [""]
@@ -26882,6 +26889,110 @@ spec:
       message: a tenant may not have Secrets of type kubernetes.io/service-account-token, since its functions could read them; use "kubectl create token"
 ---
 apiVersion: admissionregistration.k8s.io/v1
+metadata:
+  name: lodge-versions
+  labels:
+    app.kubernetes.io/part-of: lodge
+kind: ValidatingAdmissionPolicy
+spec:
+  failurePolicy: Fail
+  matchConstraints:
+    resourceRules:
+      - apiGroups: [fission.io]
+        apiVersions: ["*"]
+        operations: [CREATE, UPDATE]
+        resources: [functionversions]
+  validations:
+    - expression: request.operation == "UPDATE" || object.metadata.name == object.spec.functionName + "-v" + string(object.spec.sequence)
+      message: metadata.name must be <functionName>-v<sequence>
+    - expression: request.operation == "CREATE" || object.spec == oldObject.spec
+      message: the spec of a FunctionVersion never changes; change the Function to get a new version
+---
+apiVersion: admissionregistration.k8s.io/v1
+metadata:
+  name: lodge-aliases
+  labels:
+    app.kubernetes.io/part-of: lodge
+kind: ValidatingAdmissionPolicy
+spec:
+  failurePolicy: Fail
+  matchConstraints:
+    resourceRules:
+      - apiGroups: [fission.io]
+        apiVersions: ["*"]
+        operations: [CREATE, UPDATE]
+        resources: [functionaliases]
+  matchConditions:
+    - name: new-spec
+      expression: request.operation == "CREATE" || object.spec != oldObject.spec
+  variables:
+    - name: prefix
+      expression: object.spec.functionName + "-v"
+    - name: named
+      expression: '[object.spec.?version.orValue(""), object.spec.?secondaryVersion.orValue("")].filter(name, name != "")'
+  validations:
+    - expression: '!(object.metadata.name.startsWith(variables.prefix) && object.metadata.name.substring(size(variables.prefix)).matches("^[0-9]+$"))'
+      message: an alias may not be named like a version of its function, <functionName>-v<number>
+    - expression: variables.named.all(name, name.startsWith(variables.prefix) && name.substring(size(variables.prefix)).matches("^[0-9]+$"))
+      message: version and secondaryVersion must be full names of the function's own versions, <functionName>-v<number>
+---
+# This runs once for each alias of the version's namespace. It fails open, since the alias then says what it lacks.
+apiVersion: admissionregistration.k8s.io/v1
+metadata:
+  name: lodge-aliased-versions
+  labels:
+    app.kubernetes.io/part-of: lodge
+kind: ValidatingAdmissionPolicy
+spec:
+  failurePolicy: Ignore
+  paramKind: {apiVersion: fission.io/v1, kind: FunctionAlias}
+  matchConstraints:
+    resourceRules:
+      - apiGroups: [fission.io]
+        apiVersions: ["*"]
+        operations: [DELETE]
+        resources: [functionversions]
+  matchConditions:
+    # The versions of a Function or a namespace that is going go with it.
+    - name: not-kubernetes
+      expression: >-
+        request.userInfo.username != "system:kube-controller-manager" &&
+        !request.userInfo.username.startsWith("system:serviceaccount:kube-system:")
+  validations:
+    - expression: >-
+        !(oldObject.metadata.name in [params.spec.?version.orValue(""), params.spec.?secondaryVersion.orValue(""),
+        has(params.spec.packageDigest) ? params.?status.?resolvedVersion.orValue("") : ""])
+      reason: Forbidden
+      messageExpression: '"the alias " + params.metadata.name + " names this version; move or delete the alias first"'
+---
+# RBAC cannot say which Packages the executor may write.
+apiVersion: admissionregistration.k8s.io/v1
+metadata:
+  name: lodge-version-packages
+  labels:
+    app.kubernetes.io/part-of: lodge
+kind: ValidatingAdmissionPolicy
+spec:
+  failurePolicy: Fail
+  matchConstraints:
+    resourceRules:
+      - apiGroups: [fission.io]
+        apiVersions: ["*"]
+        operations: [CREATE, UPDATE, DELETE]
+        resources: [packages]
+  variables:
+    - name: copy
+      expression: '(request.operation == "CREATE" ? object : oldObject).metadata.?labels[?"lodge.dev/role"].orValue("") == "version"'
+  validations:
+    - expression: >-
+        request.userInfo.username != "system:serviceaccount:fission:fission-executor" ||
+        (variables.copy && (request.operation != "CREATE" || (object.metadata.name.endsWith("-pkg") && !has(object.spec.source))))
+      reason: Forbidden
+      message: the executor may write only the Packages of versions, which have the label lodge.dev/role=version and no source
+    - expression: '!variables.copy || request.operation != "UPDATE" || object.spec == oldObject.spec'
+      message: this Package is the code of a FunctionVersion, and never changes; change the Function's own Package
+---
+apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicyBinding
 metadata:
   name: lodge-executor-bindings
@@ -26919,4 +27030,45 @@ metadata:
     app.kubernetes.io/part-of: lodge
 spec:
   policyName: lodge-token-secrets
+  validationActions: [Deny]
+---
+apiVersion: admissionregistration.k8s.io/v1
+metadata:
+  name: lodge-versions
+  labels:
+    app.kubernetes.io/part-of: lodge
+kind: ValidatingAdmissionPolicyBinding
+spec:
+  policyName: lodge-versions
+  validationActions: [Deny]
+---
+apiVersion: admissionregistration.k8s.io/v1
+metadata:
+  name: lodge-aliases
+  labels:
+    app.kubernetes.io/part-of: lodge
+kind: ValidatingAdmissionPolicyBinding
+spec:
+  policyName: lodge-aliases
+  validationActions: [Deny]
+---
+apiVersion: admissionregistration.k8s.io/v1
+metadata:
+  name: lodge-aliased-versions
+  labels:
+    app.kubernetes.io/part-of: lodge
+kind: ValidatingAdmissionPolicyBinding
+spec:
+  policyName: lodge-aliased-versions
+  paramRef: {selector: {}, parameterNotFoundAction: Allow}
+  validationActions: [Deny]
+---
+apiVersion: admissionregistration.k8s.io/v1
+metadata:
+  name: lodge-version-packages
+  labels:
+    app.kubernetes.io/part-of: lodge
+kind: ValidatingAdmissionPolicyBinding
+spec:
+  policyName: lodge-version-packages
   validationActions: [Deny]

@@ -79,7 +79,7 @@ func (e *executor) addFunctions(ctx context.Context) error {
 			http.Error(w, "not the leader", http.StatusServiceUnavailable)
 		}
 	})
-	return errors.Join(e.manager.Add(manager.RunnableFunc(f.lead)), f.addBuilds(ctx))
+	return errors.Join(e.manager.Add(manager.RunnableFunc(f.lead)), f.addBuilds(ctx), f.addReleases(ctx))
 }
 
 func (f *functions) openViews(ctx context.Context) error {

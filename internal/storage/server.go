@@ -58,6 +58,7 @@ func (s *server) meshPort() http.Handler {
 	mux := http.NewServeMux()
 	mux.Handle("POST /v1/namespaces/{namespace}/packages/{name}/archive", s.handle(s.uploadForPackage))
 	mux.Handle("POST "+stock.Path, s.handle(s.reportMissing))
+	mux.Handle("GET "+stock.PathSizes, s.handle(s.reportSizes))
 	mux.Handle("PUT "+usage.Path, s.handle(s.storeUsage))
 	return mux
 }

@@ -47,7 +47,12 @@ const (
 	RoleTenant = "tenant"
 	// RoleIngress marks the Ingress of an HTTPTrigger.
 	RoleIngress = "ingress"
+	// RoleVersion marks the copy of a Package that a FunctionVersion runs.
+	RoleVersion = "version"
 )
+
+// AnnotationVersion is on such a copy, and names its FunctionVersion.
+const AnnotationVersion = "lodge.dev/version"
 
 // LabelPackage is on a build pod, and names the Package that it builds.
 const LabelPackage = "lodge.dev/package"

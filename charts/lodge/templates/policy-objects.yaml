@@ -5,6 +5,9 @@ namespace is no tenant and passes too: cluster admins, Kubernetes' controllers, 
 {{- define "lodge.policy.stranger" -}}
 - name: not-the-executor
   expression: request.userInfo.username != "system:serviceaccount:{{ .Release.Namespace }}:fission-executor"
+{{ include "lodge.policy.notKubernetes" . }}
+{{- end -}}
+{{- define "lodge.policy.notKubernetes" -}}
 - name: not-kubernetes
   expression: >-
     request.userInfo.username != "system:kube-controller-manager" &&

@@ -40,6 +40,13 @@ rules:
     resources: [environments/finalizers, packages/finalizers, functions/finalizers, functionversions/finalizers]
     verbs: [update]
   - apiGroups: [fission.io]
+    resources: [functionversions]
+    verbs: [create, delete]
+  # The policy lodge-version-packages confines this rule to the copies that versions run.
+  - apiGroups: [fission.io]
+    resources: [packages]
+    verbs: [create, patch, delete]
+  - apiGroups: [fission.io]
     resources: [httptriggers]
     verbs: [patch]
   - apiGroups: [""]

@@ -55,6 +55,8 @@ type controllers struct {
 func startControllers(ctx context.Context, admin *rest.Config) error {
 	config := rest.CopyConfig(admin)
 	config.UserAgent = "kube-controller-manager"
+	// Lodge's admission policies know Kubernetes' controllers by this name.
+	config.Impersonate = rest.ImpersonationConfig{UserName: "system:kube-controller-manager", Groups: []string{"system:masters"}}
 	config.ContentType = "application/vnd.kubernetes.protobuf"
 	client, err := kubernetes.NewForConfig(config)
 	if err != nil {

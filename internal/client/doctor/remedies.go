@@ -12,6 +12,7 @@ func Remedies() []Topic {
 		{"Environments and pods", podRemedies()},
 		{"Packages and builds", packageRemedies()},
 		{"Functions", functionRemedies()},
+		{"Versions and aliases", releaseRemedies()},
 		{"Routes and ingress", routeRemedies()},
 		{"Timers, watches and canaries", triggerRemedies()},
 		{"Calls", callRemedies()},

@@ -5,6 +5,7 @@ package releases
 
 import (
 	"cmp"
+	"crypto/sha256"
 	"fmt"
 	"maps"
 	"slices"
@@ -12,6 +13,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/validation"
 
 	fissionv1 "lodge.dev/lodge/api/fission/v1"
 	lodgev1 "lodge.dev/lodge/api/lodge/v1"
@@ -20,8 +22,13 @@ import (
 // Name returns that of a function's version.
 func Name(function string, sequence int64) string { return fmt.Sprintf("%s-v%d", function, sequence) }
 
-// PackageName returns that of a version's own Package.
-func PackageName(version string) string { return version + "-pkg" }
+// PackageName returns that of a version's own Package. It must be a DNS label, so a long one ends in a hash.
+func PackageName(version string) string {
+	if name := version + "-pkg"; len(name) <= validation.DNS1123LabelMaxLength {
+		return name
+	}
+	return fmt.Sprintf("%.48s-%.5x-pkg", version, sha256.Sum256([]byte(version)))
+}
 
 // Digest spells the digest of some code as a version does.
 func Digest(code string) string { return "sha256:" + code }
@@ -64,20 +71,23 @@ func NextSequence(fn *fissionv1.Function, all []*fissionv1.FunctionVersion) int6
 
 // Matches reports whether v is a snapshot of fn with this code, but for the settings that make no new version.
 func Matches(fn *fissionv1.Function, code string, v *fissionv1.FunctionVersion) bool {
-	essence := func(spec fissionv1.FunctionSpec) fissionv1.FunctionSpec {
-		spec.Versioning, spec.IdleTimeout, spec.RetainPods, spec.Package.PackageRef = nil, nil, 0, fissionv1.PackageReference{}
-		return spec
-	}
 	return v.Spec.PackageDigest == Digest(code) && maps.Equal(Settings(fn), Settings(v)) &&
-		equality.Semantic.DeepEqual(essence(fn.Spec), essence(v.Spec.Snapshot))
+		equality.Semantic.DeepEqual(Essence(fn.Spec), Essence(v.Spec.Snapshot))
 }
 
-func settingKeys() []string { return []string{lodgev1.AnnotationCommand, lodgev1.AnnotationOwnPod} }
+// Essence returns a spec without what makes no new version. It shares memory with its argument.
+func Essence(spec fissionv1.FunctionSpec) fissionv1.FunctionSpec {
+	spec.Versioning, spec.IdleTimeout, spec.RetainPods, spec.Package.PackageRef = nil, nil, 0, fissionv1.PackageReference{}
+	return spec
+}
+
+// SettingKeys returns the keys of [Settings].
+func SettingKeys() []string { return []string{lodgev1.AnnotationCommand, lodgev1.AnnotationOwnPod} }
 
 // Settings returns the annotations that say how a Function runs. A version has them as its own.
 func Settings(obj metav1.Object) map[string]string {
 	settings := map[string]string{}
-	for _, key := range settingKeys() {
+	for _, key := range SettingKeys() {
 		if value, ok := obj.GetAnnotations()[key]; ok {
 			settings[key] = value
 		}
@@ -90,7 +100,7 @@ func Restored(fn *fissionv1.Function, v *fissionv1.FunctionVersion) *fissionv1.F
 	restored := fn.DeepCopy()
 	restored.Spec = *v.Spec.Snapshot.DeepCopy()
 	restored.Spec.Versioning = fn.Spec.Versioning.DeepCopy()
-	for _, key := range settingKeys() {
+	for _, key := range SettingKeys() {
 		delete(restored.Annotations, key)
 	}
 	for key, value := range Settings(v) {

@@ -1,4 +1,4 @@
-// Package stock is how the executor asks storage which archives have gone.
+// Package stock is how the executor asks storage which archives have gone, and how large a tenant's are.
 package stock
 
 import (
@@ -7,7 +7,9 @@ import (
 	"crypto/tls"
 	"encoding/json"
 	"fmt"
+	"io"
 	"net/http"
+	"net/url"
 	"slices"
 	"time"
 
@@ -17,6 +19,10 @@ import (
 // Path is on storage's mesh port. It takes a JSON array of [Archive] in a POST, and answers with
 // those that are missing. While storage cannot be sure, it answers with a problem.
 const Path = "/v1/stock/missing"
+
+// PathSizes is on the same port. It answers a GET with a JSON object that has
+// the bytes of each archive, by id, that counts against the plan of ?tenant=.
+const PathSizes = "/v1/stock/sizes"
 
 // The bounds of one question. MaxBytes holds the others even if JSON escapes every byte.
 const (
@@ -43,7 +49,7 @@ type Client struct {
 func NewClient(address string, mesh *tls.Config) *Client {
 	// Questions are rare, and no connection should outlive a storage pod.
 	transport := &http.Transport{TLSClientConfig: mesh, DisableKeepAlives: true}
-	return &Client{url: "https://" + address + Path, http: &http.Client{Transport: transport, Timeout: timeout}}
+	return &Client{url: "https://" + address, http: &http.Client{Transport: transport, Timeout: timeout}}
 }
 
 // Missing returns those of archives that storage is sure not to have. An error says nothing of any.
@@ -59,26 +65,38 @@ func (c *Client) Missing(ctx context.Context, archives []Archive) ([]Archive, er
 	return missing, nil
 }
 
+// Sizes returns the bytes of each archive, by id, that counts against a tenant's plan.
+func (c *Client) Sizes(ctx context.Context, tenant string) (sizes map[string]int64, err error) {
+	if err := c.do(ctx, http.MethodGet, PathSizes+"?tenant="+url.QueryEscape(tenant), nil, &sizes); err != nil {
+		return nil, fmt.Errorf("ask storage for the sizes of archives: %w", err)
+	}
+	return sizes, nil
+}
+
 func (c *Client) ask(ctx context.Context, archives []Archive) (missing []Archive, err error) {
 	body, err := json.Marshal(archives)
 	if err != nil {
 		return nil, err
 	}
-	req, err := http.NewRequestWithContext(ctx, http.MethodPost, c.url, bytes.NewReader(body))
+	err = c.do(ctx, http.MethodPost, Path, bytes.NewReader(body), &missing)
+	return missing, err
+}
+
+func (c *Client) do(ctx context.Context, method, path string, body io.Reader, answer any) error {
+	req, err := http.NewRequestWithContext(ctx, method, c.url+path, body)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	resp, err := c.http.Do(req)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	defer resp.Body.Close()
 	if p := problem.FromResponse(resp); p != nil {
-		return nil, p
+		return p
 	}
 	if resp.StatusCode != http.StatusOK { // as from an earlier release
-		return nil, fmt.Errorf("storage answered %s", resp.Status)
+		return fmt.Errorf("storage answered %s", resp.Status)
 	}
-	err = json.NewDecoder(resp.Body).Decode(&missing)
-	return missing, err
+	return json.NewDecoder(resp.Body).Decode(answer)
 }
