@@ -12,7 +12,7 @@ import (
 	"io/fs"
 )
 
-//go:embed node/*.js node/build python/*.py python/build binary/build
+//go:embed node/*.js node/build python/*.py python/build binary/build go/build
 var files embed.FS
 
 // Files returns the node and python runtimes, which start from node/server.js

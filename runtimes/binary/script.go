@@ -1,7 +1,6 @@
 package binary
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -13,38 +12,29 @@ import (
 	"strings"
 	"time"
 
-	"lodge.dev/lodge/internal/base/text"
+	"lodge.dev/lodge/internal/protocol/headers"
 )
 
-const (
-	shell = "/bin/sh"
-	// maxOutputBytes bounds an answer, which is held until the exit code is known.
-	maxOutputBytes = 64 << 20
-)
+// maxOutputBytes bounds an answer, which is held until the exit code is known.
+const maxOutputBytes = 64 << 20
 
-// script is a loaded function.
+// script is a function that is run for each call.
 type script struct {
-	path string
-	env  []string
+	command []string
+	env     []string
 }
 
-// load finds the entry point in code, a file or a folder, and checks that sh can parse it.
-func load(ctx context.Context, root, code, entry string) (*script, error) {
+// loadScript finds the entry point in code, a file or a folder, and what runs it.
+func loadScript(ctx context.Context, code, entry string) (*script, error) {
 	path, err := locate(code, entry)
 	if err != nil {
 		return nil, err
 	}
-	if err := toUnixText(path); err != nil {
+	command, err := commandFor(ctx, path)
+	if err != nil {
 		return nil, err
 	}
-	if out, err := exec.CommandContext(ctx, shell, "-n", path).CombinedOutput(); err != nil {
-		return nil, fmt.Errorf("sh cannot run the function (%w): %s", err, bytes.TrimSpace(out))
-	}
-	env := []string{"PATH=" + strings.Join([]string{os.Getenv("PATH"), code, filepath.Dir(code)}, ":")}
-	if root != "" {
-		env = append(env, "LODGE_ROOT="+root)
-	}
-	return &script{path: path, env: env}, nil
+	return &script{command: command, env: os.Environ()}, nil
 }
 
 func locate(code, entry string) (string, error) {
@@ -73,32 +63,10 @@ func locate(code, entry string) (string, error) {
 	return "", fmt.Errorf("entry point %q is not a file of the package, which holds: %s", entry, strings.Join(names, ", "))
 }
 
-// toUnixText mends a script that was saved with a byte order mark or with CRLF, which sh reads as part of a command.
-func toUnixText(path string) error {
-	saved, err := os.ReadFile(path)
-	if err != nil {
-		return err
-	}
-	mended, err := text.Decode(saved)
-	if err != nil {
-		return err
-	}
-	if first, _, _ := bytes.Cut(mended, []byte("\n")); bytes.HasSuffix(first, []byte("\r")) {
-		mended = bytes.ReplaceAll(mended, []byte("\r\n"), []byte("\n"))
-	}
-	if bytes.Equal(mended, saved) {
-		return nil
-	}
-	// The file may belong to the fetcher's user, so it is replaced rather than written.
-	if err := errors.Join(os.WriteFile(path+".unix", mended, 0o755), os.Rename(path+".unix", path)); err != nil {
-		return fmt.Errorf("the script has CRLF line endings or a byte order mark, and cannot be converted: %w", err)
-	}
-	return nil
-}
-
 func (s *script) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	var out output
-	cmd := exec.CommandContext(r.Context(), shell, s.path)
+	cmd := exec.CommandContext(r.Context(), s.command[0], s.command[1:]...)
+	// The last value of a name counts, so no header replaces a variable.
 	cmd.Env = append(requestEnv(r), s.env...)
 	cmd.Stdout, cmd.Stderr = &out, os.Stderr
 	if r.ContentLength != 0 {
@@ -125,9 +93,10 @@ func requestEnv(r *http.Request) []string {
 		"CONTENT_LENGTH=" + strconv.FormatInt(r.ContentLength, 10),
 	}
 	for name, values := range r.Header {
-		// HTTP_PROXY would let a caller redirect the script's own requests, and
-		// a name with an underscore could pose as one with a hyphen.
-		if name == "Proxy" || strings.Contains(name, "_") {
+		// HTTP_PROXY would let a caller redirect the script's own requests, and a name with an
+		// underscore could pose as one with a hyphen. Only the router names parameters.
+		ambiguous := strings.Contains(name, "_") && !strings.HasPrefix(name, headers.ParamsPrefix)
+		if name == "Proxy" || ambiguous {
 			continue
 		}
 		pair := "=" + strings.Join(values, ", ")

@@ -1,4 +1,4 @@
-// Command binary-env is the runtime for functions that are shell scripts.
+// Command binary-env is the runtime for programs in any language.
 package main
 
 import (
