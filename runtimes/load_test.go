@@ -99,9 +99,8 @@ func TestLifeOfARuntime(t *testing.T) {
 			if got := p.call(request{method: "POST", path: "/specialize"}); got.status >= 300 {
 				t.Fatalf("specialize, version 1 = %d %s", got.status, got.body)
 			}
-			if got := p.specialize(files{"": code}, ""); language == "node" && got.body != p.root {
+			if got := p.specialize(files{"": code}, ""); got.body != p.root {
 				t.Errorf("second specialize = %d %q, want the function's answer", got.status, got.body)
-			} else if language != "node" && got.status != 400 {
 				t.Errorf("second specialize = %d, want 400", got.status)
 			}
 			if got := p.call(request{path: "/"}); got.body != p.root {

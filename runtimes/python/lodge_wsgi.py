@@ -1,8 +1,9 @@
-"""A WSGI server that keeps connections open, which Flask's own does not.
+"""A WSGI server that needs only Flask, and can hand a connection to a WebSocket.
 
-Its name keeps it apart from the modules of a function.
+Flask's own does not keep connections open, and waitress gives none away.
 """
 
+import functools
 import socket
 import socketserver
 import sys
@@ -14,25 +15,45 @@ from urllib.parse import unquote
 from werkzeug.serving import DechunkedInput
 from werkzeug.wsgi import LimitedStream
 
-Application = Callable[[dict[str, Any], Any], Iterable[bytes]]
+from lodge_contract import PARAMS_PREFIX, SCHEME_HEADER
+
+Environ = dict[str, Any]
+Application = Callable[[Environ, Any], Iterable[bytes]]
+
+# Where libraries for WebSockets look for the connection.
+SOCKET = "werkzeug.socket"
 
 
 class Server(socketserver.ThreadingTCPServer):
     """Serves each connection on a thread of its own."""
 
-    allow_reuse_address = True
     daemon_threads = True
-    request_queue_size = 1024
 
-    def __init__(self, address: tuple[str, int], application: Application) -> None:
-        self.application = application
-        if not address[0] and socket.has_dualstack_ipv6():
-            self.address_family = socket.AF_INET6
-        super().__init__(address, Connection)
+    def __init__(self, listener: socket.socket, handler: Any) -> None:
+        socketserver.BaseServer.__init__(self, listener.getsockname(), handler)
+        self.socket = listener
 
     def handle_error(self, request: Any, client_address: Any) -> None:
         if not isinstance(sys.exc_info()[1], ConnectionError):
             super().handle_error(request, client_address)
+
+
+def serve(listener: socket.socket, application: Application) -> None:
+    Server(listener, functools.partial(Connection, application)).serve_forever()
+
+
+def header_key(name: str) -> str:
+    key = name.upper().replace("-", "_")
+    return key if key in ("CONTENT_TYPE", "CONTENT_LENGTH") else f"HTTP_{key}"
+
+
+def take_scheme(environ: Environ) -> None:
+    if environ.get(header_key(SCHEME_HEADER)) == "https":
+        environ["wsgi.url_scheme"] = "https"
+
+
+def is_upgrade(environ: Environ) -> bool:
+    return str(environ.get("HTTP_UPGRADE", "")).lower() == "websocket"
 
 
 class Connection(BaseHTTPRequestHandler):
@@ -41,6 +62,10 @@ class Connection(BaseHTTPRequestHandler):
     # Buffered, so that the head and the body of an answer leave in one packet.
     wbufsize = -1
     server: Server
+
+    def __init__(self, application: Application, *arguments: Any) -> None:
+        self.application = application
+        super().__init__(*arguments)
 
     def __getattr__(self, name: str) -> Callable[[], None]:
         # The base class looks for do_GET, do_POST and so on.
@@ -53,7 +78,9 @@ class Connection(BaseHTTPRequestHandler):
         self.chunked = False
         environ = self.environ()
         body = environ["wsgi.input"]
-        answer = self.server.application(environ, self.start_response)
+        # After a WebSocket, the connection is no longer one for HTTP.
+        self.close_connection |= is_upgrade(environ)
+        answer = self.application(environ, self.start_response)
         try:
             for chunk in answer:
                 self.write(chunk)
@@ -67,14 +94,14 @@ class Connection(BaseHTTPRequestHandler):
         while body.read(1 << 16):
             pass
 
-    def environ(self) -> dict[str, Any]:
+    def environ(self) -> Environ:
         path, _, query = self.path.partition("?")
         stream: Any = self.rfile
         if self.headers.get("Transfer-Encoding", "").lower() == "chunked":
             stream = DechunkedInput(stream)
         else:
             stream = LimitedStream(stream, int(self.headers.get("Content-Length", 0)))
-        environ: dict[str, Any] = {
+        environ: Environ = {
             "wsgi.version": (1, 0),
             "wsgi.url_scheme": "http",
             "wsgi.input": stream,
@@ -83,6 +110,7 @@ class Connection(BaseHTTPRequestHandler):
             "wsgi.multithread": True,
             "wsgi.multiprocess": False,
             "wsgi.run_once": False,
+            SOCKET: self.connection,
             "REQUEST_METHOD": self.command,
             "SCRIPT_NAME": "",
             "PATH_INFO": unquote(path, "latin-1"),
@@ -94,11 +122,10 @@ class Connection(BaseHTTPRequestHandler):
         }
         for name, value in self.headers.items():
             # A name with an underscore could pose as one with a hyphen.
-            if "_" in name:
+            # Only the router names parameters.
+            if "_" in name and not name.lower().startswith(PARAMS_PREFIX):
                 continue
-            key = name.upper().replace("-", "_")
-            if key not in ("CONTENT_TYPE", "CONTENT_LENGTH"):
-                key = f"HTTP_{key}"
+            key = header_key(name)
             environ[key] = f"{environ[key]},{value}" if key in environ else value
         return environ
 

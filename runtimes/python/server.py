@@ -1,141 +1,151 @@
-"""The python runtime: loads one function on request, then passes it every call."""
+"""The python runtime: loads one function on request, then passes it every call.
 
-import importlib
-import importlib.machinery
-import importlib.util
+Until then it answers the fetcher by itself. The server that suits the function takes
+over the same listening socket, by which the fetcher knows the process. The other
+modules are named lodge_*, which keeps them apart from those of a function.
+"""
+
 import io
+import json
 import logging
 import os
 import re
 import signal
+import socket
 import sys
-import threading
 import traceback
-from collections.abc import Callable
+from http.server import BaseHTTPRequestHandler
 from typing import Any
 
 try:
-    import flask
-    from flask.typing import ResponseReturnValue
+    import flask  # noqa: F401  (A spare has time for the import; a cold call has none.)
 except ImportError:
     sys.exit(f"the python runtime needs Flask: {sys.executable} -m pip install flask")
 
-import lodge_wsgi
-
-Handler = Callable[[], ResponseReturnValue]
+import lodge_code
+import lodge_command
+import lodge_shape
+from lodge_contract import LoadError, Service
 
 ROOT = os.environ.get("LODGE_ROOT", "")
-METHODS = ["GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS"]
-TEXT = {"Content-Type": "text/plain; charset=utf-8"}
+HERE = os.path.dirname(os.path.abspath(__file__))
 
 
-class EntryPointError(Exception):
-    """The code lacks what the entry point names."""
-
-
-def load(code: str, entry: str) -> Handler:
-    """Return the handler that entry names: "module.function", "function" or ""."""
-    name, _, function = entry.rpartition(".")
-    name, function = name or "main", function or "main"
-    module = import_from(code, name) if os.path.isdir(code) else run_file(code)
-    handler: Handler | None = getattr(module, function, None)
-    if not callable(handler):
-        found = [key for key, value in vars(module).items() if callable(value)]
-        raise EntryPointError(
-            f'the code has no function "{function}"; it has: {listing(found)}'
-        )
-    return handler
-
-
-def import_from(folder: str, name: str) -> Any:
-    # The package comes first, so that its modules may have any name.
-    sys.path.insert(0, folder)
-    try:
-        return importlib.import_module(name)
-    except ModuleNotFoundError as error:
-        if not f"{name}.".startswith(f"{error.name}."):
-            raise
-        found = listing(os.listdir(folder))
-        raise EntryPointError(
-            f'the package has no module "{name}"; it holds: {found}'
-        ) from None
-
-
-def run_file(path: str) -> Any:
-    # The file has no extension, so its loader must be named.
-    loader = importlib.machinery.SourceFileLoader("main", path)
-    spec = importlib.machinery.ModuleSpec("main", loader, origin=path)
-    spec.has_location = True
-    module = sys.modules["main"] = importlib.util.module_from_spec(spec)
-    loader.exec_module(module)
-    return module
-
-
-def listing(names: list[str]) -> str:
-    return ", ".join(sorted(names)[:20]) or "nothing"
+def load(order: dict[str, Any]) -> Service:
+    """Carry out a request to specialize."""
+    code = order["filepath"]
+    if not code.startswith(f"{ROOT}/"):
+        code = ROOT + code
+    for name, value in (order.get("variables") or {}).items():
+        try:
+            os.environ[name] = value
+        except (ValueError, OSError) as error:
+            raise LoadError(f'variable "{name}" cannot be set: {error}') from None
+    os.chdir(code if os.path.isdir(code) else os.path.dirname(code))
+    if order.get("command"):
+        return lodge_command.Program(order["command"])
+    entry = lodge_code.Entry.parse(order.get("functionName") or "")
+    return lodge_shape.service(lodge_code.load(code, entry), entry)
 
 
 def describe(error: BaseException) -> str:
     """Return the error with only the frames of the function's own code."""
-    if isinstance(error, EntryPointError):
+    if isinstance(error, LoadError):
         return f"{error}\n"
     report = traceback.TracebackException.from_exception(error)
     report.stack[:] = [
         frame
         for frame in report.stack
-        if frame.filename != __file__ and "importlib" not in frame.filename
+        if os.path.dirname(frame.filename) != HERE and "importlib" not in frame.filename
     ]
     return "".join(report.format())
 
 
-class Runtime(flask.Flask):
-    """Serves the function on every path but those of the runtime's protocol."""
+class Spare(BaseHTTPRequestHandler):
+    """Takes one request on the main thread, where code expects to be imported."""
 
-    def __init__(self) -> None:
-        super().__init__(__name__, static_folder=None)
-        self.handler: Handler | None = None
-        self.loading = threading.Lock()
-        self.logger.setLevel(logging.INFO)
-        self.url_map.merge_slashes = False
-        for path in ("/specialize", "/v2/specialize"):
-            self.add_url_rule(path, path, self.specialize, methods=["POST"])
-        self.add_url_rule("/healthz", "healthz", lambda: "")
-        for path in ("/", "/<path:path>"):
-            self.add_url_rule(path, path, self.call, methods=METHODS)
+    # A silent connection keeps the fetcher's waiting.
+    timeout = 2
+    server: Any
 
-    def specialize(self) -> ResponseReturnValue:
-        order: Any = {"filepath": "/userfunc/user"}
-        if flask.request.path == "/v2/specialize":
-            order = flask.request.get_json(force=True)
-        code = order["filepath"]
-        if not code.startswith(f"{ROOT}/"):
-            code = ROOT + code
-        with self.loading:
-            if self.handler:
-                return "a function is loaded already\n", 400, TEXT
-            try:
-                self.handler = load(code, order.get("functionName") or "")
-            except (Exception, SystemExit) as error:
-                cause = describe(error)
-                sys.stderr.write(cause)
-                return cause, 500, TEXT
-        return ""
+    def do_GET(self) -> None:
+        if self.path == "/healthz":
+            self.answer(200)
+        else:
+            self.answer(500, "no function is loaded\n")
 
-    def call(self, path: str = "") -> ResponseReturnValue:
-        if not self.handler:
-            return "no function is loaded\n", 500, TEXT
-        return self.handler()
+    def do_POST(self) -> None:
+        body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        if self.path == "/specialize":
+            body = b'{"filepath": "/userfunc/user"}'
+        elif self.path != "/v2/specialize":
+            return self.answer(500, "no function is loaded\n")
+        self.loaded = False
+        try:
+            service = load(json.loads(body))
+            service.serve(self.server, lambda: self.confirm(service))
+        except (Exception, SystemExit) as error:
+            if self.loaded:
+                traceback.print_exc()
+                os._exit(1)
+            cause = describe(error)
+            sys.stderr.write(cause)
+            return self.answer(500, cause)
+        os._exit(0)  # The function's threads must not keep a stopped runtime.
+
+    def confirm(self, service: Service) -> None:
+        self.loaded = True
+        self.answer(200, shape=service.shape)
+
+    def answer(self, status: int, text: str = "", shape: str = "") -> None:
+        body = text.encode(errors="replace")
+        self.send_response_only(status)
+        self.send_header("Content-Type", "text/plain; charset=utf-8")
+        self.send_header("Content-Length", str(len(body)))
+        if shape:
+            self.send_header("X-Lodge-Shape", shape)
+        self.end_headers()
+        self.wfile.write(body)
+        self.connection.shutdown(socket.SHUT_WR)
+
+
+def listen() -> socket.socket:
+    mapped = re.search(r"(?:^|,)8888=(\d+)", os.environ.get("LODGE_PORTS", ""))
+    both = not mapped and socket.has_dualstack_ipv6()
+    listener = socket.create_server(
+        ("127.0.0.1", int(mapped[1])) if mapped else ("", 8888),
+        family=socket.AF_INET6 if both else socket.AF_INET,
+        dualstack_ipv6=both,
+        backlog=1024,
+    )
+    # Connections inherit it, whichever server accepts them.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
+
+
+def show_logs() -> None:
+    """Show logging.info without a handler, which would make basicConfig do nothing."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(line_buffering=True)
+    logging.getLogger().setLevel(logging.INFO)
+    if logging.lastResort:
+        logging.lastResort.setLevel(logging.NOTSET)
+        logging.lastResort.setFormatter(logging.Formatter(logging.BASIC_FORMAT))
 
 
 def main() -> None:
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(line_buffering=True)
+    show_logs()
     # The pod has drained by the time the signal comes.
     for number in (signal.SIGTERM, signal.SIGINT):
         signal.signal(number, lambda *_: os._exit(0))
-    mapped = re.search(r"(?:^|,)8888=(\d+)", os.environ.get("LODGE_PORTS", ""))
-    address = ("127.0.0.1", int(mapped[1])) if mapped else ("", 8888)
-    lodge_wsgi.Server(address, Runtime()).serve_forever()
+    listener: Any = listen()
+    while True:
+        try:
+            connection, address = listener.accept()
+            with connection:
+                Spare(connection, address, listener)
+        except (OSError, ValueError) as error:
+            print(f"a request before the load failed: {error}", file=sys.stderr)
 
 
 if __name__ == "__main__":
