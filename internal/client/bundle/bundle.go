@@ -158,6 +158,11 @@ func (s *Source) openFile(in Input, name string, size int64) error {
 	if len(bytes.TrimSpace(data)) == 0 {
 		return errors.New("the file is empty")
 	}
+	if s.Language == node && isTypeScript(name) {
+		if data, err = compileFile(name, data); err != nil {
+			return err
+		}
+	}
 	// Node reads a bare word as a file's name, and a single file has none.
 	if s.Language == node && s.Entrypoint != "" && !strings.Contains(s.Entrypoint, ".") {
 		s.Entrypoint = "index." + s.Entrypoint

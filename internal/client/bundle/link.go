@@ -39,6 +39,9 @@ func (s *Source) keptLink(name string, kind fs.FileMode) (target string, kept bo
 }
 
 func (s *Source) content(m member) ([]byte, error) {
+	if m.made != nil {
+		return m.made, nil
+	}
 	if m.target != "" {
 		return []byte(m.target), nil
 	}

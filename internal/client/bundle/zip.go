@@ -87,6 +87,8 @@ type member struct {
 	executable bool
 	// target is set for a link.
 	target string
+	// made is the content of a file that packing adds.
+	made []byte
 }
 
 // members returns the files by the names that they get in the zip.
@@ -103,7 +105,7 @@ func (s *Source) members(forBuild bool) (map[string]member, error) {
 		}
 		target, _ := s.keptLink(name, info.Mode().Type())
 		isProgram := s.mainIsProgram && name == s.main
-		members[packed] = member{name, info.Mode()&0o100 != 0 || extension(name) == ".sh" || isProgram, target}
+		members[packed] = member{name, info.Mode()&0o100 != 0 || extension(name) == ".sh" || isProgram, target, nil}
 		return nil
 	})
 	if main, ok := members[norm.NFC.String(s.main)]; ok && s.alias != "" {
@@ -141,11 +143,15 @@ func (s *Source) zip(forBuild bool) (Code, error) {
 	if _, packed := members[norm.NFC.String(s.main)]; s.main != "" && !packed {
 		return Code{}, fmt.Errorf("the entry point %s is left out by %s", s.main, IgnoreFile)
 	}
+	uncompiled, err := s.addJavaScript(members, forBuild)
+	if err != nil {
+		return Code{}, err
+	}
 
 	var buffer bytes.Buffer
 	writer, code := zip.NewWriter(&buffer), Code{Files: len(members)}
 	names := slices.Sorted(maps.Keys(members))
-	code.Warnings = s.ignore.gitignored(names)
+	code.Warnings = append(s.ignore.gitignored(names), uncompiled...)
 	for _, name := range names {
 		m := members[name]
 		data, err := s.content(m)
