@@ -48,6 +48,7 @@ func TestOwnHostInNode(t *testing.T) {
 		"Fastify, with its factory":     {code: files{"index.js": "const Fastify = require('fastify'); function build() { const app = Fastify();" + fastifyRoute + "return app }; module.exports = build; if (require.main === module) build().listen({port: 3000})"}},
 		"Koa, exported":                 {code: files{"index.js": koaApp + "module.exports = app"}},
 		"Hono, exported":                {code: files{"index.mjs": honoApp + "export default app"}},
+		"Hono, as main":                 {code: files{"index.mjs": honoApp + "import { serve } from '@hono/node-server'; if (process.argv[1] === import.meta.filename) serve(app)"}},
 		"Hono, served":                  {code: files{"index.mjs": honoApp + "import { serve } from '@hono/node-server'; serve({fetch: app.fetch, port: 3000})"}},
 		"fetch":                         {code: files{"": `export default { fetch: async (q, env) => new Response([q.url, await q.text(), env.WORD].join(" ")) }`}},
 		"http, with its listener":       {code: files{"": plainListener + "module.exports = listener; http.createServer(listener).listen()"}},

@@ -146,7 +146,7 @@ func TestNodeHandlersStayHandlers(t *testing.T) {
 	const handler = "module.exports = " + nodeOK + ";"
 	for name, code := range map[string]files{
 		"tries itself out":    {"": handler + "if (require.main === module) process.exit(1)"},
-		"has a server to try": {"": handler + "if (require.main === module) require('http').createServer((_, r) => r.end('wrong')).listen(0)"},
+		"has a server to try": {"": handler + "if (require.main === module) require('not-installed')().listen(0)"},
 		"has a start script":  {"hello.js": handler, "try.js": "process.exit(1)", "package.json": `{"scripts": {"start": "node try.js"}}`},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -18,6 +18,7 @@ const { Startup } = require("./startup.js");
 
 const moduleSyntax = /import statement|Unexpected token 'export'|import\.meta|await is only valid/;
 const callsListen = /\.listen\s*\(|\bserve\)?\s*\(/;
+const definesHandler = /\(\s*context\s*(,\s*\w+\s*)?\)\s*(=>|\{)|\bcontext\.(request|response)\b|=>\s*\(\{\s*status:\s*\d/;
 const hasExports = /\bexports\b|\bexport\s/;
 // This is how long a listen is waited for when the exports already say what the code is.
 const briefWaitMs = 2000;
@@ -58,9 +59,11 @@ async function load({ code, entry, command }, onExit) {
  * @returns {Promise<Loaded>}
  */
 async function start({ file, name, source, hint }, listeners, startup) {
-  // What a handler keeps under require.main === module is for trying it out, and must not run.
   const listens = callsListen.test(source);
-  const isMain = listens || !hasExports.test(source);
+  // What a handler keeps under require.main === module is for trying it out, and must not run.
+  // Only the text can tell that beforehand.
+  const isProgram = listens && !definesHandler.test(source);
+  const isMain = isProgram || !hasExports.test(source);
   const { exported } = await startup.finish(evaluate(file, isMain));
 
   const handler = exportedHandler(exported, name);
