@@ -62,7 +62,8 @@ func (s *site) judgeAnswers(about subject, fn *fissionv1.Function, check Check) 
 	}, check.Reason)
 	waits := check.Verdict == Warning && ready.Status != metav1.ConditionTrue
 	amiss := check.Verdict == Fault || waits
-	if amiss && !podsAnswer {
+	versionAnswers := obstacle == nil && standsIn(fn)
+	if amiss && !podsAnswer && !versionAnswers {
 		s.mute[fn.Name] = check
 	}
 	return check
@@ -115,7 +116,11 @@ func lastEdit(obj metav1.Object) time.Time {
 // judgeTargets gives a trigger the verdict of a function that does not answer it.
 // While another of its functions does, that is a warning at most.
 func (s *site) judgeTargets(trigger status.Object, check Check) Check {
-	targets := targetsOf(trigger)
+	targets, ref := targetsOf(trigger), referenceOf(trigger)
+	// A version has pods of its own, so it shares only what keeps every call from being answered.
+	if pin := cmp.Or(ref.Alias, ref.Version); pin != "" && s.toCalls == nil {
+		targets = []string{pinned(ref.Name, pin)}
+	}
 	i := slices.IndexFunc(targets, func(name string) bool { return s.mute[name].Verdict != "" })
 	if i < 0 || check.Verdict == Fault {
 		return check
@@ -135,10 +140,8 @@ func targetsOf(obj status.Object) []string {
 		return slices.DeleteFunc(routing.FunctionsOf(trigger), func(name string) bool {
 			return ref.Type == fissionv1.FunctionReferenceWeights && ref.FunctionWeights[name] <= 0
 		})
-	case *fissionv1.TimeTrigger:
-		return []string{trigger.Spec.FunctionReference.Name}
-	case *fissionv1.KubernetesWatchTrigger:
-		return []string{trigger.Spec.FunctionReference.Name}
+	case *fissionv1.TimeTrigger, *fissionv1.KubernetesWatchTrigger:
+		return []string{referenceOf(trigger).Name}
 	default:
 		return nil
 	}

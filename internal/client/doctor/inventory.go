@@ -48,11 +48,12 @@ func (s shelf[T]) lookup() func(namespace, name string) (T, bool) {
 
 // inventory is read with one list for each kind, however many tenants there are.
 type inventory struct {
-	// kinds has all that tenants write. The three that others refer to follow by themselves.
+	// kinds has all that tenants write. Those that others refer to follow by themselves.
 	kinds        []kindShelf
 	environments shelf[*fissionv1.Environment]
 	packages     shelf[*fissionv1.Package]
 	functions    shelf[*fissionv1.Function]
+	versions     shelf[*fissionv1.FunctionVersion]
 
 	tenants  shelf[*lodgev1.Tenant]
 	plans    shelf[*lodgev1.TenantPlan]
@@ -82,6 +83,7 @@ func newInventory(kinds []kindShelf) *inventory {
 		environments: shelfOf[*fissionv1.Environment](kinds),
 		packages:     shelfOf[*fissionv1.Package](kinds),
 		functions:    shelfOf[*fissionv1.Function](kinds),
+		versions:     shelfOf[*fissionv1.FunctionVersion](kinds),
 	}
 }
 

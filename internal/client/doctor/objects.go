@@ -17,11 +17,20 @@ import (
 func (s *site) objects(ctx context.Context) {
 	s.routes, s.mute = s.routeTable(), map[string]Check{}
 	for _, kind := range s.kinds {
+		if _, versions := kind.empty.(*fissionv1.FunctionVersion); versions {
+			s.judgeVersions(kind.name)
+			continue
+		}
 		for _, obj := range kind.shelf[s.name] {
+			if pkg, ok := obj.(*fissionv1.Package); ok && s.isCopy(pkg) {
+				continue
+			}
 			about := subject{kind.name, s.name, obj.GetName()}
 			check := s.judge(about, obj, s.inspect(ctx, obj))
 			if fn, ok := obj.(*fissionv1.Function); ok {
 				check = s.judgeAnswers(about, fn, check)
+			} else if alias, ok := obj.(*fissionv1.FunctionAlias); ok {
+				check = s.judgeAlias(alias, check)
 			} else if !s.specsOnly {
 				check = s.judgeDelivery(about, obj, s.judgeTargets(obj, check))
 			}

@@ -9,6 +9,7 @@ import (
 	"lodge.dev/lodge/internal/base/problem"
 	"lodge.dev/lodge/internal/executor/fleet"
 	"lodge.dev/lodge/internal/executor/revision"
+	"lodge.dev/lodge/internal/model/releases"
 )
 
 // fallBackFor is the least time for which the last version serves before a spec that may yet work is tried again.
@@ -91,7 +92,7 @@ func (s *situation) stillServes() string {
 	case s.setback != nil && s.hindrance() != nil:
 		return fmt.Sprintf(" (version %s cannot stand in: %s)", s.fn.Status.Version, s.hindrance().Detail)
 	case s.setback != nil, s.hasOtherVersion() && s.rollout.phase == untried:
-		return fmt.Sprintf(" (version %s still serves)", s.fn.Status.Version)
+		return " (" + releases.StillServes(s.fn.Status.Version) + ")"
 	case s.leases.serving > 0 && !s.stopping():
 		return " (warm pods still serve the last working revision)"
 	default:

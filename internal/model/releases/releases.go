@@ -33,6 +33,9 @@ func PackageName(version string) string {
 // Digest spells the digest of some code as a version does.
 func Digest(code string) string { return "sha256:" + code }
 
+// StillServes is in the Ready condition's message of a Function for which a version stands in.
+func StillServes(version string) string { return "version " + version + " still serves" }
+
 // Automatic reports whether the executor publishes fn's versions.
 func Automatic(fn *fissionv1.Function) bool {
 	return fn.Spec.Versioning != nil && fn.Spec.Versioning.Mode != fissionv1.VersioningManual
