@@ -35,6 +35,8 @@ type Input struct {
 	Path string
 	// Name is what the user calls it, if that is not the end of Path.
 	Name string
+	// Omit lists files of FS that are left out of a folder, whatever its ignore file says.
+	Omit []string
 	Options
 }
 
@@ -67,6 +69,9 @@ type Source struct {
 	Dependencies string
 
 	options Options
+	// path is the input's, and around what else is known of a folder's place.
+	path   string
+	around surroundings
 	// A source is either one file's bytes or a tree.
 	file []byte
 	tree fs.FS
@@ -105,7 +110,7 @@ func Open(in Input) (*Source, error) {
 	}
 
 	base := cmp.Or(in.Name, path.Base(in.Path))
-	s := &Source{Name: Label(stem(base)), Language: in.Language, Entrypoint: in.Entrypoint, options: in.Options, close: func() error { return nil }}
+	s := &Source{Name: Label(stem(base)), Language: in.Language, Entrypoint: in.Entrypoint, options: in.Options, path: in.Path, close: func() error { return nil }}
 	switch {
 	case info.IsDir():
 		s.Name = Label(base)
@@ -175,6 +180,7 @@ func (s *Source) openFolder(in Input) (err error) {
 	if s.tree, err = fs.Sub(in.FS, in.Path); err != nil {
 		return err
 	}
+	s.around = surroundings{in.FS, in.Path, in.Omit}
 	return s.inspect()
 }
 

@@ -25,6 +25,31 @@ type gitRules struct {
 	obeyed  bool
 	entered map[string]bool
 	size    int
+	// base is the source's folder among the patterns, which may come from above it.
+	base string
+}
+
+// descend takes in the .gitignore files above a source. They do not count if they list the source itself, like a build's output.
+func (g *gitRules) descend(around surroundings) error {
+	if around.folder == "" || around.folder == "." {
+		return nil
+	}
+	folder := "."
+	for part := range strings.SplitSeq(around.folder, "/") {
+		if err := g.enter(around.tree, folder); err != nil {
+			return err
+		}
+		if folder = path.Join(folder, part); g.lists(folder, true) {
+			g.matcher = gitignore.New("")
+		}
+	}
+	g.base = around.folder
+	clear(g.entered)
+	return nil
+}
+
+func (g *gitRules) lists(name string, folder bool) bool {
+	return g.matcher.MatchPath(norm.NFC.String(path.Join(g.base, name)), folder)
 }
 
 func (g *gitRules) enter(tree fs.FS, folder string) error {
@@ -42,7 +67,7 @@ func (g *gitRules) enter(tree fs.FS, folder string) error {
 		err = errors.Join(err, fmt.Errorf("the .gitignore files are more than %d KiB", maxIgnoreBytes>>10))
 	}
 	if err == nil {
-		g.matcher.AddPatterns(norm.NFC.Bytes(lines), strings.TrimPrefix(path.Join("/", norm.NFC.String(folder)), "/"))
+		g.matcher.AddPatterns(norm.NFC.Bytes(lines), strings.TrimPrefix(norm.NFC.String(path.Join("/", g.base, folder)), "/"))
 	} else if g.obeyed {
 		return fmt.Errorf("%s: %w", name, err)
 	}
@@ -54,10 +79,10 @@ func (r rules) gitignored(packed []string) []string {
 	var names []string
 	for _, name := range packed {
 		// Dependencies that are packed are there on purpose, and so is what a line with "!" brings back.
-		if strings.HasPrefix(name, nodeModules+"/") || !r.git.matcher.MatchPath(name, false) || r.wanted(name, false) {
+		if strings.HasPrefix(name, nodeModules+"/") || !r.git.lists(name, false) || r.wanted(name, false) {
 			continue
 		}
-		for folder := path.Dir(name); folder != "." && r.git.matcher.MatchPath(folder, true); folder = path.Dir(folder) {
+		for folder := path.Dir(name); folder != "." && r.git.lists(folder, true); folder = path.Dir(folder) {
 			name = folder + "/"
 		}
 		names = append(names, name)

@@ -4,7 +4,9 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"path"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/git-pkgs/gitignore"
@@ -33,18 +35,36 @@ var includeLine = regexp.MustCompile(`(?m)^` + regexp.QuoteMeta(IncludeGitignore
 type rules struct {
 	matcher *gitignore.Matcher
 	git     *gitRules
+	around  surroundings
+}
+
+// surroundings place a folder in the larger tree that it is part of, such as a project.
+type surroundings struct {
+	tree   fs.FS
+	folder string
+	omit   []string
+}
+
+// omits ignores case, as the file system may have when it read the file under that name.
+func (s surroundings) omits(name string) bool {
+	return slices.ContainsFunc(s.omit, func(omitted string) bool {
+		return strings.EqualFold(norm.NFC.String(omitted), norm.NFC.String(path.Join(s.folder, name)))
+	})
 }
 
 func defaultRules() rules {
 	// Without a root, the matcher reads nothing of this machine's Git configuration.
 	matcher := gitignore.New("")
 	matcher.AddPatterns([]byte(strings.Join(strings.Fields(alwaysIgnored), "\n")), "")
-	return rules{matcher, &gitRules{matcher: gitignore.New(""), entered: map[string]bool{}}}
+	return rules{matcher: matcher, git: &gitRules{matcher: gitignore.New(""), entered: map[string]bool{}}}
 }
 
-func readRules(tree fs.FS, obeyGit bool) (rules, error) {
+func readRules(tree fs.FS, around surroundings, obeyGit bool) (rules, error) {
 	r := defaultRules()
-	r.git.obeyed = obeyGit
+	r.git.obeyed, r.around = obeyGit, around
+	if err := r.git.descend(around); err != nil {
+		return r, err
+	}
 	lines, err := readText(tree, IgnoreFile, "")
 	if errors.Is(err, fs.ErrNotExist) {
 		return r, nil
@@ -67,6 +87,6 @@ func readRules(tree fs.FS, obeyGit bool) (rules, error) {
 // match says whether a path is left out.
 func (r rules) match(name string, folder bool) bool {
 	name = norm.NFC.String(name)
-	leftOutByGit := r.git.obeyed && r.git.matcher.MatchPath(name, folder) && !r.wanted(name, folder)
-	return leftOutByGit || r.matcher.MatchPath(name, folder)
+	leftOutByGit := r.git.obeyed && r.git.lists(name, folder) && !r.wanted(name, folder)
+	return leftOutByGit || r.around.omits(name) || r.matcher.MatchPath(name, folder)
 }

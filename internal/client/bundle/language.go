@@ -119,7 +119,7 @@ func (l language) conventional(files []string) string {
 
 // inspect tells a tree's language, entry point and dependencies from its files.
 func (s *Source) inspect() (err error) {
-	if s.ignore, err = readRules(s.tree, s.options.Gitignore); err != nil {
+	if s.ignore, err = readRules(s.tree, s.around, s.options.Gitignore); err != nil {
 		return err
 	}
 	entries, err := s.entries(".")
