@@ -43,8 +43,9 @@ install: build ## Copy lodge and lodge-dev to PREFIX/bin
 dist: ## Pack the programs for PLATFORMS, the chart and the manifests into dist/
 	hack/dist '$(VERSION)' '$(ldflags)' $(PLATFORMS)
 
-images: ## Build the images into dist/images/, and push them if REGISTRY is set (ARCHS)
-	go run ./hack/images -tag '$(VERSION)' -ldflags '$(ldflags)' -archs '$(ARCHS)' -registry '$(REGISTRY)'
+images: ## Build the images into dist/images/, and push them if REGISTRY is set (ARCHS, RUNTIMES, BASES)
+	go run ./hack/images -tag '$(VERSION)' -ldflags '$(ldflags)' -archs '$(ARCHS)' -registry '$(REGISTRY)' \
+		-runtimes '$(RUNTIMES)' -bases '$(BASES)' -python-packages '$(PYTHON_PACKAGES)'
 
 # Go does not know that the tests depend on lodge-dev, so it must not cache their results.
 # TestBigPackage measures memory, which the race detector multiplies, so it runs again without.

@@ -31,7 +31,7 @@ type file struct {
 
 // assemble returns an image that runs /<program>. It holds no time, so the same input gives the same digest.
 func assemble(program, arch string, binary, certificates []byte) (v1.Image, error) {
-	base, err := layer(
+	base, err := layer(types.OCILayer,
 		file{"etc/", 0o755, nil},
 		file{"etc/passwd", 0o644, []byte("nonroot:x:" + user + "::/:/sbin/nologin\n")},
 		file{"etc/ssl/", 0o755, nil},
@@ -42,7 +42,7 @@ func assemble(program, arch string, binary, certificates []byte) (v1.Image, erro
 	if err != nil {
 		return nil, err
 	}
-	top, err := layer(file{program, 0o755, binary})
+	top, err := layer(types.OCILayer, file{program, 0o755, binary})
 	if err != nil {
 		return nil, err
 	}
@@ -59,7 +59,7 @@ func assemble(program, arch string, binary, certificates []byte) (v1.Image, erro
 	return mutate.AppendLayers(image, base, top)
 }
 
-func layer(files ...file) (v1.Layer, error) {
+func layer(kind types.MediaType, files ...file) (v1.Layer, error) {
 	var archive bytes.Buffer
 	w := tar.NewWriter(&archive)
 	for _, f := range files {
@@ -74,7 +74,7 @@ func layer(files ...file) (v1.Layer, error) {
 		return nil, err
 	}
 	open := func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(archive.Bytes())), nil }
-	return tarball.LayerFromOpener(open, tarball.WithMediaType(types.OCILayer), tarball.WithCompressedCaching)
+	return tarball.LayerFromOpener(open, tarball.WithMediaType(kind), tarball.WithCompressedCaching)
 }
 
 // push stores the images, one for each architecture, under one tag.

@@ -52,13 +52,17 @@ func TestValues(t *testing.T) {
 		values     string
 		has, lacks []string
 	}{
-		"another namespace": {"{}", []string{"http://storagesvc.elsewhere"}, []string{"namespace: fission", "storagesvc.fission", "kind: TenantPlan"}},
-		"no namespaces":     {"namespaces: []", []string{"FISSION_RESOURCE_NAMESPACES\n              value: \"\""}, nil},
-		"large numbers":     {"{executor: {spareBudget: 2000000}}", []string{"--spare-budget=2000000", "--max-archive-bytes=1073741824"}, nil},
-		"plan":              {"defaultPlan: {name: free, spec: {limits: {pods: 3}}}", []string{"kind: TenantPlan", "pods: 3", "--default-plan=free"}, nil},
-		"long drain":        {"router: {drainTimeoutSeconds: 600}", []string{"--drain-timeout=600s", "terminationGracePeriodSeconds: 630"}, nil},
-		"emptyDir":          {"storage: {type: emptyDir}", []string{"sizeLimit: 10Gi"}, []string{"PersistentVolumeClaim"}},
-		"own claim":         {"storage: {volume: {existingClaim: old}}", []string{"claimName: old"}, []string{"kind: PersistentVolumeClaim"}},
+		"another namespace":  {"{}", []string{"http://storagesvc.elsewhere"}, []string{"namespace: fission", "storagesvc.fission", "kind: TenantPlan"}},
+		"Fission's runtimes": {"{}", []string{"--runtime=node=ghcr.io/fission/node-env,ghcr.io/fission/node-builder"}, []string{"--native-runtime"}},
+		"own runtimes": {
+			"runtimes: {go: {image: 'a:1', builder: 'b:1', native: true}}", []string{"--runtime=go=a:1,b:1", "--native-runtime=go"}, []string{"--native-runtime=node"},
+		},
+		"no namespaces": {"namespaces: []", []string{"FISSION_RESOURCE_NAMESPACES\n              value: \"\""}, nil},
+		"large numbers": {"{executor: {spareBudget: 2000000}}", []string{"--spare-budget=2000000", "--max-archive-bytes=1073741824"}, nil},
+		"plan":          {"defaultPlan: {name: free, spec: {limits: {pods: 3}}}", []string{"kind: TenantPlan", "pods: 3", "--default-plan=free"}, nil},
+		"long drain":    {"router: {drainTimeoutSeconds: 600}", []string{"--drain-timeout=600s", "terminationGracePeriodSeconds: 630"}, nil},
+		"emptyDir":      {"storage: {type: emptyDir}", []string{"sizeLimit: 10Gi"}, []string{"PersistentVolumeClaim"}},
+		"own claim":     {"storage: {volume: {existingClaim: old}}", []string{"claimName: old"}, []string{"kind: PersistentVolumeClaim"}},
 		"S3": {
 			`storage: {type: s3, s3: {url: "s3://b?region=r&x=y", credentialsSecret: keys}}`,
 			[]string{"--bucket=s3://b?region=r&x=y", "name: keys"}, []string{"PersistentVolumeClaim", "/archives", "Recreate"},

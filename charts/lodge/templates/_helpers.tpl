@@ -136,3 +136,16 @@ spec:
     matchLabels:
       {{- include "lodge.selector" (index . 1) | nindent 6 }}
 {{- end }}
+
+{{- /* An upgrade that forgets its values would move every app to Fission's images, which cannot run it. */}}
+{{- define "lodge.keepRuntimes" -}}
+{{- $live := lookup "apps/v1" "Deployment" .Release.Namespace "executor" }}
+{{- range $container := dig "spec" "template" "spec" "containers" list $live }}
+{{- range $arg := $container.args }}
+{{- $language := trimPrefix "--native-runtime=" $arg }}
+{{- if and (ne $language $arg) (not (hasKey (get $.Values.runtimes $language | default dict) "native")) }}
+{{- fail (printf "this install has Lodge's own %s runtime, and the new values do not: upgrade with --reset-then-reuse-values, or set runtimes.%s.native to false to give it up" $language $language) }}
+{{- end }}
+{{- end }}
+{{- end }}
+{{- end }}

@@ -1,3 +1,4 @@
+{{- include "lodge.keepRuntimes" . -}}
 apiVersion: apps/v1
 kind: Deployment
 metadata:

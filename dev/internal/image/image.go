@@ -114,6 +114,7 @@ func (c *Catalog) Resolve(ctx context.Context, reference string, ownCommand bool
 			return Image{}, fmt.Errorf("lodge-dev cannot run the image %q: %w", reference, err)
 		}
 	}
+	image.Env = slices.Concat(image.Env, runtime.Env)
 	if builder {
 		image.Entrypoint = nil
 		image.Path = append([]string{folder}, image.Path...)

@@ -22,7 +22,7 @@ type interpreter struct {
 	name string
 	// library and probe are the catalogue's.
 	library string
-	probe   []string
+	probe   string
 
 	mu       sync.Mutex
 	searched time.Time
@@ -58,7 +58,7 @@ func (i *interpreter) find(ctx context.Context) installation {
 	defer cancel()
 	i.best = installation{}
 	for _, candidate := range Find(i.name, os.Getenv("PATH")) {
-		output, err := exec.CommandContext(ctx, candidate, i.probe...).Output()
+		output, err := exec.CommandContext(ctx, "/bin/sh", "-c", i.probe, candidate).Output()
 		lines := strings.Split(strings.TrimSpace(string(output)), "\n")
 		if err != nil || len(lines) < 2 {
 			continue

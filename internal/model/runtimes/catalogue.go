@@ -30,11 +30,13 @@ type Runtime struct {
 	RunsOn string
 	// Tool is the interpreter or compiler. The binary runtime, a Go program, has none.
 	Tool string
-	// Probe are arguments with which Tool prints, a line each, its real executable (what is on PATH may be a
+	// Probe is a shell script that is given Tool as $0. It prints, a line each, the real executable (what is on PATH may be a
 	// version manager's slow shim), "True" if it has Library, and the variables that it needs in lodge-dev.
-	Probe []string
+	Probe string
 	// Library is what the server cannot start without, if anything.
 	Library string
+	// Env holds NAME=value pairs for the server and the builder.
+	Env []string
 	// Server is the file of runtimes/NAME that Tool starts.
 	Server string
 	// Base and BuilderBase are the images on which Lodge's are built by default.
@@ -65,7 +67,7 @@ type Signs struct {
 func All() []Runtime {
 	return []Runtime{{
 		Name: Node, Tool: "node", Server: "server.js",
-		Probe: []string{"-p", `process.execPath + "\nTrue"`},
+		Probe: `"$0" -p 'process.execPath + "\nTrue"'`,
 		Base:  "docker.io/library/node:22.20.0-bookworm-slim", BuilderBase: "docker.io/library/node:22.20.0-bookworm",
 		Signs: Signs{
 			Scripts: []string{".js", ".mjs", ".cjs"}, Compiled: []string{".ts", ".mts", ".cts", ".tsx"},
@@ -76,13 +78,13 @@ func All() []Runtime {
 		},
 	}, {
 		Name: Python, Tool: "python3", Server: "server.py", Library: "Flask",
-		Probe: []string{"-c", `
+		Probe: `"$0" -c '
 import importlib.util, site, sys
 print(sys.executable)
 print(importlib.util.find_spec("flask") is not None)
 print("PYTHONUSERBASE=" + site.getuserbase())
-print("PYTHONUNBUFFERED=1")
-`},
+'`,
+		Env:  []string{"PYTHONUNBUFFERED=1"},
 		Base: "docker.io/library/python:3.13.7-slim-bookworm", BuilderBase: "docker.io/library/python:3.13.7-bookworm",
 		Signs: Signs{
 			Scripts:      []string{".py"},
@@ -94,8 +96,9 @@ print("PYTHONUNBUFFERED=1")
 		},
 	}, {
 		Name: Go, Tool: "go", RunsOn: Binary,
-		Probe:       []string{"list", "-f", "{{context.GOROOT}}/bin/go\nTrue", "unsafe"},
-		BuilderBase: "docker.io/library/golang:1.26.0-bookworm",
+		// Without the user's own cache, each build would compile the standard library.
+		Probe:       `root=$("$0" env GOROOT) && printf '%s\n' "$root/bin/go" True "GOCACHE=$("$0" env GOCACHE)"`,
+		BuilderBase: "docker.io/library/golang:1.26.8-bookworm",
 		Signs:       Signs{Compiled: []string{".go"}, Markers: []string{"go.mod"}, Manifests: []string{"go.mod"}},
 	}, {
 		Name: Binary,
