@@ -43,7 +43,7 @@ func invokeCommand(k *kubeFlags) *cobra.Command {
 		Short: "Call a function, with or without a route, and print its answer",
 		Long: `Invoke calls a function and prints the body of its answer. It fails on a status
 of 400 or above. Where Lodge itself refuses the call, it prints the detail that
-public callers do not get.`,
+public callers do not get. FUNCTION:ALIAS and FUNCTION:VERSION call a version.`,
 		Example: `  lodge invoke hello -n acme
   lodge invoke orders --path '/7?full=1' -H 'Accept: text/csv' -i
   lodge invoke orders -d '{"item": "tea"}'
@@ -171,7 +171,8 @@ func (f *invokeFlags) invoke(ctx context.Context, w io.Writer, c *cluster.Cluste
 		return fmt.Errorf("read the answer: %w", err)
 	}
 	if resp.StatusCode >= http.StatusBadRequest {
-		return fmt.Errorf("the function answered %s; see: lodge logs %s -n %s", resp.Status, call.Function, namespace)
+		function, _, _ := strings.Cut(call.Function, ":")
+		return fmt.Errorf("the function answered %s; see: lodge logs %s -n %s", resp.Status, function, namespace)
 	}
 	return nil
 }

@@ -54,8 +54,8 @@ func (c *carrier) Send(out *proxy.Call) (proxy.Result, error) {
 	return c.handler.upstream.Forward(c.w, c.r, out)
 }
 
-// serveCall serves a request that has been matched to a function.
-func (h *handler) serveCall(w http.ResponseWriter, r *http.Request, who invoke.Standing, target *routing.Target) {
+// serveCall serves a request that has been matched to a function. KeyName is that of the API key that it bore, if it needed one.
+func (h *handler) serveCall(w http.ResponseWriter, r *http.Request, who invoke.Standing, target *routing.Target, keyName string) {
 	c := h.carry(w, r, who == invoke.Executor)
 	defer c.release()
 	var result invoke.Result
@@ -65,7 +65,7 @@ func (h *handler) serveCall(w http.ResponseWriter, r *http.Request, who invoke.S
 	}
 	result = h.invoker.Invoke(r.Context(), c.call, target, invoke.Request{
 		Caller: who, Method: stats.MethodOf(r.Method), BodyBytes: r.ContentLength,
-		URI: withQuery(target.Path.Escaped(), r), FullURL: fullURL(r), ID: c.ids.assign(r),
+		URI: withQuery(target.Path.Escaped(), r), FullURL: fullURL(r), ID: c.ids.assign(r), KeyName: keyName,
 	})
 	h.conclude(w, r, &result)
 }

@@ -87,7 +87,10 @@ func (h *handler) splitName(path routing.Path, home string) (namespace, name str
 	second, belowSecond := belowFirst.Cut()
 	qualified := second != "" && first == home
 	if home == "" && second != "" {
-		qualified = h.table.Function(first, second) != nil || h.table.Function(metav1.NamespaceDefault, first) == nil
+		exists := func(namespace, name string) bool {
+			return h.table.Function(namespace, routing.ParseReference(name).Function) != nil
+		}
+		qualified = exists(first, second) || !exists(metav1.NamespaceDefault, first)
 	}
 	if qualified {
 		return first, second, belowSecond
@@ -101,5 +104,5 @@ func (h *handler) invokeByName(w http.ResponseWriter, r *http.Request, who invok
 		h.refuseAbout(w, r, who, p, about(&target))
 		return
 	}
-	h.serveCall(w, r, who, &target)
+	h.serveCall(w, r, who, &target, "")
 }

@@ -1,14 +1,18 @@
 package router
 
 import (
+	"cmp"
 	"encoding/json"
 	"math/rand/v2"
 	"net/http"
 	"strings"
 	"time"
 
+	lodgev1 "lodge.dev/lodge/api/lodge/v1"
+	"lodge.dev/lodge/internal/base/problem"
 	"lodge.dev/lodge/internal/base/version"
 	"lodge.dev/lodge/internal/model/routing"
+	"lodge.dev/lodge/internal/model/routing/cors"
 	"lodge.dev/lodge/internal/router/invoke"
 )
 
@@ -45,24 +49,63 @@ func (h *handler) serveTrigger(w http.ResponseWriter, r *http.Request, path rout
 		return
 	}
 
+	if h.servePreflight(w, r, path) {
+		return
+	}
+
 	target, p := h.table.Match(routing.Request{Method: r.Method, Host: r.Host, Path: path, Random: rand.Uint64()})
 	if target.Trigger == nil && h.serveOwn(w, r, path) {
 		return
 	}
-	if target.Tenant != nil {
-		if denied := h.login.Check(r.Header); denied != nil {
-			p = denied
-		}
+	if target.CORS != nil {
+		target.CORS.Mark(w.Header(), r.Header) // now, so that Lodge's own errors have it too
 	}
-	if p == nil {
-		h.login.Strip(r.Header)
-		h.serveCall(w, r, invoke.Stranger, &target)
+	keyName, denied := h.authenticate(r.Header, &target)
+	if p = cmp.Or(denied, p); p == nil {
+		h.serveCall(w, r, invoke.Stranger, &target, keyName)
 		return
 	}
 	if target.Allow != nil {
 		w.Header().Set("Allow", strings.Join(target.Allow, ", "))
 	}
 	h.refuseAbout(w, r, invoke.Stranger, p, about(&target))
+}
+
+// servePreflight answers for a route that has a corsConfig, and reports whether it did.
+// It asks for no credentials, since a browser sends none with a preflight.
+func (h *handler) servePreflight(w http.ResponseWriter, r *http.Request, path routing.Path) bool {
+	method := cors.PreflightFor(r)
+	if method == "" {
+		return false
+	}
+	policy := h.table.Preflight(routing.Request{Method: method, Host: r.Host, Path: path})
+	switch {
+	case policy == nil:
+		return false
+	case policy.Preflight(w.Header(), r.Header):
+		limitUnreadBody(w, r)
+		identify(w, r)
+		w.WriteHeader(http.StatusNoContent)
+	default:
+		h.refuse(w, r, invoke.Stranger, problem.New(http.StatusForbidden, lodgev1.ReasonOriginNotAllowed,
+			"corsConfig does not allow the origin %q", clip(r.Header.Get("Origin"))))
+	}
+	return true
+}
+
+// authenticate checks the login's token and then the route's key, and leaves neither in header.
+func (h *handler) authenticate(header http.Header, target *routing.Target) (keyName string, denied *problem.Problem) {
+	if target.Tenant == nil {
+		return "", nil
+	}
+	if denied := h.login.Check(header); denied != nil {
+		return "", denied
+	}
+	h.login.Strip(header)
+	if target.Trigger == nil || len(target.Trigger.Spec.APIKeys) == 0 {
+		return "", nil
+	}
+	return takeKey(header, target.Trigger.Spec.APIKeys)
 }
 
 // serveOwn serves Fission's built-in routes, and reports whether the request was for one.

@@ -130,7 +130,8 @@ func (p *process) connect(ctx context.Context) (err error) {
 		return err
 	}
 	if err := errors.Join(
-		kube.CanWatch(ctx, p.api, "", &corev1.Namespace{}, &lodgev1.TenantPlan{}, &fissionv1.Function{}, &fissionv1.HTTPTrigger{}),
+		kube.CanWatch(ctx, p.api, "", &corev1.Namespace{}, &lodgev1.TenantPlan{},
+			&fissionv1.Function{}, &fissionv1.FunctionVersion{}, &fissionv1.FunctionAlias{}, &fissionv1.HTTPTrigger{}),
 		kube.CanWatch(ctx, p.api, p.Namespace, &coordinationv1.Lease{}),
 	); err != nil {
 		return err
@@ -152,7 +153,7 @@ func (p *process) loadRoutes(ctx context.Context) (*routing.Table, error) {
 	)
 	// Setting up a watch asks the API server about its kind, and so can fail for a while.
 	err := kube.Await(ctx, p.Log, p.readiness.Set, func(ctx context.Context) (err error) {
-		if informers, err = cache.New(p.REST, kube.CacheOptions()); err != nil {
+		if informers, err = cache.New(p.REST, cacheOptions()); err != nil {
 			return fmt.Errorf("create cache: %w", err)
 		}
 		directory, err := membership.NewDirectory(ctx, informers, p.Namespace, p.Rules)
@@ -170,6 +171,16 @@ func (p *process) loadRoutes(ctx context.Context) (*routing.Table, error) {
 		return nil, context.Cause(ctx)
 	}
 	return table, routes.Follow(func(catalog.Change) {})
+}
+
+func cacheOptions() cache.Options {
+	options := kube.CacheOptions()
+	trim := options.DefaultTransform
+	options.DefaultTransform = func(obj any) (any, error) {
+		catalog.Trim(obj)
+		return trim(obj)
+	}
+	return options
 }
 
 // join builds the handler, and makes the router known to the executor and its peers.

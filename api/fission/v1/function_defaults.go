@@ -10,9 +10,26 @@ func (s *FunctionSpec) Executor() ExecutorType {
 	return cmp.Or(s.InvokeStrategy.ExecutionStrategy.ExecutorType, ExecutorPool)
 }
 
-// Timeout returns the limit on the wait for a pod and, afresh, on the call.
+// Timeout returns the limit on the wait for a pod and, afresh, on a call that does not stream.
 func (s *FunctionSpec) Timeout() time.Duration {
 	return time.Duration(cmp.Or(s.FunctionTimeout, 60)) * time.Second
+}
+
+// CallLimit returns the longest that a call may run in its pod, under a plan that allows so long.
+func (s *FunctionSpec) CallLimit(plan time.Duration) time.Duration {
+	switch {
+	case s.Streaming == nil:
+		return min(s.Timeout(), plan)
+	case s.Streaming.MaxDurationSeconds > 0:
+		return min(time.Duration(s.Streaming.MaxDurationSeconds)*time.Second, plan)
+	default:
+		return plan
+	}
+}
+
+// Silence returns the longest that a streaming function may send nothing.
+func (s *Streaming) Silence() time.Duration {
+	return time.Duration(cmp.Or(s.IdleTimeoutSeconds, 60)) * time.Second
 }
 
 // LoadTimeout returns the limit on loading the code into a pod.

@@ -18,6 +18,10 @@ const (
 	ReasonRouteNotShared = "RouteNotShared"
 	// ReasonHostNotAllowed: the trigger names a host that is reserved, and not for this tenant.
 	ReasonHostNotAllowed = "HostNotAllowed"
+	// ReasonInvalidCorsConfig: the trigger's corsConfig cannot be used, so it refuses its requests.
+	ReasonInvalidCorsConfig = "InvalidCorsConfig"
+	// ReasonAliasNotFound: the function has no FunctionAlias of the name that a trigger or a call gives.
+	ReasonAliasNotFound = "AliasNotFound"
 )
 
 // Reasons that only callers see.
@@ -30,12 +34,20 @@ const (
 	ReasonInvalidPath = "InvalidPath"
 	// ReasonReservedPath: the function would get a path on which its runtime loads code.
 	ReasonReservedPath = "ReservedPath"
+	// ReasonOriginNotAllowed: a preflight came from an origin that the trigger's corsConfig does not list.
+	ReasonOriginNotAllowed = "OriginNotAllowed"
+	// ReasonKeyMissing: the trigger has apiKeys, and the call bears no key.
+	ReasonKeyMissing = "KeyMissing"
+	// ReasonKeyInvalid: the call's key is not among the trigger's apiKeys.
+	ReasonKeyInvalid = "KeyInvalid"
 )
 
 // Reasons why a router gives up on a call.
 const (
-	// ReasonFunctionTimeout: the call outlasted functionTimeout, or the plan's cap on it.
+	// ReasonFunctionTimeout: the call outlasted functionTimeout or a stream's maxDurationSeconds, or the plan's cap on them.
 	ReasonFunctionTimeout = "FunctionTimeout"
+	// ReasonStreamIdle: a streaming function sent nothing for its idleTimeoutSeconds.
+	ReasonStreamIdle = "StreamIdle"
 	// ReasonNoAnswer: the call was sent, but the connection ended without an answer. It may have run.
 	ReasonNoAnswer = "NoAnswer"
 	// ReasonInvalidRequest: the request's body is malformed, cut short or too slow.

@@ -47,7 +47,7 @@ rules:
     resources: [packages]
     verbs: [create, patch, delete]
   - apiGroups: [fission.io]
-    resources: [httptriggers]
+    resources: [httptriggers, functionaliases]
     verbs: [patch]
   - apiGroups: [""]
     resources: [services, replicationcontrollers]

@@ -104,7 +104,7 @@ func (s *site) routeTable() *routing.Table {
 }
 
 func (s *site) inspectRoute(trigger *fissionv1.HTTPTrigger) *problem.Problem {
-	judged := []string{lodgev1.ReasonInvalidRoute, lodgev1.ReasonDuplicateRoute}
+	judged := []string{lodgev1.ReasonInvalidRoute, lodgev1.ReasonInvalidCorsConfig, lodgev1.ReasonDuplicateRoute}
 	if s.functions != nil {
 		judged = append(judged, lodgev1.ReasonFunctionNotFound)
 	}

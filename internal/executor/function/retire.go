@@ -176,7 +176,7 @@ func (s *situation) drainLimit() time.Duration {
 	case s.fn == nil:
 		return time.Minute + drainSlack
 	default:
-		return min(s.fn.Spec.Timeout(), time.Hour) + drainSlack
+		return min(max(s.fn.Spec.Timeout(), s.fn.Spec.CallLimit(s.tenant.Plan.Timeout)), time.Hour) + drainSlack
 	}
 }
 

@@ -3,10 +3,8 @@
 package trigger
 
 import (
-	"cmp"
 	"context"
 	"fmt"
-	"net/http"
 	"sync"
 
 	"k8s.io/apimachinery/pkg/api/equality"
@@ -16,14 +14,13 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/controller"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
-	"sigs.k8s.io/controller-runtime/pkg/source"
 
-	fissionv1 "lodge.dev/lodge/api/fission/v1"
 	lodgev1 "lodge.dev/lodge/api/lodge/v1"
 	"lodge.dev/lodge/internal/base/kube"
 	"lodge.dev/lodge/internal/base/problem"
 	"lodge.dev/lodge/internal/base/status"
 	"lodge.dev/lodge/internal/model/membership"
+	"lodge.dev/lodge/internal/model/routing"
 )
 
 const workers = 4
@@ -47,7 +44,7 @@ type Kind[T status.Object] struct {
 	// LimitName is the field of TenantPlan that Limit reads. It also names the controller.
 	LimitName  string
 	Limit      func(membership.Plan) int
-	Function   func(T) string
+	Target     func(T) routing.Reference
 	CopyStatus func(to, from T)
 }
 
@@ -57,7 +54,7 @@ type Controller[T status.Object] struct {
 	directory *membership.Directory
 	status    status.Writer
 	triggers  kube.View[T]
-	functions kube.View[*fissionv1.Function]
+	targets   Targets
 	// Readiness is written at once, from changes. All else waits in progress.
 	changes  queue
 	progress *progress
@@ -85,7 +82,7 @@ func Setup[T status.Object](ctx context.Context, mgr manager.Manager, directory 
 	if c.triggers, err = kube.NewView(ctx, mgr.GetCache(), kind.Object); err != nil {
 		return err
 	}
-	if c.functions, err = kube.NewView(ctx, mgr.GetCache(), &fissionv1.Function{}); err != nil {
+	if c.targets, err = NewTargets(ctx, mgr.GetCache()); err != nil {
 		return err
 	}
 	c.progress = newProgress(newQueue(ctx, kind.LimitName+"-progress"), c.pending)
@@ -114,31 +111,8 @@ func (c *Controller[T]) register(mgr manager.Manager, options controller.Options
 	return builder.ControllerManagedBy(mgr).Named(c.kind.LimitName).WithOptions(options).
 		For(c.kind.Object).
 		WatchesRawSource(membership.Requeue(c.directory, c.triggers)).
-		WatchesRawSource(FunctionSource(c.functions, c.triggers, func(obj T, function string) bool { return c.kind.Function(obj) == function })).
+		WatchesRawSource(TargetSource(c.targets, c.triggers, func(obj T, function string) bool { return c.kind.Target(obj).Function == function })).
 		Complete(c)
-}
-
-// FunctionSource queues the objects that name a Function when it appears or goes.
-func FunctionSource[T client.Object](functions kube.View[*fissionv1.Function], objects kube.View[T], names func(obj T, function string) bool) source.Source {
-	return kube.Source(func(enqueue kube.Enqueue) error {
-		_, err := functions.OnChange(func(before, after *fissionv1.Function) {
-			if before != nil && after != nil {
-				return
-			}
-			fn := cmp.Or(before, after)
-			for _, obj := range objects.In(fn.Namespace) {
-				if names(obj, fn.Name) {
-					enqueue(fn.Namespace, obj.GetName())
-				}
-			}
-		})
-		return err
-	})
-}
-
-// FunctionNotFound is the problem of a trigger whose function does not exist.
-func FunctionNotFound(name string) *problem.Problem {
-	return problem.New(http.StatusNotFound, lodgev1.ReasonFunctionNotFound, "Function %q does not exist", name)
 }
 
 // Changed implements [Notifier].
@@ -217,7 +191,7 @@ func (c *Controller[T]) sync(key client.ObjectKey) (now, next T, differs bool) {
 
 // admit returns why a trigger may not run, whatever its kind.
 func (c *Controller[T]) admit(obj T) *problem.Problem {
-	namespace, function := obj.GetNamespace(), c.kind.Function(obj)
+	namespace := obj.GetNamespace()
 	tenant, why := c.directory.Active(namespace)
 	if why != nil {
 		return why
@@ -225,10 +199,7 @@ func (c *Controller[T]) admit(obj T) *problem.Problem {
 	if limit := c.kind.Limit(tenant.Plan); !membership.WithinLimit(obj, c.triggers.In(namespace), limit) {
 		return membership.OverLimit(c.kind.LimitName, int64(limit))
 	}
-	if _, exists := c.functions.Get(namespace, function); !exists {
-		return FunctionNotFound(function)
-	}
-	return nil
+	return c.targets.Check(namespace, c.kind.Target(obj))
 }
 
 // pending returns the write that a trigger's status needs, or nil.

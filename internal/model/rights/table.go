@@ -58,7 +58,7 @@ func Roles() []Role {
 			{"update", fission, "environments/finalizers packages/finalizers functions/finalizers functionversions/finalizers", "", "Set owner references on clusters that check them"},
 			{"create delete", fission, "functionversions", "", "Publish versions, and prune old ones"},
 			{"create patch delete", fission, "packages", "", "Keep each version's copy of its code; an admission policy keeps it from other Packages"},
-			{"patch", fission, "httptriggers", "", "Shift a canary's weights"},
+			{"patch", fission, "httptriggers functionaliases", "", "Shift a canary's weights"},
 			{"list watch", "", "services replicationcontrollers", "", "Serve watch triggers"},
 			{"list watch", "batch", "jobs", "", "Serve watch triggers"},
 		}},

@@ -74,12 +74,14 @@ func byAge(a, b *claim) int {
 	return membership.ByAge(a.route.HTTPTrigger, b.route.HTTPTrigger)
 }
 
-// bySpecificity orders claims most specific first: with a host, then segment by segment.
+// byShape orders claims most specific first: with a host, then segment by segment.
+func byShape(a, b *claim) int {
+	return cmp.Or(cmp.Compare(b.route.Spec.Host, a.route.Spec.Host), cmp.Compare(b.route.template.rank, a.route.template.rank))
+}
+
+// bySpecificity orders claims by shape, and then by age.
 func bySpecificity(a, b *claim) int {
-	if order := cmp.Or(
-		cmp.Compare(b.route.Spec.Host, a.route.Spec.Host),
-		cmp.Compare(b.route.template.rank, a.route.template.rank),
-	); order != 0 {
+	if order := byShape(a, b); order != 0 {
 		return order
 	}
 	return byAge(a, b)

@@ -2,13 +2,16 @@ package routing
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"net/http"
 	"slices"
+	"strings"
 
 	fissionv1 "lodge.dev/lodge/api/fission/v1"
 	lodgev1 "lodge.dev/lodge/api/lodge/v1"
 	"lodge.dev/lodge/internal/base/problem"
+	"lodge.dev/lodge/internal/model/routing/cors"
 )
 
 // The first segments of the router's own paths, which the shared host gives to no trigger.
@@ -26,14 +29,17 @@ type route struct {
 	template *template
 	methods  []string
 	backends []backend
+	cors     *cors.Policy
+	// badCORS refuses the route's requests. It keeps them, or a wider route that asks for no key could get them.
+	badCORS *problem.Problem
 	// own and shared have a claim for each method while the route is in that index.
 	own, shared []*claim
 }
 
 // backend is a function with the sum of the weights up to and including its own.
 type backend struct {
-	function string
-	upTo     int
+	Reference
+	upTo int
 }
 
 // PathOf returns the prefix or template that is in effect.
@@ -69,23 +75,49 @@ func newRoute(trigger *fissionv1.HTTPTrigger) *route {
 
 	total := 0
 	for _, name := range FunctionsOf(trigger) {
-		weight := 1
+		ref, weight := ReferenceOf(spec.FunctionReference), 1
 		if spec.FunctionReference.Type == fissionv1.FunctionReferenceWeights {
-			weight = max(spec.FunctionReference.FunctionWeights[name], 0)
+			ref, weight = Reference{Function: name}, max(spec.FunctionReference.FunctionWeights[name], 0)
 		}
 		total += weight
-		r.backends = append(r.backends, backend{function: name, upTo: total})
+		r.backends = append(r.backends, backend{Reference: ref, upTo: total})
 	}
 	if total <= 0 {
 		return invalid("spec.functionref.functionweights has no weight above 0")
+	}
+	if spec.CORS != nil {
+		if r.cors, err = cors.New(spec.CORS, r.methods); err != nil {
+			r.badCORS = refusal(lodgev1.ReasonInvalidCorsConfig, "spec.corsConfig: %v", err)
+		}
 	}
 	return r
 }
 
 // pick maps a uniformly random number to a function, in proportion to the weights.
-func (r *route) pick(random uint64) string {
+func (r *route) pick(random uint64) Reference {
 	point := int(random % uint64(r.backends[len(r.backends)-1].upTo))
-	return r.backends[slices.IndexFunc(r.backends, func(b backend) bool { return point < b.upTo })].function
+	return r.backends[slices.IndexFunc(r.backends, func(b backend) bool { return point < b.upTo })].Reference
+}
+
+// hint points out a path that is taken literally, though another router's syntax was probably meant.
+func (r *route) hint() string {
+	segments, _ := splitTemplate(PathOf(r.HTTPTrigger)) // it has parsed before
+	for _, pieces := range segments {
+		for i, p := range pieces {
+			name := strings.Trim(p.text[strings.LastIndexByte(p.text, ':')+1:], "<>")
+			colon := i == 0 && strings.HasPrefix(p.text, ":")
+			angled := strings.HasPrefix(p.text, "<") && strings.HasSuffix(p.text, ">")
+			variable := colon || angled
+			switch {
+			case p.name != "":
+			case strings.Contains(p.text, "*"):
+				return fmt.Sprintf("%q matches only itself; for one segment write {id}, and for all below a path use prefix", p.text)
+			case variable && name != "":
+				return fmt.Sprintf("%q matches only itself; for a variable write {%s}", p.text, name)
+			}
+		}
+	}
+	return ""
 }
 
 // unshared says why the shared host does not serve a route of this form, if it does not.

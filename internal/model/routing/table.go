@@ -33,6 +33,7 @@ type tenant struct {
 	*membership.Tenant
 	routes    aged[*route]
 	functions aged[*fissionv1.Function]
+	shelf     shelf
 	index     index
 }
 

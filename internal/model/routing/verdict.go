@@ -16,6 +16,8 @@ type Verdict struct {
 	Problem *problem.Problem
 	// Unshared is why the shared host does not serve the trigger, or not with all its methods.
 	Unshared *problem.Problem
+	// Hint points out a likely mistake in a trigger that is valid.
+	Hint string
 	// Claim belongs in the trigger's status, where it keeps the route's age.
 	Claim *fissionv1.RouteClaim
 }
@@ -38,7 +40,7 @@ func (t *Table) Judge(trigger *fissionv1.HTTPTrigger) (Verdict, bool) {
 		return Verdict{Problem: membership.OverLimit("routes", int64(tn.Plan.Routes))}, true
 	}
 
-	verdict := Verdict{Claim: r.record(t.latest)}
+	verdict := Verdict{Claim: r.record(t.latest), Hint: r.hint()}
 	if verdict.Problem = tn.serves(r); verdict.Problem != nil {
 		return verdict, true
 	}

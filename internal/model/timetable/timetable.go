@@ -19,7 +19,7 @@ import (
 	"lodge.dev/lodge/internal/model/routing"
 )
 
-// ParseSchedule reads a cron line. Its Next must be given UTC, which is the zone of a line that names none.
+// ParseSchedule reads a cron line. One that names no zone is in UTC.
 func ParseSchedule(line string, created, now time.Time) (cron.Schedule, *problem.Problem) {
 	schedule, err := parseCron(strings.Fields(line), created)
 	if err == nil && schedule.Next(now.UTC()).IsZero() {
@@ -36,19 +36,22 @@ func parseCron(fields []string, created time.Time) (cron.Schedule, error) {
 	if len(fields) == 1 && strings.Contains(fields[0], "TZ=") {
 		return nil, errors.New("a schedule must follow the time zone")
 	}
+	if last := len(fields) - 1; len(fields) >= 5 {
+		fields[last] = sundayAsZero(fields[last])
+	}
 	parser := cron.NewParser(cron.SecondOptional | cron.Minute | cron.Hour | cron.Dom | cron.Month | cron.Dow | cron.Descriptor)
 	schedule, err := parser.Parse(strings.Join(fields, " "))
 	if err != nil {
 		return nil, err
 	}
-	// The library takes a lone comma for a field, and would then search five years second by second.
-	if s, ok := schedule.(*cron.SpecSchedule); ok && slices.Contains([]uint64{s.Second, s.Minute, s.Hour, s.Dom, s.Month, s.Dow}, 0) {
-		return nil, errors.New("a field names no value")
+	if s, ok := schedule.(*cron.SpecSchedule); ok {
+		// The library takes a lone comma for a field, and would then search five years second by second.
+		if slices.Contains([]uint64{s.Second, s.Minute, s.Hour, s.Dom, s.Month, s.Dow}, 0) {
+			return nil, errors.New("a field names no value")
+		}
+		return calendarOf(s), nil
 	}
-	delay, periodic := schedule.(cron.ConstantDelaySchedule)
-	if !periodic {
-		return schedule, nil
-	}
+	delay, _ := schedule.(cron.ConstantDelaySchedule) // the library's only other kind
 	// The library would run @every 0s and @every -1h each second.
 	if asked, _ := time.ParseDuration(fields[len(fields)-1]); asked <= 0 {
 		return nil, fmt.Errorf("the period must be positive, not %v", asked)

@@ -19,7 +19,9 @@ const (
 	// ParamsPrefix goes before the name of a route's variable.
 	ParamsPrefix = fission + "Params-"
 	// Path is the whole path that the caller asked for, still escaped. Lodge's runtimes give it to a web app.
-	Path       = lodge + "Path"
+	Path = lodge + "Path"
+	// KeyName is the name of the API key that opened the route.
+	KeyName    = lodge + "Key-Name"
 	TimerName  = fission + "Timer-Name"
 	EventType  = "X-Kubernetes-Event-Type"
 	ObjectType = "X-Kubernetes-Object-Type"
@@ -28,6 +30,8 @@ const (
 const (
 	// Token stands in for Authorization, which the API server's service proxy removes.
 	Token = lodge + "Token"
+	// APIKey bears a route's key, where Authorization is needed for something else.
+	APIKey = "X-Api-Key" //nolint:gosec // a header's name
 	// Pass describes a call that one router passes to another.
 	Pass = lodge + "Pass"
 	// StorageType is read by Fission's clients of storage.

@@ -11,7 +11,8 @@ func Path(namespace, trigger string) string { return "/lodge/v1/tallies/" + name
 type Tally struct {
 	// Epoch is new for each run of a router. Counts also start afresh when the
 	// trigger's path changes, or when it or a function is made anew.
-	Epoch     string           `json:"epoch"`
+	Epoch string `json:"epoch"`
+	// Functions has versions, by their names, for a trigger that names an alias.
 	Functions map[string]Count `json:"functions"`
 }
 

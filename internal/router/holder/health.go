@@ -134,6 +134,9 @@ func (g *gate) judge(s *Slot, ending Ending) {
 		g.owe()
 	}
 	if s.answered {
+		if s.options.Streams && ending == TimedOut {
+			g.suspect(p, s) // its runtime may have stopped in mid-stream
+		}
 		return
 	}
 	if ending != HungUp {
@@ -144,16 +147,19 @@ func (g *gate) judge(s *Slot, ending Ending) {
 	// Callers who leave early must not hide a stuck pod: together they may have waited for a whole timeout.
 	outwaited := ending == HungUp && p.unanswered >= s.options.maxWait()
 	if ending == TimedOut || outwaited {
-		g.suspect(p)
+		g.suspect(p, s)
 	}
 }
 
-func (g *gate) suspect(p *leased) {
+func (g *gate) suspect(p *leased, s *Slot) {
 	if p.once || p.stuck {
 		return // it gets no other call anyway
 	}
 	p.suspect, p.unanswered = true, 0
 	g.owe()
+	if s.options.Streams {
+		return // a stream may have nothing to say, so only the check of its runtime counts
+	}
 	if p.timeouts++; p.timeouts >= maxTimeouts {
 		g.condemn(p)
 	}

@@ -192,3 +192,25 @@ func TestOtherPodsComeBeforeABrokenOne(t *testing.T) {
 		}
 	}
 }
+
+func TestIdleStreamIsNoStuckPod(t *testing.T) {
+	for _, answered := range []bool{false, true} {
+		w := newWard(t, 1)
+		idle := func() {
+			slot := w.slot()
+			if slot.options.Streams = true; answered {
+				slot.Answered(w.now)
+			}
+			slot.End(TimedOut)
+		}
+		for range maxTimeouts + 1 {
+			idle()
+			w.find(Alive)
+		}
+		idle()
+		w.find(Mute)
+		if _, waiter, _ := w.Enter(named("f"), Options{MaxWait: testTimeout}); waiter == nil {
+			t.Error("a pod whose runtime is mute still gets calls")
+		}
+	}
+}

@@ -95,6 +95,8 @@ type Options struct {
 	MayPass bool
 	// MaxWait is the function's timeout, which also bounds the wait for a pod, over all retries. It defaults to two minutes.
 	MaxWait time.Duration
+	// Streams says that silence is usual for this call, and so no proof that its pod is stuck.
+	Streams bool
 }
 
 func (o Options) maxWait() time.Duration { return cmp.Or(o.MaxWait, defaultMaxWait) }

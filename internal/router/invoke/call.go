@@ -9,6 +9,7 @@ import (
 	lodgev1 "lodge.dev/lodge/api/lodge/v1"
 	"lodge.dev/lodge/internal/base/problem"
 	"lodge.dev/lodge/internal/model/routing"
+	"lodge.dev/lodge/internal/model/routing/cors"
 	"lodge.dev/lodge/internal/protocol/headers"
 	"lodge.dev/lodge/internal/protocol/lease"
 	"lodge.dev/lodge/internal/router/admit"
@@ -19,6 +20,9 @@ import (
 
 // StatusCallerGone is nginx's code for a caller who hung up. It is counted, never sent.
 const StatusCallerGone = 499
+
+// headerBuffering keeps an nginx in front from holding a stream back.
+const headerBuffering = "X-Accel-Buffering"
 
 // Standing is how far a caller is trusted.
 type Standing uint8
@@ -41,17 +45,6 @@ type Carrier interface {
 	Send(out *proxy.Call) (proxy.Result, error)
 }
 
-// Limits are what a call is held to.
-type Limits struct {
-	// Timeout is for the wait for a pod, and then again for the function.
-	Timeout time.Duration
-	// BodyBytes must be enforced by the carrier on a body of unknown length.
-	BodyBytes int64
-}
-
-// Overall is the longest that a call can take, with a margin that lets the timeout itself come first.
-func (l Limits) Overall() time.Duration { return 2*l.Timeout + 5*time.Second }
-
 // Request is what the rules need to know of a request.
 type Request struct {
 	Caller Standing
@@ -60,6 +53,8 @@ type Request struct {
 	URI, FullURL string
 	// ID is the request's id, as a header's values so that an answer can have it for nothing.
 	ID []string
+	// KeyName is that of the API key that opened the route, if it has keys.
+	KeyName string
 	// BodyBytes is negative if the length is not known.
 	BodyBytes int64
 }
@@ -94,8 +89,10 @@ type state struct {
 	tenantUID types.UID
 	uri       string
 	// id is nil in a call that was passed here. The first router marks the answer.
-	id     []string
-	limits Limits
+	id []string
+	// stripsCORS says that the route has a policy of its own.
+	stripsCORS bool
+	limits     Limits
 
 	account *admit.Account
 	entry   *stats.Entry
@@ -138,6 +135,10 @@ func (c *Call) describe(target *routing.Target, request Request) {
 	if c.id = request.ID; c.id != nil {
 		c.AddHeader(headers.RequestID, c.id[0])
 	}
+	if request.KeyName != "" {
+		c.AddHeader(headers.KeyName, request.KeyName)
+	}
+	c.stripsCORS = target.CORS != nil
 	for _, param := range target.Params {
 		c.AddHeader(param.Header, param.Value)
 	}
@@ -149,9 +150,11 @@ func (c *Call) address() {
 	out.Pod, out.Peer, out.Reachable, out.Header = c.slot.Pod, c.slot.Peer, c.slot.Reachable, c.fields
 	if out.Pod != nil {
 		out.URI, out.Timeout = c.uri, c.limits.Timeout
+		out.Silence, out.EndsUpgrade = c.limits.Silence, c.limits.EndsUpgrade
 		return
 	}
 	out.URI, out.Timeout = PassPrefix+c.uri, c.limits.Overall()
+	out.Silence, out.EndsUpgrade = 0, false // the peer sees to both
 	out.Header = append(out.Header, proxy.Field{Name: headers.Pass, Value: c.passNote()})
 }
 
@@ -169,6 +172,12 @@ func (c *Call) editResponse(_ int, header http.Header) {
 	// A peer has already taken it from the function's answer, so from there it is Lodge's own.
 	if c.out.Peer == "" {
 		delete(header, problem.HeaderReason)
+	}
+	if c.stripsCORS {
+		cors.Strip(header)
+	}
+	if c.limits.streams() && header[headerBuffering] == nil {
+		header.Set(headerBuffering, "no")
 	}
 	if c.id == nil {
 		return

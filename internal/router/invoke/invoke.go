@@ -43,7 +43,7 @@ func (v *Invoker) Invoke(ctx context.Context, c *Call, target *routing.Target, r
 	c.start, c.uri, c.tenantUID = time.Now(), request.URI, target.Tenant.UID
 	c.result.Caller = request.Caller
 	c.result.Function = lease.Function{Namespace: fn.Namespace, Name: fn.Name, UID: fn.UID}
-	c.limits = Limits{Timeout: min(fn.Spec.Timeout(), target.Tenant.Plan.Timeout), BodyBytes: target.Tenant.Plan.RequestBytes}
+	c.limits = limitsOf(target.Settings, &target.Tenant.Plan)
 
 	c.entry = v.book.For(target)
 	c.entry.Begin(request.Method)
@@ -75,7 +75,7 @@ func (v *Invoker) admit(ctx context.Context, c *Call, target *routing.Target, bo
 // deliver gets a slot and sends the call. It tries again only while nothing has been sent.
 func (v *Invoker) deliver(ctx context.Context, c *Call, mayPass bool) {
 	var err error
-	c.slot, err = v.holder.Acquire(ctx, c.result.Function, holder.Options{MayPass: mayPass, MaxWait: c.limits.Timeout})
+	c.slot, err = v.holder.Acquire(ctx, c.result.Function, holder.Options{MayPass: mayPass, MaxWait: c.limits.Wait, Streams: c.limits.streams()})
 	for err == nil {
 		if sent := v.send(c); sent {
 			return

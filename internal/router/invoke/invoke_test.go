@@ -48,6 +48,7 @@ func twoPods() (*Invoker, *routing.Target) {
 	tenant := &membership.Tenant{Member: membership.Member{Name: "acme", UID: "acme"}, Plan: membership.PlanOf(nil)}
 	tenant.Plan.CallsPerSecond, tenant.Plan.Burst, tenant.Plan.RequestBytes = 1e9, 1e9, 10
 	target := &routing.Target{Tenant: tenant, Function: &fissionv1.Function{ObjectMeta: metav1.ObjectMeta{Namespace: "acme", Name: "fn"}}}
+	target.Settings = &target.Function.Spec
 	slots := holder.New(holder.Config{})
 	slots.Apply(lease.Grant{Function: lease.Function{Namespace: "acme", Name: "fn"}, Leases: []lease.Lease{
 		{Pod: fetcherapi.Pod{UID: "a"}, Slots: 1}, {Pod: fetcherapi.Pod{UID: "b"}, Slots: 1},

@@ -1,6 +1,7 @@
 package invoke
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"math"
@@ -28,14 +29,22 @@ type passNote struct {
 	UID       types.UID     `json:"uid"`
 	Timeout   time.Duration `json:"timeout"`
 	Detailed  bool          `json:"detailed,omitempty"`
+	// A call that streams has Silence, and StreamTimeout in place of Timeout once it has a pod.
+	Silence       time.Duration `json:"silence,omitempty"`
+	StreamTimeout time.Duration `json:"streamTimeout,omitempty"`
+	EndsUpgrade   bool          `json:"endsUpgrade,omitempty"`
 }
 
 func (c *Call) passNote() string {
 	fn := c.result.Function
-	encoded, _ := json.Marshal(passNote{ // strings and integers always encode
+	note := passNote{
 		Namespace: fn.Namespace, TenantUID: c.tenantUID, Name: fn.Name, UID: fn.UID,
-		Timeout: c.limits.Timeout, Detailed: c.result.Caller != Stranger,
-	})
+		Timeout: c.limits.Wait, Detailed: c.result.Caller != Stranger,
+	}
+	if c.limits.streams() {
+		note.Silence, note.StreamTimeout, note.EndsUpgrade = c.limits.Silence, c.limits.Timeout, c.limits.EndsUpgrade
+	}
+	encoded, _ := json.Marshal(note) // strings and integers always encode
 	return string(encoded)
 }
 
@@ -56,7 +65,10 @@ func (v *Invoker) InvokePassed(ctx context.Context, c *Call, uri, encodedNote st
 	}
 	c.result.Function = lease.Function{Namespace: note.Namespace, Name: note.Name, UID: note.UID}
 	c.start, c.uri, c.tenantUID = time.Now(), strings.TrimPrefix(uri, PassPrefix), note.TenantUID
-	c.limits = Limits{Timeout: note.Timeout, BodyBytes: math.MaxInt64}
+	c.limits = Limits{
+		Wait: note.Timeout, Timeout: cmp.Or(note.StreamTimeout, note.Timeout),
+		Silence: note.Silence, EndsUpgrade: note.EndsUpgrade, BodyBytes: math.MaxInt64,
+	}
 	c.entry = v.book.Entry(stats.Key{Function: note.UID}, stats.Subject{Namespace: note.Namespace, TenantUID: note.TenantUID, Function: note.Name})
 	if p := c.prepare(); p != nil {
 		c.fail(p)

@@ -14,6 +14,8 @@ import (
 
 func (c *Call) problemOf(err error) *problem.Problem {
 	switch {
+	case errors.Is(err, proxy.ErrIdle):
+		return problem.New(http.StatusGatewayTimeout, lodgev1.ReasonStreamIdle, "function %q sent nothing for %s", c.result.Function.Name, c.limits.Silence)
 	case errors.Is(err, proxy.ErrTimeout):
 		return problem.New(http.StatusGatewayTimeout, lodgev1.ReasonFunctionTimeout, "function %q did not finish within %s", c.result.Function.Name, c.limits.Timeout)
 	case errors.Is(err, proxy.ErrRequest):

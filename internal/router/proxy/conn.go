@@ -103,6 +103,9 @@ type socket struct {
 	reachable context.Context // the target's, or nil
 	deadline  time.Time
 	unwatch   func() bool
+	// silence bounds each read, and idled says that one has run out of time.
+	silence time.Duration
+	idled   bool
 }
 
 func (s *socket) begin(ctx, reachable context.Context, now, deadline time.Time) {
@@ -112,6 +115,13 @@ func (s *socket) begin(ctx, reachable context.Context, now, deadline time.Time) 
 		first = deadline
 	}
 	_ = s.SetDeadline(first) // fails only on a closed socket, as the next read will
+}
+
+// limitSilence bounds each of the call's reads from now on. Zero lifts the bound.
+func (s *socket) limitSilence(silence time.Duration) {
+	if s.silence, s.idled = silence, false; silence > 0 {
+		s.watch()
+	}
 }
 
 // watch must be called before a second goroutine uses the socket.
@@ -142,12 +152,35 @@ func (s *socket) end() bool {
 }
 
 func (s *socket) Read(b []byte) (int, error) {
+	if s.silence > 0 {
+		return s.readWithinSilence(b)
+	}
 	n, err := s.Conn.Read(b)
 	if err != nil && s.unwatched != nil && isTimeout(err) {
 		s.watch()
 		return s.Conn.Read(b)
 	}
 	return n, err
+}
+
+func (s *socket) readWithinSilence(b []byte) (int, error) {
+	if !s.idled { // a reader that drops an error and asks again gets no more time
+		_ = s.SetReadDeadline(within(s.silence, s.deadline))
+	}
+	n, err := s.Conn.Read(b)
+	s.idled = isTimeout(err)
+	return n, err
+}
+
+// within returns the deadline, or the time after silence if that comes first. Zero means none for both.
+func within(silence time.Duration, deadline time.Time) time.Time {
+	if silence == 0 {
+		return deadline
+	}
+	if end := time.Now().Add(silence); deadline.IsZero() || end.Before(deadline) {
+		return end
+	}
+	return deadline
 }
 
 func (s *socket) Write(b []byte) (int, error) {

@@ -37,6 +37,8 @@ var (
 var (
 	// ErrSilent means that the call was cut off by the end of [Call.Reachable].
 	ErrSilent = errors.New("the pod has gone silent")
+	// ErrIdle goes with ErrTimeout when it was [Call.Silence] that ran out.
+	ErrIdle = errors.New("the stream was idle")
 	// ErrBodyPending means that the caller had yet to send the rest of its body, so the target is not to blame.
 	ErrBodyPending = errors.New("the request's body had not arrived")
 )
@@ -93,6 +95,10 @@ type Call struct {
 	Header []Field
 	// Timeout runs until the end of the response, or until the connection is upgraded. Zero means none.
 	Timeout time.Duration
+	// EndsUpgrade lets Timeout run on after the connection is upgraded.
+	EndsUpgrade bool
+	// Silence, if set, is the longest that the target may send nothing, or the caller take nothing, until an upgrade.
+	Silence time.Duration
 	// Reachable, if set, cuts the call off when it ends.
 	Reachable context.Context
 	// Answered is called when the head of the final response has arrived.
@@ -199,6 +205,9 @@ func (x *exchange) blame(err error) error {
 		return x.interrupted(ErrUpstream, ErrSilent)
 	}
 	err = x.interrupted(ErrUpstream, err)
+	if x.conn != nil && x.conn.socket.idled && errors.Is(err, ErrUpstream) {
+		err = fmt.Errorf("%w: %w", ErrTimeout, ErrIdle)
+	}
 	if x.upload != nil && x.upload.reading.Load() && !errors.Is(err, ErrUpstream) {
 		return fmt.Errorf("%w: %w", err, ErrBodyPending)
 	}

@@ -75,6 +75,7 @@ func (x *exchange) connect() error {
 	x.conn = c
 	x.startClock(now)
 	c.socket.begin(ctx, x.call.Reachable, now, x.deadline)
+	c.socket.limitSilence(x.call.Silence)
 	return nil
 }
 

@@ -22,6 +22,9 @@ func (x *exchange) relay() error {
 	if x.upload == nil && x.call.Declined != nil && x.call.Declined(resp.Header) {
 		return x.unsent(errDeclined)
 	}
+	if x.writesLimited {
+		x.limitWrites() // what was allowed for an informational response may have run out
+	}
 	if x.call.Answered != nil {
 		x.call.Answered()
 	}
@@ -138,7 +141,7 @@ func (x *exchange) relayBody(resp *http.Response) error {
 			x.release(!resp.Close)
 		}
 		mayBlock := !last || n > smallBody
-		if first && mayBlock {
+		if due := first && mayBlock; due || x.call.Silence > 0 {
 			x.limitWrites()
 		}
 		if x.result.Status == 0 {
@@ -164,7 +167,7 @@ func (x *exchange) relayBody(resp *http.Response) error {
 
 // limitWrites keeps a caller who does not read from holding the pod beyond the deadline.
 func (x *exchange) limitWrites() {
-	if !x.deadline.IsZero() {
-		x.writesLimited = http.NewResponseController(x.w).SetWriteDeadline(x.deadline) == nil
+	if deadline := within(x.call.Silence, x.deadline); !deadline.IsZero() {
+		x.writesLimited = http.NewResponseController(x.w).SetWriteDeadline(deadline) == nil
 	}
 }

@@ -46,8 +46,13 @@ func (x *exchange) tunnel(resp *http.Response) error {
 
 	target := x.conn
 	target.socket.watch()
-	_ = target.socket.SetDeadline(time.Time{})
-	_ = caller.SetDeadline(time.Time{})
+	target.socket.limitSilence(0)
+	var deadline time.Time
+	if x.call.EndsUpgrade {
+		deadline = x.deadline
+	}
+	_ = target.socket.SetDeadline(deadline)
+	_ = caller.SetDeadline(deadline)
 	pipe := func(to net.Conn, from io.Reader) int64 {
 		n, err := io.Copy(to, from)
 		end := time.Now()

@@ -240,7 +240,7 @@ func (e *Entry) busy() bool {
 }
 
 func (b *Book) standing(e *Entry) (exists, weighted bool) {
-	if fn := b.table.Function(e.subject.Namespace, e.subject.Function); fn == nil || fn.UID != e.key.Function {
+	if fn := b.table.Function(e.subject.Namespace, e.subject.Function); fn == nil || !b.answersAs(fn, e.key.Function) {
 		return false, false
 	}
 	if e.key.Trigger == "" {
@@ -250,24 +250,40 @@ func (b *Book) standing(e *Entry) (exists, weighted bool) {
 	if trigger == nil || trigger.UID != e.key.Trigger || routing.PathOf(trigger) != e.key.Path {
 		return false, false
 	}
-	return true, trigger.Spec.FunctionReference.Type == fissionv1.FunctionReferenceWeights
+	ref := trigger.Spec.FunctionReference
+	return true, ref.Type == fissionv1.FunctionReferenceWeights || ref.Alias != ""
 }
 
-// Tally returns the counts of each function that a trigger names.
+// answersAs reports whether uid is fn's or that of one of its versions.
+func (b *Book) answersAs(fn *fissionv1.Function, uid types.UID) bool {
+	return fn.UID == uid || slices.ContainsFunc(b.table.Versions(fn), func(v *fissionv1.FunctionVersion) bool { return v.UID == uid })
+}
+
+// Tally returns the counts of each function that a trigger names or, if it names an alias, of each of the function's versions.
 func (b *Book) Tally(trigger *fissionv1.HTTPTrigger) tally.Tally {
 	sums := tally.Tally{Epoch: b.epoch, Functions: map[string]tally.Count{}}
-	b.mu.RLock()
-	defer b.mu.RUnlock()
 	for _, name := range routing.FunctionsOf(trigger) {
-		var count tally.Count
-		if fn := b.table.Function(trigger.Namespace, name); fn != nil {
-			if e := b.entries[Key{Function: fn.UID, Trigger: trigger.UID, Path: routing.PathOf(trigger)}]; e != nil {
-				// Errors are read first, so that they never exceed calls.
-				count.Errors = e.failed.Load()
-				count.Calls = e.judged.Load()
+		switch fn := b.table.Function(trigger.Namespace, name); {
+		case fn == nil:
+			sums.Functions[name] = tally.Count{}
+		case trigger.Spec.FunctionReference.Alias == "":
+			sums.Functions[name] = b.judged(trigger, fn.UID)
+		default:
+			for _, v := range b.table.Versions(fn) {
+				sums.Functions[v.Name] = b.judged(trigger, v.UID)
 			}
 		}
-		sums.Functions[name] = count
 	}
 	return sums
+}
+
+func (b *Book) judged(trigger *fissionv1.HTTPTrigger, function types.UID) (count tally.Count) {
+	b.mu.RLock()
+	defer b.mu.RUnlock()
+	if e := b.entries[Key{Function: function, Trigger: trigger.UID, Path: routing.PathOf(trigger)}]; e != nil {
+		// Errors are read first, so that they never exceed calls.
+		count.Errors = e.failed.Load()
+		count.Calls = e.judged.Load()
+	}
+	return count
 }

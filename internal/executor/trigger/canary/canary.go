@@ -1,5 +1,5 @@
-// Package canary moves an HTTPTrigger's weight to a new function round by round,
-// and moves it back if too many of that function's calls fail.
+// Package canary moves an HTTPTrigger's weight to a new function, or its alias's to a
+// new version, round by round. It moves it back if too many of the new one's calls fail.
 //
 // All that a rollout knows is in its status, so any leader can carry it on.
 package canary
@@ -41,11 +41,11 @@ type Options struct {
 
 type reconciler struct {
 	Options
-	client    client.Client
-	mesh      *http.Client
-	canaries  kube.View[*fissionv1.CanaryConfig]
-	triggers  kube.View[*fissionv1.HTTPTrigger]
-	functions kube.View[*fissionv1.Function]
+	client   client.Client
+	mesh     *http.Client
+	canaries kube.View[*fissionv1.CanaryConfig]
+	triggers kube.View[*fissionv1.HTTPTrigger]
+	targets  trigger.Targets
 }
 
 // Setup adds the controller to mgr.
@@ -60,15 +60,15 @@ func Setup(ctx context.Context, mgr manager.Manager, opts Options) (err error) {
 	if r.triggers, err = kube.NewView(ctx, mgr.GetCache(), &fissionv1.HTTPTrigger{}); err != nil {
 		return err
 	}
-	if r.functions, err = kube.NewView(ctx, mgr.GetCache(), &fissionv1.Function{}); err != nil {
+	if r.targets, err = trigger.NewTargets(ctx, mgr.GetCache()); err != nil {
 		return err
 	}
 	return builder.ControllerManagedBy(mgr).Named("canary").WithOptions(kube.FairOptions(workers)).
 		For(&fissionv1.CanaryConfig{}).
 		WatchesRawSource(membership.Requeue(opts.Directory, r.canaries)).
 		WatchesRawSource(kube.Source(r.onTriggerChange)).
-		WatchesRawSource(trigger.FunctionSource(r.functions, r.canaries, func(c *fissionv1.CanaryConfig, function string) bool {
-			return c.Spec.NewFunction == function || c.Spec.OldFunction == function
+		WatchesRawSource(trigger.TargetSource(r.targets, r.canaries, func(c *fissionv1.CanaryConfig, function string) bool {
+			return c.Spec.NewFunction == function || c.Spec.OldFunction == function || r.referenceOf(c).Function == function
 		})).
 		Complete(r)
 }
@@ -77,7 +77,8 @@ func Setup(ctx context.Context, mgr manager.Manager, opts Options) (err error) {
 func (r *reconciler) onTriggerChange(enqueue kube.Enqueue) error {
 	rolloutsOf := func(namespace, name string) {
 		for _, canary := range r.canaries.In(namespace) {
-			if canary.Spec.Trigger == name || status.Ready(canary).Reason == lodgev1.ReasonLimitExceeded {
+			reason := status.Ready(canary).Reason
+			if canary.Spec.Trigger == name || reason == lodgev1.ReasonLimitExceeded || reason == lodgev1.ReasonCanaryConflict {
 				enqueue(namespace, canary.Name)
 			}
 		}
@@ -108,7 +109,7 @@ func (r *reconciler) Reconcile(ctx context.Context, req reconcile.Request) (reco
 	if ended(canary) {
 		return reconcile.Result{}, r.update(ctx, canary, describeEnd)
 	}
-	route, length, why := r.check(canary)
+	held, length, why := r.check(canary)
 	if why != nil {
 		return reconcile.Result{}, r.update(ctx, canary, func(c *fissionv1.CanaryConfig) { status.SetProblem(c, why) })
 	}
@@ -116,16 +117,16 @@ func (r *reconciler) Reconcile(ctx context.Context, req reconcile.Request) (reco
 	round := roundOf(canary)
 	switch {
 	case round != nil && round.Failure != "":
-		return r.apply(ctx, canary, route, outcome{weights{0, fullWeight}, fissionv1.CanaryFailed, round.Failure}, nil)
+		return r.apply(ctx, canary, held, outcome{weights{0, fullWeight}, fissionv1.CanaryFailed, round.Failure}, nil)
 	case round != nil && status.Ready(canary).Reason == lodgev1.ReasonRollingOut && time.Until(round.Ends.Time) > 0:
 		return reconcile.Result{RequeueAfter: time.Until(round.Ends.Time)}, nil
 	default:
-		return r.turn(ctx, canary, route, length)
+		return r.turn(ctx, canary, held, length)
 	}
 }
 
 // turn ends the round, if there is one, and starts the next.
-func (r *reconciler) turn(ctx context.Context, canary *fissionv1.CanaryConfig, route *fissionv1.HTTPTrigger, length time.Duration) (reconcile.Result, error) {
+func (r *reconciler) turn(ctx context.Context, canary *fissionv1.CanaryConfig, held scale, length time.Duration) (reconcile.Result, error) {
 	routers := r.Routers()
 	if len(routers) == 0 {
 		// They have yet to find a new leader.
@@ -135,7 +136,7 @@ func (r *reconciler) turn(ctx context.Context, canary *fissionv1.CanaryConfig, r
 	if err != nil {
 		return reconcile.Result{}, err
 	}
-	now := weightsOf(route, canary.Spec)
+	now := held.weights
 	result := hold(canary.Spec, now)
 	if round := roundOf(canary); round != nil {
 		calls, failed := since(round.Counts, counts)
@@ -158,20 +159,17 @@ func (r *reconciler) turn(ctx context.Context, canary *fissionv1.CanaryConfig, r
 			status.SetProblem(c, &problem.Problem{Reason: lodgev1.ReasonRollingBack, Detail: result.message})
 		})
 	}
-	return r.apply(ctx, canary, route, result, next)
+	return r.apply(ctx, canary, held, result, next)
 }
 
-// apply writes an outcome to the trigger, and then to status.
-func (r *reconciler) apply(ctx context.Context, canary *fissionv1.CanaryConfig, route *fissionv1.HTTPTrigger, result outcome, next *fissionv1.CanaryRound) (reconcile.Result, error) {
-	if spec := canary.Spec; result.weights != weightsOf(route, spec) {
-		changed := route.DeepCopy()
-		changed.Spec.FunctionReference.FunctionWeights[spec.NewFunction] = result.weights.new
-		changed.Spec.FunctionReference.FunctionWeights[spec.OldFunction] = result.weights.old
-		err := r.client.Patch(ctx, changed, client.MergeFromWithOptions(route, client.MergeFromWithOptimisticLock{}))
+// apply writes an outcome to the scale, and then to status.
+func (r *reconciler) apply(ctx context.Context, canary *fissionv1.CanaryConfig, held scale, result outcome, next *fissionv1.CanaryRound) (reconcile.Result, error) {
+	if result.weights != held.weights {
+		err := r.client.Patch(ctx, held.with(result.weights), client.MergeFromWithOptions(held.object, client.MergeFromWithOptimisticLock{}))
 		if apierrors.IsConflict(err) || apierrors.IsNotFound(err) {
-			return reconcile.Result{}, nil // the trigger's change brings another call
+			return reconcile.Result{}, nil // its change brings another call
 		} else if err != nil {
-			return reconcile.Result{}, fmt.Errorf("set weights of HTTPTrigger %q: %w", route.Name, err)
+			return reconcile.Result{}, fmt.Errorf("set weights of %s %q: %w", held.kind, held.object.GetName(), err)
 		}
 	}
 	return reconcile.Result{}, r.update(ctx, canary, func(c *fissionv1.CanaryConfig) {

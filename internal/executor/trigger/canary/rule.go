@@ -5,10 +5,11 @@ import (
 	"slices"
 
 	fissionv1 "lodge.dev/lodge/api/fission/v1"
+	"lodge.dev/lodge/internal/model/routing"
 )
 
 const (
-	fullWeight = 100
+	fullWeight = routing.FullWeight
 	// maxRouters bounds the counts in status.
 	maxRouters = 128
 )

@@ -9,7 +9,6 @@ import (
 	lodgev1 "lodge.dev/lodge/api/lodge/v1"
 	"lodge.dev/lodge/internal/base/problem"
 	"lodge.dev/lodge/internal/base/status"
-	"lodge.dev/lodge/internal/executor/trigger"
 	"lodge.dev/lodge/internal/model/membership"
 )
 
@@ -41,47 +40,37 @@ func roundOf(c *fissionv1.CanaryConfig) *fissionv1.CanaryRound {
 	return c.Status.Round
 }
 
-func weightsOf(route *fissionv1.HTTPTrigger, spec fissionv1.CanaryConfigSpec) weights {
-	all := route.Spec.FunctionReference.FunctionWeights
-	return weights{all[spec.NewFunction], all[spec.OldFunction]}
-}
-
-// check returns a rollout's trigger and the length of its rounds, or why it cannot go on.
-func (r *reconciler) check(c *fissionv1.CanaryConfig) (*fissionv1.HTTPTrigger, time.Duration, *problem.Problem) {
+// check returns a rollout's scale and the length of its rounds, or why it cannot go on.
+func (r *reconciler) check(c *fissionv1.CanaryConfig) (scale, time.Duration, *problem.Problem) {
 	tenant, why := r.Directory.Active(c.Namespace)
 	if why != nil {
-		return nil, 0, why
+		return scale{}, 0, why
 	}
 	running := slices.DeleteFunc(r.canaries.In(c.Namespace), ended)
 	if !membership.WithinLimit(c, running, tenant.Plan.Canaries) {
-		return nil, 0, membership.OverLimit("canaries", int64(tenant.Plan.Canaries))
+		return scale{}, 0, membership.OverLimit("canaries", int64(tenant.Plan.Canaries))
 	}
 	length, err := time.ParseDuration(c.Spec.Duration)
 	if err != nil || length < minRound {
-		return nil, 0, invalid("duration must be %v or more, written like 2m, not %q", minRound, c.Spec.Duration)
+		return scale{}, 0, invalid("duration must be %v or more, written like 2m, not %q", minRound, c.Spec.Duration)
 	}
 	if c.Spec.WeightIncrement < 1 {
-		return nil, 0, invalid("weightincrement must be 1 or more")
+		return scale{}, 0, invalid("weightincrement must be 1 or more")
 	}
 	route, exists := r.triggers.Get(c.Namespace, c.Spec.Trigger)
 	if !exists {
-		return nil, 0, problem.New(http.StatusNotFound, lodgev1.ReasonTriggerNotFound, "HTTPTrigger %q does not exist", c.Spec.Trigger)
+		return scale{}, 0, problem.New(http.StatusNotFound, lodgev1.ReasonTriggerNotFound, "HTTPTrigger %q does not exist", c.Spec.Trigger)
 	}
-	for _, function := range []string{c.Spec.NewFunction, c.Spec.OldFunction} {
-		ref := route.Spec.FunctionReference
-		if _, weighed := ref.FunctionWeights[function]; !weighed || ref.Type != fissionv1.FunctionReferenceWeights {
-			return nil, 0, invalid("HTTPTrigger %q must have type %s, and a weight for %q", route.Name, fissionv1.FunctionReferenceWeights, function)
-		}
-		if _, exists := r.functions.Get(c.Namespace, function); !exists {
-			return nil, 0, trigger.FunctionNotFound(function)
-		}
+	held, why := r.scaleOf(route, c.Spec)
+	if why != nil {
+		return scale{}, 0, why
 	}
 	for _, other := range running {
-		if other.Spec.Trigger == c.Spec.Trigger && membership.ByAge(other, c) < 0 {
-			return nil, 0, problem.New(http.StatusConflict, lodgev1.ReasonCanaryConflict, "an older CanaryConfig of HTTPTrigger %q has not ended", route.Name)
+		if r.rivals(c, other) && membership.ByAge(other, c) < 0 {
+			return scale{}, 0, problem.New(http.StatusConflict, lodgev1.ReasonCanaryConflict, "an older CanaryConfig of %s %q has not ended", held.kind, held.object.GetName())
 		}
 	}
-	return route, length, nil
+	return held, length, nil
 }
 
 func invalid(format string, args ...any) *problem.Problem {

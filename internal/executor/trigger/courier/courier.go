@@ -79,7 +79,8 @@ func New(config Config) *Courier {
 // Call is one request to a function.
 type Call struct {
 	// Kind labels the metric: "timer" or "watch".
-	Kind                string
+	Kind string
+	// Function may have an alias or a version after a colon.
 	Namespace, Function string
 	Method              string
 	// Subpath is escaped, has no dot segments, and may end in a query.
@@ -178,7 +179,8 @@ func retryAfterOf(p *problem.Problem) time.Duration {
 	switch {
 	case p.Status == http.StatusTooManyRequests, p.Status == http.StatusServiceUnavailable:
 		return time.Duration(p.RetryAfter) * time.Second
-	case p.Reason == lodgev1.ReasonNotATenant, p.Reason == lodgev1.ReasonSuspended, p.Reason == lodgev1.ReasonFunctionNotFound:
+	case p.Reason == lodgev1.ReasonNotATenant, p.Reason == lodgev1.ReasonSuspended, p.Reason == lodgev1.ReasonFunctionNotFound,
+		p.Reason == lodgev1.ReasonAliasNotFound, p.Reason == lodgev1.ReasonVersionNotFound:
 		// The router's cache is behind the executor's, or ahead of it and the call is about to be withdrawn.
 		return firstRetry
 	default:

@@ -16,13 +16,17 @@ func describe(verdict routing.Verdict) func(*fissionv1.HTTPTrigger) {
 		trigger.Status.Path = routing.PathOf(trigger)
 		trigger.Status.Claim = verdict.Claim
 
+		var hint string
+		if verdict.Hint != "" {
+			hint = ". Note that " + verdict.Hint
+		}
 		switch {
 		case verdict.Problem != nil:
 			status.SetProblem(trigger, verdict.Problem)
 		case verdict.Unshared != nil:
-			status.SetReady(trigger, lodgev1.ReasonRouted, "served, with an exception: "+verdict.Unshared.Detail)
+			status.SetReady(trigger, lodgev1.ReasonRouted, "served, with an exception: "+verdict.Unshared.Detail+hint)
 		default:
-			status.SetReady(trigger, lodgev1.ReasonRouted, "served")
+			status.SetReady(trigger, lodgev1.ReasonRouted, "served"+hint)
 		}
 
 		switch {

@@ -21,6 +21,7 @@ import (
 	"lodge.dev/lodge/internal/base/status"
 	"lodge.dev/lodge/internal/executor/trigger"
 	"lodge.dev/lodge/internal/executor/trigger/courier"
+	"lodge.dev/lodge/internal/model/routing"
 	"lodge.dev/lodge/internal/model/timetable"
 	"lodge.dev/lodge/internal/protocol/headers"
 )
@@ -101,7 +102,8 @@ func (s *scheduler) Ensure(obj *fissionv1.TimeTrigger) *problem.Problem {
 		s.timers[key] = t
 	}
 	t.generation, t.schedule = obj.Generation, schedule
-	t.call = courier.Call{Kind: "timer", Namespace: obj.Namespace, Function: obj.Spec.FunctionReference.Name, Method: obj.Spec.Method, Subpath: subpath}
+	function := routing.ReferenceOf(obj.Spec.FunctionReference).String()
+	t.call = courier.Call{Kind: "timer", Namespace: obj.Namespace, Function: function, Method: obj.Spec.Method, Subpath: subpath}
 	t.next = schedule.Next(s.startOf(obj, now).UTC())
 	return nil
 }

@@ -18,6 +18,7 @@ import (
 	"lodge.dev/lodge/internal/executor/trigger"
 	"lodge.dev/lodge/internal/executor/trigger/courier"
 	"lodge.dev/lodge/internal/model/membership"
+	"lodge.dev/lodge/internal/model/routing"
 )
 
 // Options are what timers need of the executor.
@@ -39,7 +40,7 @@ func Setup(ctx context.Context, mgr manager.Manager, opts Options) error {
 		Object:     &fissionv1.TimeTrigger{},
 		LimitName:  "timers",
 		Limit:      func(plan membership.Plan) int { return plan.Timers },
-		Function:   func(t *fissionv1.TimeTrigger) string { return t.Spec.FunctionReference.Name },
+		Target:     func(t *fissionv1.TimeTrigger) routing.Reference { return routing.ReferenceOf(t.Spec.FunctionReference) },
 		CopyStatus: func(to, from *fissionv1.TimeTrigger) { to.Status = from.Status },
 	}
 	return trigger.Setup(ctx, mgr, opts.Directory, opts.Status, kind, func(notifier trigger.Notifier) trigger.Driver[*fissionv1.TimeTrigger] {

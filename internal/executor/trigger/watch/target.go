@@ -15,6 +15,7 @@ import (
 	fissionv1 "lodge.dev/lodge/api/fission/v1"
 	lodgev1 "lodge.dev/lodge/api/lodge/v1"
 	"lodge.dev/lodge/internal/base/problem"
+	"lodge.dev/lodge/internal/model/routing"
 )
 
 // target is what a trigger watches, and whom it tells.
@@ -31,7 +32,7 @@ func targetOf(obj *fissionv1.KubernetesWatchTrigger) (target, *problem.Problem) 
 		return target{}, problem.New(http.StatusForbidden, lodgev1.ReasonForeignReference,
 			"a trigger can watch only its own namespace, %q, and not %q", obj.Namespace, spec.Namespace)
 	}
-	t := target{function: spec.FunctionReference.Name}
+	t := target{function: routing.ReferenceOf(spec.FunctionReference).String()}
 	switch strings.ToLower(spec.Type) {
 	case "pod":
 		t.kind, t.resource = "Pod", corev1.SchemeGroupVersion.WithResource("pods")

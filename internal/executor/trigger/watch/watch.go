@@ -21,6 +21,7 @@ import (
 	"lodge.dev/lodge/internal/executor/trigger"
 	"lodge.dev/lodge/internal/executor/trigger/courier"
 	"lodge.dev/lodge/internal/model/membership"
+	"lodge.dev/lodge/internal/model/routing"
 )
 
 // Options are what watch triggers need of the executor.
@@ -37,10 +38,12 @@ func Setup(ctx context.Context, mgr manager.Manager, opts Options) error {
 		return fmt.Errorf("create client for watch triggers: %w", err)
 	}
 	kind := trigger.Kind[*fissionv1.KubernetesWatchTrigger]{
-		Object:     &fissionv1.KubernetesWatchTrigger{},
-		LimitName:  "watches",
-		Limit:      func(plan membership.Plan) int { return plan.Watches },
-		Function:   func(t *fissionv1.KubernetesWatchTrigger) string { return t.Spec.FunctionReference.Name },
+		Object:    &fissionv1.KubernetesWatchTrigger{},
+		LimitName: "watches",
+		Limit:     func(plan membership.Plan) int { return plan.Watches },
+		Target: func(t *fissionv1.KubernetesWatchTrigger) routing.Reference {
+			return routing.ReferenceOf(t.Spec.FunctionReference)
+		},
 		CopyStatus: func(to, from *fissionv1.KubernetesWatchTrigger) { to.Status = from.Status },
 	}
 	return trigger.Setup(ctx, mgr, opts.Directory, opts.Status, kind, func(notifier trigger.Notifier) trigger.Driver[*fissionv1.KubernetesWatchTrigger] {

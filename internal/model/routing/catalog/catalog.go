@@ -9,6 +9,7 @@ import (
 	"sync/atomic"
 
 	"sigs.k8s.io/controller-runtime/pkg/cache"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	fissionv1 "lodge.dev/lodge/api/fission/v1"
 	"lodge.dev/lodge/internal/base/kube"
@@ -16,7 +17,7 @@ import (
 	"lodge.dev/lodge/internal/model/routing"
 )
 
-// Catalog copies tenants, triggers and functions from a cache into a table.
+// Catalog copies tenants, triggers, functions, versions and aliases from a cache into a table.
 type Catalog struct {
 	// Triggers are those of every namespace, tenant or not.
 	Triggers kube.View[*fissionv1.HTTPTrigger]
@@ -24,18 +25,21 @@ type Catalog struct {
 	table     *routing.Table
 	directory *membership.Directory
 	functions kube.View[*fissionv1.Function]
+	versions  kube.View[*fissionv1.FunctionVersion]
+	aliases   kube.View[*fissionv1.FunctionAlias]
 	// mu makes a read of the cache and the write to the table one step. An event only
 	// says what to read, so the table cannot go back to an older state.
 	mu       sync.Mutex
 	complete atomic.Bool
 }
 
-// Change names what has changed in the table: a trigger, a function that came, went or changed places, or else the tenant.
+// Change names what has changed in the table: a trigger, a function that came, went or
+// changed places or whose versions or aliases did, or else the tenant.
 type Change struct {
 	Namespace, Trigger, Function string
 }
 
-// New watches HTTPTriggers and Functions through informers.
+// New watches those kinds through informers.
 func New(ctx context.Context, informers cache.Informers, directory *membership.Directory, table *routing.Table) (*Catalog, error) {
 	triggers, err := kube.NewView(ctx, informers, &fissionv1.HTTPTrigger{})
 	if err != nil {
@@ -45,7 +49,15 @@ func New(ctx context.Context, informers cache.Informers, directory *membership.D
 	if err != nil {
 		return nil, err
 	}
-	return &Catalog{Triggers: triggers, table: table, directory: directory, functions: functions}, nil
+	versions, err := kube.NewView(ctx, informers, &fissionv1.FunctionVersion{})
+	if err != nil {
+		return nil, err
+	}
+	aliases, err := kube.NewView(ctx, informers, &fissionv1.FunctionAlias{})
+	if err != nil {
+		return nil, err
+	}
+	return &Catalog{Triggers: triggers, table: table, directory: directory, functions: functions, versions: versions, aliases: aliases}, nil
 }
 
 // Follow fills the table from the cache, which must have synced, and returns once
@@ -55,16 +67,19 @@ func (c *Catalog) Follow(changed func(Change)) error {
 	// Handlers come first, so that they hear of whatever is deleted after it was read.
 	if _, err := c.functions.OnChange(func(before, after *fissionv1.Function) {
 		fn := cmp.Or(after, before)
-		c.syncFunction(fn.Namespace, fn.Name)
+		copyOne(c, c.functions, fn, c.table.SetFunction, c.table.RemoveFunction)
 		if before == nil || after == nil || membership.ByAge(before, after) != 0 {
 			changed(Change{Namespace: fn.Namespace, Function: fn.Name})
 		}
 	}); err != nil {
 		return err
 	}
+	if err := c.followReleases(changed); err != nil {
+		return err
+	}
 	if _, err := c.Triggers.OnChange(func(before, after *fissionv1.HTTPTrigger) {
 		trigger := cmp.Or(after, before)
-		c.syncTrigger(trigger.Namespace, trigger.Name)
+		copyOne(c, c.Triggers, trigger, c.table.SetTrigger, c.table.RemoveTrigger)
 		changed(Change{Namespace: trigger.Namespace, Trigger: trigger.Name})
 	}); err != nil {
 		return err
@@ -83,6 +98,24 @@ func (c *Catalog) Follow(changed func(Change)) error {
 		changed(Change{Namespace: trigger.Namespace, Trigger: trigger.Name})
 	}
 	return nil
+}
+
+func (c *Catalog) followReleases(changed func(Change)) error {
+	if _, err := c.versions.OnChange(func(before, after *fissionv1.FunctionVersion) {
+		v := cmp.Or(after, before)
+		copyOne(c, c.versions, v, c.table.SetVersion, c.table.RemoveVersion)
+		if before == nil || after == nil || before.UID != after.UID {
+			changed(Change{Namespace: v.Namespace, Function: v.Spec.FunctionName})
+		}
+	}); err != nil {
+		return err
+	}
+	_, err := c.aliases.OnChange(func(before, after *fissionv1.FunctionAlias) {
+		alias := cmp.Or(after, before)
+		copyOne(c, c.aliases, alias, c.table.SetAlias, c.table.RemoveAlias)
+		changed(Change{Namespace: alias.Namespace, Function: alias.Spec.FunctionName})
+	})
+	return err
 }
 
 // Judge returns the verdict on a cached trigger, or false while a change that bears on it is on its way.
@@ -111,6 +144,12 @@ func (c *Catalog) syncTenant(namespace string) {
 	if !c.table.SetTenant(tenant) {
 		return
 	}
+	for _, v := range c.versions.In(namespace) {
+		c.table.SetVersion(v)
+	}
+	for _, alias := range c.aliases.In(namespace) {
+		c.table.SetAlias(alias)
+	}
 	// Oldest first, so that nothing is served for a moment and then found to be over a limit.
 	for _, fn := range slices.SortedFunc(slices.Values(c.functions.In(namespace)), membership.ByAge) {
 		c.table.SetFunction(fn)
@@ -120,22 +159,13 @@ func (c *Catalog) syncTenant(namespace string) {
 	}
 }
 
-func (c *Catalog) syncTrigger(namespace, name string) {
+// copyOne gives the table what the cache now has under an object's name.
+func copyOne[T client.Object](c *Catalog, view kube.View[T], named T, set func(T), remove func(namespace, name string)) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if trigger, ok := c.Triggers.Get(namespace, name); ok {
-		c.table.SetTrigger(trigger)
+	if obj, ok := view.Get(named.GetNamespace(), named.GetName()); ok {
+		set(obj)
 	} else {
-		c.table.RemoveTrigger(namespace, name)
-	}
-}
-
-func (c *Catalog) syncFunction(namespace, name string) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if fn, ok := c.functions.Get(namespace, name); ok {
-		c.table.SetFunction(fn)
-	} else {
-		c.table.RemoveFunction(namespace, name)
+		remove(named.GetNamespace(), named.GetName())
 	}
 }

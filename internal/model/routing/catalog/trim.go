@@ -1,0 +1,21 @@
+package catalog
+
+import (
+	fissionv1 "lodge.dev/lodge/api/fission/v1"
+)
+
+// Trim leaves of a version or an alias what a router reads, since a function that is
+// never called can have many. It is for a cache that serves nothing but the table.
+func Trim(obj any) {
+	switch o := obj.(type) {
+	case *fissionv1.FunctionVersion:
+		snapshot := fissionv1.FunctionSpec{FunctionTimeout: o.Spec.Snapshot.FunctionTimeout, Streaming: o.Spec.Snapshot.Streaming}
+		snapshot.InvokeStrategy.ExecutionStrategy.ExecutorType = o.Spec.Snapshot.Executor()
+		o.Labels, o.Annotations, o.OwnerReferences = nil, nil, nil
+		o.Spec = fissionv1.FunctionVersionSpec{FunctionName: o.Spec.FunctionName, FunctionUID: o.Spec.FunctionUID, Snapshot: snapshot}
+		o.Status = fissionv1.FunctionStatus{}
+	case *fissionv1.FunctionAlias:
+		o.Labels, o.Annotations = nil, nil
+		o.Status = fissionv1.FunctionAliasStatus{ResolvedVersion: o.Status.ResolvedVersion}
+	}
+}
