@@ -51,6 +51,8 @@ type Config struct {
 	SharedHost bool
 	// StorageURL is where pods reach archives, StorageMesh where Lodge reaches storage.
 	StorageURL, StorageMesh string
+	// InternalURL is where pods call functions by name. Empty means the Service router-internal in Namespace.
+	InternalURL string
 	// PublicURL, GatewayURL and Runtimes are shown to tenants.
 	PublicURL, GatewayURL string
 	Runtimes              map[string]lodgev1.RuntimeImages

@@ -1,6 +1,7 @@
 package executor
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"net/http"
@@ -55,7 +56,10 @@ func (e *executor) addFunctions(ctx context.Context) error {
 	keys := fleet.Keys{Key: e.signingKey}
 	f := &functions{
 		executor: e,
-		resolver: &revision.Resolver{API: e.api, Core: core.RESTClient(), Key: e.signingKey, StorageKey: e.key, StorageURL: e.StorageURL, Runtimes: e.Runtimes},
+		resolver: &revision.Resolver{
+			API: e.api, Core: core.RESTClient(), Key: e.signingKey, StorageKey: e.key, StorageURL: e.StorageURL,
+			InternalURL: cmp.Or(e.InternalURL, "http://router-internal."+e.Namespace+":8889"), Runtimes: e.Runtimes,
+		},
 		deployments: &deployment.Writer{
 			API:  e.api,
 			Keys: keys,

@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"os"
 	"strings"
 	"time"
@@ -92,21 +93,44 @@ func codeName(order fetcherapi.Order) string {
 func (p *pod) specialize(ctx context.Context, order fetcherapi.Order) (socketID, error) {
 	path, contentType, body := "/specialize", "text/plain", []byte(nil)
 	if order.EnvVersion >= 2 {
-		path, contentType = "/v2/specialize", "application/json"
-		// The metadata was valid JSON in the order, so this cannot fail.
-		body, _ = json.Marshal(map[string]any{
-			"filepath":         fetcherapi.DirCode + "/" + codeV2, // as the runtime sees it, whose root is its own
-			"functionName":     order.Entrypoint,
-			"url":              "",
-			"FunctionMetadata": order.Metadata,
-			"envVersion":       order.EnvVersion,
-		})
+		path, contentType, body = "/v2/specialize", "application/json", loadRequest(order)
 	}
-	listener, err := p.runtime.post(ctx, path, contentType, body)
-	if err == nil && p.runtime.restartable {
+	listener, shape, err := p.runtime.post(ctx, path, contentType, body)
+	switch {
+	case err != nil:
+		return listener, err
+	case shape == "" && order.NeedsNative():
+		return listener, lasting(reasonLoadFailed,
+			"the runtime has ignored the function's variables or command: the install lists its image as one of Lodge's own, but it did not answer with %s", fetcherapi.HeaderShape)
+	case shape == fetcherapi.ShapeApp && order.AppSlots > 0:
+		p.widen(order.AppSlots)
+	}
+	if p.runtime.restartable {
 		p.mark(order, listener)
 	}
-	return listener, err
+	return listener, nil
+}
+
+// loadRequest is the body of /v2/specialize.
+func loadRequest(order fetcherapi.Order) []byte {
+	request := map[string]any{
+		"filepath":         fetcherapi.DirCode + "/" + codeV2, // as the runtime sees it, whose root is its own
+		"functionName":     order.Entrypoint,
+		"url":              "",
+		"FunctionMetadata": order.Metadata,
+		"envVersion":       order.EnvVersion,
+	}
+	variables := map[string]string{}
+	maps.Copy(variables, order.Variables)
+	maps.Copy(variables, order.Facts)
+	if len(variables) > 0 {
+		request["variables"] = variables
+	}
+	if order.Command != "" {
+		request["command"] = order.Command
+	}
+	body, _ := json.Marshal(request) // the metadata was valid JSON in the order
+	return body
 }
 
 func marker(order fetcherapi.Order, listener socketID) string {

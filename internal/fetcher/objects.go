@@ -23,20 +23,28 @@ func (c Config) placeObjects(ctx context.Context, order fetcherapi.Order) error 
 		return err
 	}
 	defer api.close()
-	for _, name := range order.Secrets {
-		if err := c.placeSecret(ctx, api, name); err != nil {
+	for i, name := range order.Secrets {
+		if err := c.placeSecret(ctx, api, name, c.folder(name, order.SecretFolders, i)); err != nil {
 			return err
 		}
 	}
-	for _, name := range order.ConfigMaps {
-		if err := c.placeConfigMap(ctx, api, name); err != nil {
+	for i, name := range order.ConfigMaps {
+		if err := c.placeConfigMap(ctx, api, name, c.folder(name, order.ConfigMapFolders, i)); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (c Config) placeSecret(ctx context.Context, api *apiClient, name string) error {
+// folder returns where the keys of an order's i-th Secret or ConfigMap go.
+func (c Config) folder(name string, chosen []string, i int) string {
+	if i < len(chosen) {
+		return chosen[i]
+	}
+	return path.Join(c.Namespace, name)
+}
+
+func (c Config) placeSecret(ctx context.Context, api *apiClient, name, folder string) error {
 	var secret struct {
 		Type string
 		Data map[string][]byte
@@ -49,10 +57,10 @@ func (c Config) placeSecret(ctx context.Context, api *apiClient, name string) er
 	case secret.Type == typeAccountToken:
 		return lasting(reasonLoadFailed, "Secret %q has the type %s, and function code may not hold a service-account token", name, secret.Type)
 	}
-	return c.writeKeys(fetcherapi.DirSecrets, name, secret.Data)
+	return c.writeKeys(fetcherapi.DirSecrets, folder, secret.Data)
 }
 
-func (c Config) placeConfigMap(ctx context.Context, api *apiClient, name string) error {
+func (c Config) placeConfigMap(ctx context.Context, api *apiClient, name, folder string) error {
 	configMap := struct {
 		Data       map[string]string
 		BinaryData map[string][]byte
@@ -66,18 +74,17 @@ func (c Config) placeConfigMap(ctx context.Context, api *apiClient, name string)
 	for key, value := range configMap.Data {
 		configMap.BinaryData[key] = []byte(value)
 	}
-	return c.writeKeys(fetcherapi.DirConfigs, name, configMap.BinaryData)
+	return c.writeKeys(fetcherapi.DirConfigs, folder, configMap.BinaryData)
 }
 
-// writeKeys makes <mount>/<namespace>/<name>/<key>.
-func (c Config) writeKeys(mount, name string, data map[string][]byte) error {
+// writeKeys makes <mount>/<folder>/<key>.
+func (c Config) writeKeys(mount, folder string, data map[string][]byte) error {
 	volume, err := c.volume(mount)
 	if err != nil {
 		return err
 	}
 	defer volume.Close()
-	folder := path.Join(c.Namespace, name)
-	if err := errors.Join(ensureFolder(volume, c.Namespace), volume.RemoveAll(folder), archive.Mkdir(volume, folder)); err != nil {
+	if err := errors.Join(ensureFolder(volume, path.Dir(folder)), volume.RemoveAll(folder), archive.Mkdir(volume, folder)); err != nil {
 		return err
 	}
 	for key, value := range data {
@@ -89,6 +96,11 @@ func (c Config) writeKeys(mount, name string, data map[string][]byte) error {
 }
 
 func ensureFolder(volume *os.Root, name string) error {
+	if parent := path.Dir(name); parent == name {
+		return nil
+	} else if err := ensureFolder(volume, parent); err != nil {
+		return err
+	}
 	if err := archive.Mkdir(volume, name); !errors.Is(err, fs.ErrExist) {
 		return err
 	}

@@ -25,6 +25,7 @@ type pod struct {
 	Config
 
 	runtime runtime
+	key     fetcherapi.Key
 	// orders gets the one order that is accepted.
 	orders chan fetcherapi.Order
 	// settled is closed when that order's first load has ended.
@@ -39,14 +40,15 @@ type pod struct {
 	listener socketID
 }
 
-func newPod(config Config) *pod {
+func newPod(config Config, key fetcherapi.Key) *pod {
 	return &pod{
 		Config:    config,
 		runtime:   runtime{port: config.RuntimePort, restartable: config.Kind == fetcherapi.KindDeployment},
+		key:       key,
 		orders:    make(chan fetcherapi.Order, 1),
 		settled:   make(chan struct{}),
 		restarted: make(chan struct{}, 1),
-		current:   fetcherapi.Status{State: fetcherapi.Empty},
+		current:   fetcherapi.Status{State: fetcherapi.Empty, Key: key.Public()},
 	}
 }
 
@@ -55,7 +57,7 @@ func (p *pod) accept(order fetcherapi.Order) bool {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.current.State == fetcherapi.Empty && !p.draining {
-		p.current = fetcherapi.Status{State: fetcherapi.Loading, Assignment: order.Assignment}
+		p.current.State, p.current.Assignment = fetcherapi.Loading, order.Assignment
 		p.orders <- order
 	}
 	return p.current.State != fetcherapi.Empty
@@ -102,6 +104,13 @@ func (p *pod) settle(listener socketID, err error, started time.Time) {
 		p.Log.Info("Loaded", "function", p.current.Assignment.Function, "took", time.Since(started))
 	}
 	p.listener = listener
+}
+
+// widen gives an app its slots. They are in the status, where every executor finds them.
+func (p *pod) widen(slots int) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.current.Assignment.Slots = slots
 }
 
 // awaitRestart reports false if ctx ends first.

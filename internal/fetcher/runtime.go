@@ -10,6 +10,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"lodge.dev/lodge/internal/protocol/fetcherapi"
 )
 
 const (
@@ -57,21 +59,21 @@ func (r runtime) await(ctx context.Context) bool {
 
 // post sends one request, and never a second: the first may have run the tenant's
 // code. Where the runtime may restart, it returns the socket that took it.
-func (r runtime) post(ctx context.Context, path, contentType string, body []byte) (socketID, error) {
+func (r runtime) post(ctx context.Context, path, contentType string, body []byte) (listener socketID, shape string, err error) {
 	req, err := http.NewRequestWithContext(ctx, http.MethodPost, "http://"+r.address()+path, bytes.NewReader(body))
 	if err != nil {
-		return noSocket, err
+		return noSocket, "", err
 	}
 	req.Header.Set("Content-Type", contentType)
 	req.Close = true
 
 	conn := r.dial(ctx)
 	if conn == nil {
-		return noSocket, lasting(reasonLoadFailed, "the runtime does not listen on port %d: %v", r.port, context.Cause(ctx))
+		return noSocket, "", lasting(reasonLoadFailed, "the runtime does not listen on port %d: %v", r.port, context.Cause(ctx))
 	}
 	defer conn.Close()
 	defer context.AfterFunc(ctx, func() { conn.Close() })()
-	listener := noSocket
+	listener = noSocket
 	if r.restartable {
 		listener = r.listener()
 	}
@@ -81,16 +83,16 @@ func (r runtime) post(ctx context.Context, path, contentType string, body []byte
 	resp, err := http.ReadResponse(bufio.NewReader(io.LimitReader(conn, maxAnswerBytes)), req)
 	switch {
 	case err != nil && ctx.Err() != nil:
-		return listener, lasting(reasonLoadFailed, "the runtime is still loading the code: %v", context.Cause(ctx))
+		return listener, "", lasting(reasonLoadFailed, "the runtime is still loading the code: %v", context.Cause(ctx))
 	case err != nil:
-		return listener, lasting(reasonLoadFailed, "the runtime gave no answer while loading the code, and may have crashed; its log may say why")
+		return listener, "", lasting(reasonLoadFailed, "the runtime gave no answer while loading the code, and may have crashed; its log may say why")
 	}
 	defer resp.Body.Close()
 	if resp.StatusCode < http.StatusMultipleChoices {
-		return listener, nil
+		return listener, resp.Header.Get(fetcherapi.HeaderShape), nil
 	}
 	text, _ := io.ReadAll(resp.Body) // whatever arrived is worth showing
-	return listener, lasting(reasonLoadFailed, "the runtime answered %d: %s", resp.StatusCode, abridge(strings.TrimSpace(string(text)), maxErrorBytes))
+	return listener, "", lasting(reasonLoadFailed, "the runtime answered %d: %s", resp.StatusCode, abridge(strings.TrimSpace(string(text)), maxErrorBytes))
 }
 
 // abridge drops the middle of a long text, since languages differ on which end of a trace has the cause.

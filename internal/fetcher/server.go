@@ -43,7 +43,11 @@ func Serve(ctx context.Context, config Config, listener net.Listener) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 
-	pod := newPod(config)
+	key, err := fetcherapi.NewKey()
+	if err != nil {
+		return fmt.Errorf("make the pod's key: %w", err)
+	}
+	pod := newPod(config, key)
 	server := &http.Server{
 		Handler:           pod.routes(),
 		ReadHeaderTimeout: headerTimeout,
@@ -122,6 +126,9 @@ func (p *pod) serveLoad(r *http.Request) (fetcherapi.Status, error) {
 	}
 	if order.PodUID != p.UID {
 		return fetcherapi.Status{}, errors.New("the order is for another pod")
+	}
+	if err := p.key.Open(&order); err != nil {
+		return fetcherapi.Status{}, err
 	}
 	if p.accept(order) {
 		select {

@@ -14,6 +14,7 @@ type Reference struct {
 	// files below /secrets or /configs, in place of <namespace>/<name>.
 	// +optional
 	// +kubebuilder:validation:MaxLength=253
+	// +kubebuilder:validation:XValidation:rule=`!self.matches(r"^/|\\|(^|/)[.][.](/|$)")`,message="mountPath must be a relative path without .. or a backslash, such as db"
 	MountPath string `json:"mountPath,omitempty"`
 }
 

@@ -118,4 +118,8 @@ type EnvironmentStatus struct {
 	// Spares is how many pods wait for a function.
 	// +optional
 	Spares int32 `json:"spares"`
+	// FirstValues is a keyed digest of the Secrets and ConfigMaps that the runtime's variables
+	// come from, as Lodge first saw them. Pods are replaced whenever those change.
+	// +optional
+	FirstValues string `json:"firstValues,omitempty"`
 }

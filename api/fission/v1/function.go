@@ -46,22 +46,25 @@ type FunctionList struct {
 // +kubebuilder:validation:XValidation:rule=`self.?InvokeStrategy.?ExecutionStrategy.?ExecutorType.orValue("") != "container" || has(self.podspec)`,message="podspec is required when ExecutorType is container",fieldPath=".podspec"
 // +kubebuilder:validation:XValidation:rule=`self.?InvokeStrategy.?ExecutionStrategy.?ExecutorType.orValue("") == "container" || self.?environment.name.orValue("") != ""`,message="environment.name is required unless ExecutorType is container",fieldPath=".environment"
 // +kubebuilder:validation:XValidation:rule=`self.?InvokeStrategy.?ExecutionStrategy.?ExecutorType.orValue("") == "container" || (has(self.__package__) && self.__package__.?packageref.?name.orValue("") != "")`,message="package.packageref.name is required unless ExecutorType is container",fieldPath=".package"
+// +kubebuilder:validation:XValidation:rule=`self.?InvokeStrategy.?ExecutionStrategy.?ExecutorType.orValue("") != "container" || size(self.?envFrom.orValue([])) == 0 || size(self.?secrets.orValue([])) + size(self.?configmaps.orValue([])) == 0`,message="a container function cannot have both envFrom and secrets or configmaps",fieldPath=".envFrom"
+// +kubebuilder:validation:XValidation:rule=`self.?InvokeStrategy.?ExecutionStrategy.?ExecutorType.orValue("") == "container" || !has(self.env) || self.env.all(v, v.name != "PORT")`,message="PORT is set by the runtime",fieldPath=".env"
 type FunctionSpec struct {
 	// +optional
+	// +kubebuilder:validation:XValidation:rule=`self.?mountPath.orValue("") == ""`,message="mountPath is only for a Function's secrets and configmaps"
 	Environment Reference `json:"environment"`
 	// +optional
 	Package FunctionPackage `json:"package"`
-	// Secrets become files under /secrets, or envFrom in a container function.
+	// Secrets become files under /secrets, and also envFrom in a container function.
 	// +optional
 	// +nullable
 	// +kubebuilder:validation:MaxItems=64
 	Secrets []Reference `json:"secrets,omitempty"`
-	// ConfigMaps become files under /configs, or envFrom in a container function.
+	// ConfigMaps become files under /configs, and also envFrom in a container function.
 	// +optional
 	// +nullable
 	// +kubebuilder:validation:MaxItems=64
 	ConfigMaps []Reference `json:"configmaps,omitempty"`
-	// Resources override the Environment's for newdeploy and container functions.
+	// Resources override the Environment's. A poolmgr function needs the annotation lodge.dev/own-pod for that.
 	// +optional
 	Resources corev1.ResourceRequirements `json:"resources,omitzero"`
 	// +optional
@@ -94,15 +97,22 @@ type FunctionSpec struct {
 	// +kubebuilder:validation:Minimum=0
 	RetainPods int `json:"retainPods,omitempty"`
 	// PodSpec is the pod of a container function: one container with one port.
+	// With the annotation lodge.dev/own-pod, it is an overlay on the pod of a poolmgr function.
 	// +optional
 	PodSpec *corev1.PodSpec `json:"podspec,omitempty"`
 	// Env sets variables, from a value or from one key of a Secret or ConfigMap.
 	// +optional
 	// +kubebuilder:validation:MaxItems=256
+	// +listType=map
+	// +listMapKey=name
+	// +kubebuilder:validation:items:XValidation:rule=`!self.name.startsWith("FISSION_") && !self.name.startsWith("LODGE_") && !(self.name in ["RESOURCE_VERSION_COUNT", "LD_PRELOAD", "NODE_OPTIONS", "PYTHONPATH", "HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY", "http_proxy", "https_proxy", "no_proxy"])`,message="the name is reserved: FISSION_*, LODGE_*, RESOURCE_VERSION_COUNT, LD_PRELOAD, NODE_OPTIONS, PYTHONPATH and the proxy variables cannot be set"
+	// +kubebuilder:validation:items:XValidation:rule=`!has(self.valueFrom) || self.?value.orValue("") == ""`,message="value and valueFrom cannot both be set"
+	// +kubebuilder:validation:items:XValidation:rule=`!has(self.valueFrom) || (has(self.valueFrom.secretKeyRef) != has(self.valueFrom.configMapKeyRef) && !has(self.valueFrom.fieldRef) && !has(self.valueFrom.resourceFieldRef) && !has(self.valueFrom.fileKeyRef))`,message="valueFrom needs one of secretKeyRef and configMapKeyRef, and nothing else"
 	Env []corev1.EnvVar `json:"env,omitempty"`
 	// EnvFrom sets a variable for each key of a Secret or ConfigMap. Env wins over it, and a later source over an earlier.
 	// +optional
 	// +kubebuilder:validation:MaxItems=64
+	// +kubebuilder:validation:items:XValidation:rule=`has(self.secretRef) != has(self.configMapRef)`,message="one of secretRef and configMapRef is required"
 	EnvFrom []corev1.EnvFromSource `json:"envFrom,omitempty"`
 	// Streaming, even when empty, bounds a call by its silence and not by FunctionTimeout.
 	// +optional

@@ -45,6 +45,7 @@ const MaxLiteralBytes = 256 << 10
 // PackageSpec says where a Package's code is.
 type PackageSpec struct {
 	// Environment supplies the builder.
+	// +kubebuilder:validation:XValidation:rule=`self.?mountPath.orValue("") == ""`,message="mountPath is only for a Function's secrets and configmaps"
 	Environment Reference `json:"environment"`
 	// Source is built with the Environment's builder.
 	// +optional

@@ -7,6 +7,12 @@ const ConditionLoaded = "Loaded"
 // ConditionScalable is on a Function, and false, while it serves but cannot get all the pods that it needs.
 const ConditionScalable = "Scalable"
 
+// ConditionApplied is on a Function, and false, while a part of its spec has no effect.
+const ConditionApplied = "Applied"
+
+// ReasonFieldIgnored: the Function runs, but without its resources, its podspec or some keys of its envFrom.
+const ReasonFieldIgnored = "FieldIgnored"
+
 // Reasons of Functions and Environments that are well.
 const (
 	// ReasonAvailable: nothing is known to keep the Environment's pods from starting.
@@ -29,6 +35,8 @@ const (
 	ReasonSecretNotFound = "SecretNotFound"
 	// ReasonConfigMapNotFound: a ConfigMap that the Function names does not exist.
 	ReasonConfigMapNotFound = "ConfigMapNotFound"
+	// ReasonInvalidConfiguration: a variable, a mountPath or the command cannot be given to the Function.
+	ReasonInvalidConfiguration = "InvalidConfiguration"
 	// ReasonDownloadFailed: the archive's URL could not be fetched.
 	ReasonDownloadFailed = "DownloadFailed"
 	// ReasonChecksumMismatch: the downloaded archive is not the one that the checksum names.

@@ -9730,6 +9730,11 @@ spec:
                 x-kubernetes-list-map-keys:
                 - type
                 x-kubernetes-list-type: map
+              firstValues:
+                description: |-
+                  FirstValues is a keyed digest of the Secrets and ConfigMaps that the runtime's variables
+                  come from, as Lodge first saw them. Pods are replaced whenever those change.
+                type: string
               observedGeneration:
                 description: ObservedGeneration is the generation that this status
                   describes.

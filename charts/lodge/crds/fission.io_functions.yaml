@@ -470,8 +470,8 @@ spec:
                 minimum: 0
                 type: integer
               configmaps:
-                description: ConfigMaps become files under /configs, or envFrom in
-                  a container function.
+                description: ConfigMaps become files under /configs, and also envFrom
+                  in a container function.
                 items:
                   description: |-
                     Reference names another object. Lodge follows it only within the referring
@@ -483,6 +483,10 @@ spec:
                         files below /secrets or /configs, in place of <namespace>/<name>.
                       maxLength: 253
                       type: string
+                      x-kubernetes-validations:
+                      - message: mountPath must be a relative path without .. or a
+                          backslash, such as db
+                        rule: '!self.matches(r"^/|\\|(^|/)[.][.](/|$)")'
                     name:
                       maxLength: 63
                       type: string
@@ -580,8 +584,26 @@ spec:
                   required:
                   - name
                   type: object
+                  x-kubernetes-validations:
+                  - message: 'the name is reserved: FISSION_*, LODGE_*, RESOURCE_VERSION_COUNT,
+                      LD_PRELOAD, NODE_OPTIONS, PYTHONPATH and the proxy variables
+                      cannot be set'
+                    rule: '!self.name.startsWith("FISSION_") && !self.name.startsWith("LODGE_")
+                      && !(self.name in ["RESOURCE_VERSION_COUNT", "LD_PRELOAD", "NODE_OPTIONS",
+                      "PYTHONPATH", "HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY", "http_proxy",
+                      "https_proxy", "no_proxy"])'
+                  - message: value and valueFrom cannot both be set
+                    rule: '!has(self.valueFrom) || self.?value.orValue("") == ""'
+                  - message: valueFrom needs one of secretKeyRef and configMapKeyRef,
+                      and nothing else
+                    rule: '!has(self.valueFrom) || (has(self.valueFrom.secretKeyRef)
+                      != has(self.valueFrom.configMapKeyRef) && !has(self.valueFrom.fieldRef)
+                      && !has(self.valueFrom.resourceFieldRef) && !has(self.valueFrom.fileKeyRef))'
                 maxItems: 256
                 type: array
+                x-kubernetes-list-map-keys:
+                - name
+                x-kubernetes-list-type: map
               envFrom:
                 description: EnvFrom sets a variable for each key of a Secret or ConfigMap.
                   Env wins over it, and a later source over an earlier.
@@ -608,6 +630,9 @@ spec:
                       type: object
                       x-kubernetes-map-type: atomic
                   type: object
+                  x-kubernetes-validations:
+                  - message: one of secretRef and configMapRef is required
+                    rule: has(self.secretRef) != has(self.configMapRef)
                 maxItems: 64
                 type: array
               environment:
@@ -621,6 +646,10 @@ spec:
                       files below /secrets or /configs, in place of <namespace>/<name>.
                     maxLength: 253
                     type: string
+                    x-kubernetes-validations:
+                    - message: mountPath must be a relative path without .. or a backslash,
+                        such as db
+                      rule: '!self.matches(r"^/|\\|(^|/)[.][.](/|$)")'
                   name:
                     maxLength: 63
                     type: string
@@ -630,6 +659,9 @@ spec:
                 required:
                 - name
                 type: object
+                x-kubernetes-validations:
+                - message: mountPath is only for a Function's secrets and configmaps
+                  rule: self.?mountPath.orValue("") == ""
               functionTimeout:
                 description: FunctionTimeout limits, in seconds, the wait for a pod
                   and then the call. 0 means 60.
@@ -671,8 +703,9 @@ spec:
                     type: object
                 type: object
               podspec:
-                description: 'PodSpec is the pod of a container function: one container
-                  with one port.'
+                description: |-
+                  PodSpec is the pod of a container function: one container with one port.
+                  With the annotation lodge.dev/own-pod, it is an overlay on the pod of a poolmgr function.
                 properties:
                   activeDeadlineSeconds:
                     format: int64
@@ -4659,8 +4692,8 @@ spec:
                 minimum: 0
                 type: integer
               resources:
-                description: Resources override the Environment's for newdeploy and
-                  container functions.
+                description: Resources override the Environment's. A poolmgr function
+                  needs the annotation lodge.dev/own-pod for that.
                 properties:
                   claims:
                     description: |-
@@ -4726,8 +4759,8 @@ spec:
                 minimum: 0
                 type: integer
               secrets:
-                description: Secrets become files under /secrets, or envFrom in a
-                  container function.
+                description: Secrets become files under /secrets, and also envFrom
+                  in a container function.
                 items:
                   description: |-
                     Reference names another object. Lodge follows it only within the referring
@@ -4739,6 +4772,10 @@ spec:
                         files below /secrets or /configs, in place of <namespace>/<name>.
                       maxLength: 253
                       type: string
+                      x-kubernetes-validations:
+                      - message: mountPath must be a relative path without .. or a
+                          backslash, such as db
+                        rule: '!self.matches(r"^/|\\|(^|/)[.][.](/|$)")'
                     name:
                       maxLength: 63
                       type: string
@@ -4811,6 +4848,16 @@ spec:
               rule: self.?InvokeStrategy.?ExecutionStrategy.?ExecutorType.orValue("")
                 == "container" || (has(self.__package__) && self.__package__.?packageref.?name.orValue("")
                 != "")
+            - fieldPath: .envFrom
+              message: a container function cannot have both envFrom and secrets or
+                configmaps
+              rule: self.?InvokeStrategy.?ExecutionStrategy.?ExecutorType.orValue("")
+                != "container" || size(self.?envFrom.orValue([])) == 0 || size(self.?secrets.orValue([]))
+                + size(self.?configmaps.orValue([])) == 0
+            - fieldPath: .env
+              message: PORT is set by the runtime
+              rule: self.?InvokeStrategy.?ExecutionStrategy.?ExecutorType.orValue("")
+                == "container" || !has(self.env) || self.env.all(v, v.name != "PORT")
           status:
             description: FunctionStatus reports on a Function's code and pods.
             properties:

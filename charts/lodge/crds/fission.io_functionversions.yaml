@@ -489,6 +489,10 @@ spec:
                         mountPath:
                           maxLength: 253
                           type: string
+                          x-kubernetes-validations:
+                          - message: mountPath must be a relative path without ..
+                              or a backslash, such as db
+                            rule: '!self.matches(r"^/|\\|(^|/)[.][.](/|$)")'
                         name:
                           maxLength: 63
                           type: string
@@ -584,8 +588,27 @@ spec:
                       required:
                       - name
                       type: object
+                      x-kubernetes-validations:
+                      - message: 'the name is reserved: FISSION_*, LODGE_*, RESOURCE_VERSION_COUNT,
+                          LD_PRELOAD, NODE_OPTIONS, PYTHONPATH and the proxy variables
+                          cannot be set'
+                        rule: '!self.name.startsWith("FISSION_") && !self.name.startsWith("LODGE_")
+                          && !(self.name in ["RESOURCE_VERSION_COUNT", "LD_PRELOAD",
+                          "NODE_OPTIONS", "PYTHONPATH", "HTTP_PROXY", "HTTPS_PROXY",
+                          "NO_PROXY", "http_proxy", "https_proxy", "no_proxy"])'
+                      - message: value and valueFrom cannot both be set
+                        rule: '!has(self.valueFrom) || self.?value.orValue("") ==
+                          ""'
+                      - message: valueFrom needs one of secretKeyRef and configMapKeyRef,
+                          and nothing else
+                        rule: '!has(self.valueFrom) || (has(self.valueFrom.secretKeyRef)
+                          != has(self.valueFrom.configMapKeyRef) && !has(self.valueFrom.fieldRef)
+                          && !has(self.valueFrom.resourceFieldRef) && !has(self.valueFrom.fileKeyRef))'
                     maxItems: 256
                     type: array
+                    x-kubernetes-list-map-keys:
+                    - name
+                    x-kubernetes-list-type: map
                   envFrom:
                     items:
                       properties:
@@ -610,6 +633,9 @@ spec:
                           type: object
                           x-kubernetes-map-type: atomic
                       type: object
+                      x-kubernetes-validations:
+                      - message: one of secretRef and configMapRef is required
+                        rule: has(self.secretRef) != has(self.configMapRef)
                     maxItems: 64
                     type: array
                   environment:
@@ -617,6 +643,10 @@ spec:
                       mountPath:
                         maxLength: 253
                         type: string
+                        x-kubernetes-validations:
+                        - message: mountPath must be a relative path without .. or
+                            a backslash, such as db
+                          rule: '!self.matches(r"^/|\\|(^|/)[.][.](/|$)")'
                       name:
                         maxLength: 63
                         type: string
@@ -626,6 +656,9 @@ spec:
                     required:
                     - name
                     type: object
+                    x-kubernetes-validations:
+                    - message: mountPath is only for a Function's secrets and configmaps
+                      rule: self.?mountPath.orValue("") == ""
                   functionTimeout:
                     maximum: 2147483647
                     minimum: 0
@@ -4681,6 +4714,10 @@ spec:
                         mountPath:
                           maxLength: 253
                           type: string
+                          x-kubernetes-validations:
+                          - message: mountPath must be a relative path without ..
+                              or a backslash, such as db
+                            rule: '!self.matches(r"^/|\\|(^|/)[.][.](/|$)")'
                         name:
                           maxLength: 63
                           type: string
@@ -4741,6 +4778,17 @@ spec:
                   rule: self.?InvokeStrategy.?ExecutionStrategy.?ExecutorType.orValue("")
                     == "container" || (has(self.__package__) && self.__package__.?packageref.?name.orValue("")
                     != "")
+                - fieldPath: .envFrom
+                  message: a container function cannot have both envFrom and secrets
+                    or configmaps
+                  rule: self.?InvokeStrategy.?ExecutionStrategy.?ExecutorType.orValue("")
+                    != "container" || size(self.?envFrom.orValue([])) == 0 || size(self.?secrets.orValue([]))
+                    + size(self.?configmaps.orValue([])) == 0
+                - fieldPath: .env
+                  message: PORT is set by the runtime
+                  rule: self.?InvokeStrategy.?ExecutionStrategy.?ExecutorType.orValue("")
+                    == "container" || !has(self.env) || self.env.all(v, v.name !=
+                    "PORT")
             required:
             - functionGeneration
             - functionName

@@ -117,6 +117,10 @@ spec:
                       files below /secrets or /configs, in place of <namespace>/<name>.
                     maxLength: 253
                     type: string
+                    x-kubernetes-validations:
+                    - message: mountPath must be a relative path without .. or a backslash,
+                        such as db
+                      rule: '!self.matches(r"^/|\\|(^|/)[.][.](/|$)")'
                   name:
                     maxLength: 63
                     type: string
@@ -126,6 +130,9 @@ spec:
                 required:
                 - name
                 type: object
+                x-kubernetes-validations:
+                - message: mountPath is only for a Function's secrets and configmaps
+                  rule: self.?mountPath.orValue("") == ""
               source:
                 description: Source is built with the Environment's builder.
                 properties:

@@ -82,6 +82,7 @@ func (s *site) judgeProgress(about subject, fn *fissionv1.Function, check Check)
 	ready, scalable := status.Ready(fn), meta.FindStatusCondition(fn.Status.Conditions, lodgev1.ConditionScalable)
 	// The first pod needs no autoscaler.
 	getsNoPod := scalable != nil && scalable.Status == metav1.ConditionFalse && scalable.Reason != lodgev1.ReasonAutoscalerRefused
+	applied := meta.FindStatusCondition(fn.Status.Conditions, lodgev1.ConditionApplied)
 	unreported, updating := s.now.Sub(lastEdit(fn)), s.now.Sub(ready.LastTransitionTime.Time)
 
 	switch incident := fn.Status.LastIncident; {
@@ -98,6 +99,8 @@ func (s *site) judgeProgress(about subject, fn *fissionv1.Function, check Check)
 	case check.Verdict == OK && incident != nil && s.now.Sub(incident.Time.Time) < incidentShown:
 		return s.check(about, Warning, incident.Reason, "it is ready again, but pod %s went wrong %s ago: %s",
 			incident.Pod, duration.HumanDuration(max(s.now.Sub(incident.Time.Time), 0)), incident.Message)
+	case check.Verdict == OK && applied != nil && applied.Status == metav1.ConditionFalse:
+		return s.check(about, Warning, applied.Reason, "%s", applied.Message)
 	}
 	return check
 }

@@ -130,7 +130,7 @@ func (s *site) inspectTarget(ref fissionv1.FunctionReference) *problem.Problem {
 
 // lacksConfig asks for metadata alone, so no secret value reaches this machine.
 func (s *site) lacksConfig(ctx context.Context, fn *fissionv1.Function) *problem.Problem {
-	for _, config := range references.Configs(fn) {
+	for _, config := range references.Required(fn) {
 		if !config.CanExist() {
 			return config.Missing()
 		}

@@ -57,6 +57,7 @@ func (w *Writer) apply(ctx context.Context, current *appsv1.Deployment, rev *rev
 	if err != nil {
 		return err
 	}
+	rev.Furnish(&template.Spec)
 	w.Keys.Seal(template, rev.Function.Namespace, rev.Assignment())
 	desired := newDeployment(rev.Function, template, replicas)
 	if current == nil {

@@ -7,6 +7,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/rand"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -39,6 +40,13 @@ func (f *Fleet) PoolPod(env *fissionv1.Environment, template *corev1.PodTemplate
 	podspec.SetToken(&pod.Spec, token)
 	podspec.SetAnnounce(&pod.Spec, f.config.AnnounceURL)
 	return &Launch{object: pod, Pod: Pod{Key: key, Role: lodgev1.RolePool, Environment: env.Name, Template: digest, Target: fetcherapi.Pod{Token: token}}}
+}
+
+// For keeps a spare for one function.
+func (l *Launch) For(function types.UID) *Launch {
+	l.Pod.MadeFor = function
+	metav1.SetMetaDataAnnotation(&l.object.ObjectMeta, annotationMadeFor, string(function))
+	return l
 }
 
 // BuildPod prepares a build's pod, which the fleet only counts.

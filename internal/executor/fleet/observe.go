@@ -7,6 +7,7 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -61,7 +62,7 @@ func (f *Fleet) recognise(key client.ObjectKey, pod *corev1.Pod) *record {
 	case r.Pooled() && seal == f.config.Keys.poolSeal(key):
 		r.Target.Token = f.config.Keys.poolToken(key)
 		r.Environment, r.Template = pod.Labels[fissionv1.LabelEnvironmentName], pod.Annotations[annotationTemplate]
-		r.Adopted = true
+		r.MadeFor, r.Adopted = types.UID(pod.Annotations[annotationMadeFor]), true
 		if assignment.FunctionUID != "" {
 			r.Assignment, r.labelled, r.Served = assignment, true, true
 		}

@@ -20,6 +20,8 @@ const (
 	annotationTemplate = "lodge.dev/template"
 	// annotationRevision is the revision that a pod serves.
 	annotationRevision = "lodge.dev/revision"
+	// annotationMadeFor is [Pod.MadeFor].
+	annotationMadeFor = "lodge.dev/made-for"
 	// annotationSeal shows that an executor made the pod, or its Deployment.
 	annotationSeal = "lodge.dev/seal"
 )
@@ -49,6 +51,8 @@ type Pod struct {
 	Target fetcherapi.Pod
 	// Environment and Template say which pool a pool pod came from.
 	Environment, Template string
+	// MadeFor is the UID of the one function whose pool that is. It is empty for an Environment's.
+	MadeFor types.UID
 	// Terms are those of the plan that the pod was made under.
 	Terms string
 	Size  podspec.Size
@@ -75,6 +79,8 @@ type Pod struct {
 
 	// Adopted pods may have been leased out by an earlier executor.
 	Adopted bool
+	// Outdated spares have a fetcher that takes no [fetcherapi.Order.Extended] order.
+	Outdated bool
 	// Running is true while the kubelet reports every container as running.
 	Running bool
 	// Withheld is true while a readiness probe of the user's own fails.
@@ -92,7 +98,7 @@ type Pod struct {
 // Pooled reports whether the executor owns the pod directly, not through a Deployment.
 func (p *Pod) Pooled() bool { return p.Role == lodgev1.RolePool }
 
-// Unassigned reports whether the pod still belongs to its Environment's pool.
+// Unassigned reports whether the pod still belongs to its pool.
 func (p *Pod) Unassigned() bool { return p.Pooled() && p.Assignment.FunctionUID == "" && !p.Leaving }
 
 // Broken reports whether the pod has a fault that waiting will not mend.

@@ -33,10 +33,11 @@ func (f *Fleet) follow(r *record) {
 	for pause := firstPause; f.life.Err() == nil; {
 		f.mu.Lock()
 		pod, order, limit, began := r.Pod, r.order, r.patience(), time.Now()
+		runtime := r.crash.runtime
 		r.stale = false
 		f.mu.Unlock()
 
-		got := f.ask(pod, order, limit)
+		got := f.findCause(pod, runtime, f.ask(pod, order, limit))
 
 		f.mu.Lock()
 		was, settled := r.Pod, r.over()
@@ -73,9 +74,9 @@ func (f *Fleet) follow(r *record) {
 func (f *Fleet) ask(pod Pod, order *fetcherapi.Order, limit time.Duration) answer {
 	got := f.status(f.life, pod, limit)
 	switch {
-	case got.err != nil:
+	case got.err != nil, got.status.State == fetcherapi.Draining:
 	case order != nil:
-		got = f.deliver(pod, *order)
+		got = f.deliver(pod, got.status, *order)
 	case got.status.State == fetcherapi.Loaded:
 		got.err = refusal(f.life, pod.Target.Runtime)
 	}
@@ -94,7 +95,7 @@ func (f *Fleet) status(ctx context.Context, pod Pod, limit time.Duration) answer
 }
 
 // deliver waits for an order's outcome, which may take minutes, for as long as the pod answers beside it.
-func (f *Fleet) deliver(pod Pod, order fetcherapi.Order) answer {
+func (f *Fleet) deliver(pod Pod, before fetcherapi.Status, order fetcherapi.Order) answer {
 	ctx, cancel := context.WithCancelCause(f.life)
 	defer cancel(nil)
 	go func() {
@@ -104,7 +105,10 @@ func (f *Fleet) deliver(pod Pod, order fetcherapi.Order) answer {
 			}
 		}
 	}()
-	status, err := f.fetchers.Deliver(ctx, pod.Target, order, f.signing)
+	status, err := f.fetchers.Deliver(ctx, pod.Target, before, order, f.signing)
+	if errors.Is(err, fetcherapi.ErrOutdated) {
+		return outdatedFetcher(order)
+	}
 	if err != nil && ctx.Err() != nil {
 		err = context.Cause(ctx)
 	}

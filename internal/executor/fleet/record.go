@@ -112,6 +112,7 @@ func (r *record) learn(got answer, began, now time.Time) (settled bool) {
 	}
 	switch got.status.State {
 	case fetcherapi.Empty:
+		r.Outdated = got.status.Key == ""
 		r.enter(Spare, r.Fault, now)
 	case fetcherapi.Loaded:
 		r.enter(Loaded, r.Fault, now)

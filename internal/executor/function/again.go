@@ -36,7 +36,8 @@ func (s *situation) again(d decision) time.Duration {
 	if s.health.ailment != nil && s.leases.serving > 0 {
 		next.Within(ailingEvery)
 	}
-	if s.fn != nil && revision.HasConfig(s.fn) && s.active(d) {
+	hasConfig := s.fn != nil && revision.HasConfig(s.fn)
+	if polled := hasConfig || s.rev.HasValues(); polled && s.active(d) {
 		next.Within(revision.ConfigInterval)
 	}
 	if s.lacksConfig() {
@@ -100,7 +101,8 @@ func (s *situation) lacksConfig() bool {
 	if fault == nil || s.stopping() || s.version != nil {
 		return false
 	}
-	return fault.Reason == lodgev1.ReasonSecretNotFound || fault.Reason == lodgev1.ReasonConfigMapNotFound
+	badValue := fault.Reason == lodgev1.ReasonInvalidConfiguration && revision.HasConfig(s.fn)
+	return badValue || fault.Reason == lodgev1.ReasonSecretNotFound || fault.Reason == lodgev1.ReasonConfigMapNotFound
 }
 
 // active reports whether the function has or wants a pod, or has calls.

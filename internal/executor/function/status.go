@@ -79,6 +79,11 @@ func (s *situation) status() fissionv1.FunctionStatus {
 	} else {
 		meta.RemoveStatusCondition(&status.Conditions, lodgev1.ConditionScalable)
 	}
+	if s.rev != nil && s.rev.Ignored != "" {
+		set(lodgev1.ConditionApplied, metav1.Condition{Status: metav1.ConditionFalse, Reason: lodgev1.ReasonFieldIgnored, Message: s.rev.Ignored})
+	} else {
+		meta.RemoveStatusCondition(&status.Conditions, lodgev1.ConditionApplied)
+	}
 	return status
 }
 
@@ -158,7 +163,7 @@ func (s *situation) hindrance() *problem.Problem {
 		return cause
 	case unready > 0:
 		return &problem.Problem{Reason: lodgev1.ReasonContainerFailed, Detail: "the pod runs, but fails its readiness probe"}
-	case s.rev.Pooled():
+	case s.rev.Pooled() && !s.rev.OwnPods():
 		return pool.Fault(s.rev.Environment)
 	default:
 		return nil

@@ -6,8 +6,6 @@ import (
 	"slices"
 	"time"
 
-	"sigs.k8s.io/controller-runtime/pkg/client"
-
 	"lodge.dev/lodge/internal/base/code"
 	"lodge.dev/lodge/internal/base/problem"
 	"lodge.dev/lodge/internal/executor/fleet"
@@ -29,16 +27,16 @@ func (p *Pools) Stock(fn lease.Function) supply.Stock {
 
 // Provide loads what spares there are, and has pods started for the rest.
 func (p *Pools) Provide(ctx context.Context, want supply.Want) (supply.Answer, error) {
-	var environment client.ObjectKey
-	if want.Revision != nil {
-		environment = client.ObjectKeyFromObject(want.Revision.Environment)
-		p.called(environment, want.LastCall)
+	key := keyFor(want)
+	if want.Revision != nil && !key.own() {
+		p.called(key, want.LastCall)
 	}
+	fault := p.follow(want)
 	if want.Pods == 0 {
-		p.release(want.Function, client.ObjectKey{})
-		return supply.Answer{}, nil
+		p.release(want.Function, poolKey{})
+		return supply.Answer{Obstacle: fault}, nil
 	}
-	p.release(want.Function, environment)
+	p.release(want.Function, key)
 
 	// An order may cost a read of the Package, so it is made only when a spare is there.
 	var (
@@ -72,8 +70,15 @@ func (p *Pools) claim(want supply.Want, order *fetcherapi.Order) *problem.Proble
 			loaded++
 		}
 	}
-	pl := p.activate(client.ObjectKeyFromObject(want.Revision.Environment), time.Now())
+	pl := p.activate(keyFor(want), time.Now())
 	pl.calledAt = pl.activeAt
+	if pl.key.own() && pl.own == nil {
+		pl.own = &ownPods{function: want.Function, revision: want.Revision}
+	}
+	if want.Revision.Extended() && !pl.extended {
+		pl.extended = true
+		p.loop.Add(pl.key)
+	}
 	before, unmet := pl.claims[want.Function], want.Pods-loaded
 	if unmet == 0 {
 		delete(pl.claims, want.Function)
@@ -89,14 +94,14 @@ func (p *Pools) claim(want supply.Want, order *fetcherapi.Order) *problem.Proble
 		p.loop.Add(pl.key)
 	}
 	// With pods loading, the rest is judged again when those have loaded.
-	if loaded > 0 || pl.template != want.Revision.Template {
+	if loaded > 0 || pl.template != templateFor(want.Revision) {
 		return nil
 	}
 	return pl.obstacle
 }
 
-// release withdraws a function's claims on every Environment but one.
-func (p *Pools) release(fn lease.Function, except client.ObjectKey) {
+// release withdraws a function's claims on every pool but one.
+func (p *Pools) release(fn lease.Function, except poolKey) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	for _, pl := range p.active[fn.Namespace] {
@@ -113,28 +118,32 @@ func (p *Pools) hasSpare(want supply.Want) bool {
 
 // fits reports whether a pod is a ready spare for the revision.
 func fits(pod fleet.Pod, want supply.Want) bool {
-	return pod.Unassigned() && pod.Phase == fleet.Spare && !pod.Broken() &&
-		pod.Environment == want.Revision.Environment.Name && pod.Template == want.Revision.Template
+	ready := keyFor(want).holds(pod) && pod.Phase == fleet.Spare && !pod.Broken() && pod.Template == templateFor(want.Revision)
+	unable := ready && superseded(pod) && want.Revision.Extended()
+	return ready && !unable
 }
 
+// superseded reports whether a spare has an earlier release's fetcher, where a new one would not.
+func superseded(pod fleet.Pod) bool { return pod.Adopted && pod.Outdated }
+
 // called keeps an Environment active for a call that a warm pod took.
-func (p *Pools) called(environment client.ObjectKey, at time.Time) {
+func (p *Pools) called(environment poolKey, at time.Time) {
 	if time.Since(at) >= p.Idle {
 		return
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.active[environment.Namespace][environment.Name] == nil {
+	if p.active[environment.Namespace][environment] == nil {
 		p.loop.Add(environment)
 	}
 	pl := p.activate(environment, at)
 	pl.calledAt = later(pl.calledAt, at)
 }
 
-// Promised reports whether pod is a spare of an Environment for which some function waits.
+// Promised reports whether pod is a spare of a pool for which some function waits.
 func (p *Pools) Promised(pod fleet.Pod) bool {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	pl := p.active[pod.Key.Namespace][pod.Environment]
+	pl := p.active[pod.Key.Namespace][homeOf(pod)]
 	return pod.Unassigned() && pl != nil && len(pl.claims) > 0
 }

@@ -4,6 +4,8 @@
 // changes or is called. The pool holds its share of spares, plus one pod for
 // each that a function has claimed. Claims are counts, not particular pods, so
 // whichever pod is ready first serves whoever waits.
+//
+// A function that cannot use the Environment's spares has a pool of its own, which holds only what it claims.
 package pool
 
 import (
@@ -12,8 +14,6 @@ import (
 	"log/slog"
 	"sync"
 	"time"
-
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	fissionv1 "lodge.dev/lodge/api/fission/v1"
 	lodgev1 "lodge.dev/lodge/api/lodge/v1"
@@ -55,20 +55,24 @@ type Config struct {
 // Pools is safe for concurrent use.
 type Pools struct {
 	Config
-	loop *kube.Loop[client.ObjectKey]
+	loop *kube.Loop[poolKey]
 
 	// mu is taken before the capacity's lock and the fleet's, and never held over a request.
 	mu sync.Mutex
-	// active is by namespace, then by Environment.
-	active map[string]map[string]*pool
+	// active is by namespace, then by key.
+	active map[string]map[poolKey]*pool
 	// holders are the pools that have a share, and allotted is the sum of those.
-	holders  map[client.ObjectKey]*pool
+	holders  map[poolKey]*pool
 	allotted int
 }
 
-// pool is an active Environment.
+// pool is that of an active Environment, or of one function.
 type pool struct {
-	key client.ObjectKey
+	key poolKey
+	// own is set in a function's pool, until the function has no more use for it.
+	own *ownPods
+	// extended is true once a function has claimed pods that an outdated fetcher cannot load.
+	extended bool
 	// activeAt is the last change or call; calledAt and claimedAt are zero until there is one.
 	activeAt, calledAt, claimedAt time.Time
 	claims                        map[lease.Function]int
@@ -91,9 +95,9 @@ type pool struct {
 func New(config Config) *Pools {
 	return &Pools{
 		Config:  config,
-		loop:    kube.NewLoop("environment", workers, func(key client.ObjectKey) string { return key.Namespace }),
-		active:  map[string]map[string]*pool{},
-		holders: map[client.ObjectKey]*pool{},
+		loop:    kube.NewLoop("environment", workers, func(key poolKey) string { return key.Namespace }),
+		active:  map[string]map[poolKey]*pool{},
+		holders: map[poolKey]*pool{},
 	}
 }
 
@@ -102,11 +106,16 @@ func (p *Pools) Run(ctx context.Context) error {
 	environments := p.Resolver.Environments
 	requeue := func(namespace string) {
 		for _, env := range environments.In(namespace) {
-			p.loop.Add(client.ObjectKeyFromObject(env))
+			p.loop.Add(keyOf(env))
+		}
+		for _, pod := range p.Fleet.In(namespace) {
+			if pod.Unassigned() {
+				p.loop.Add(homeOf(pod))
+			}
 		}
 	}
 	if _, err := environments.OnChange(func(before, after *fissionv1.Environment) {
-		p.loop.Add(client.ObjectKeyFromObject(cmp.Or(after, before)))
+		p.loop.Add(keyOf(cmp.Or(after, before)))
 	}); err != nil {
 		return err
 	}
@@ -124,32 +133,32 @@ func (p *Pools) PodChanged(pod fleet.Pod) {
 	if !pod.Pooled() || pod.Environment == "" || pod.Served {
 		return
 	}
-	key := client.ObjectKey{Namespace: pod.Key.Namespace, Name: pod.Environment}
+	key := homeOf(pod)
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if pl := p.active[key.Namespace][key.Name]; pl != nil && pod.Phase == fleet.Spare {
+	if pl := p.active[key.Namespace][key]; pl != nil && pod.Phase == fleet.Spare {
 		p.wakeClaimants(pl)
 	}
 	p.loop.Add(key)
 }
 
-func (p *Pools) activate(key client.ObjectKey, at time.Time) *pool {
-	pl := p.active[key.Namespace][key.Name]
+func (p *Pools) activate(key poolKey, at time.Time) *pool {
+	pl := p.active[key.Namespace][key]
 	if pl == nil {
 		if p.active[key.Namespace] == nil {
-			p.active[key.Namespace] = map[string]*pool{}
+			p.active[key.Namespace] = map[poolKey]*pool{}
 		}
 		pl = &pool{key: key, claims: map[lease.Function]int{}}
-		p.active[key.Namespace][key.Name] = pl
+		p.active[key.Namespace][key] = pl
 	}
 	pl.activeAt = later(pl.activeAt, at)
 	return pl
 }
 
-func (p *Pools) deactivate(key client.ObjectKey) {
-	if pl := p.active[key.Namespace][key.Name]; pl != nil {
+func (p *Pools) deactivate(key poolKey) {
+	if pl := p.active[key.Namespace][key]; pl != nil {
 		p.grant(pl, -pl.share)
-		delete(p.active[key.Namespace], key.Name)
+		delete(p.active[key.Namespace], key)
 		if len(p.active[key.Namespace]) == 0 {
 			delete(p.active, key.Namespace)
 		}

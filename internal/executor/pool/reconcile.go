@@ -7,8 +7,6 @@ import (
 	"slices"
 	"time"
 
-	"sigs.k8s.io/controller-runtime/pkg/client"
-
 	fissionv1 "lodge.dev/lodge/api/fission/v1"
 	lodgev1 "lodge.dev/lodge/api/lodge/v1"
 	"lodge.dev/lodge/internal/base/kube"
@@ -39,29 +37,32 @@ const (
 	reallotEvery = 15 * time.Second
 )
 
-// reconciliation is one reconcile of one Environment.
+// reconciliation is one reconcile of one pool.
 type reconciliation struct {
 	*Pools
 	kube.Soonest
 
-	key      client.ObjectKey
+	key      poolKey
 	env      *fissionv1.Environment
 	tenant   membership.Tenant
 	template string
+	// values are those of the Environment's variables. rev is what a function's own pool makes pods for.
+	values revision.Values
+	rev    *revision.Revision
 	// fault is what keeps pods from starting; proved is true if one has started.
 	fault  *problem.Problem
 	proved bool
 	spares int
 }
 
-func (p *Pools) reconcile(ctx context.Context, key client.ObjectKey) (time.Duration, error) {
+func (p *Pools) reconcile(ctx context.Context, key poolKey) (time.Duration, error) {
 	r := &reconciliation{Pools: p, key: key, Soonest: kube.Soonest{Now: time.Now()}}
-	r.env, _ = p.Resolver.Environments.Get(key.Namespace, key.Name)
+	r.env, _ = p.Resolver.Environments.Get(key.Namespace, key.Environment)
 	r.tenant, r.fault = p.Directory.Active(key.Namespace)
 	if r.fault == nil {
 		r.env, r.fault = runtimes.Effective(r.env, p.Resolver.Runtimes)
 	}
-	if r.env != nil && r.fault == nil {
+	if r.env != nil && r.fault == nil && !key.own() {
 		r.template, r.fault = revision.PoolTemplate(r.env, r.tenant.Plan)
 	}
 	if r.env == nil || r.env.DeletionTimestamp != nil || r.fault != nil {
@@ -75,8 +76,20 @@ func (p *Pools) reconcile(ctx context.Context, key client.ObjectKey) (time.Durat
 		}
 		return 0, r.report(ctx)
 	}
+	if err := r.followValues(ctx); err != nil {
+		return 0, err
+	}
 	err := r.create(ctx, r.plan())
 	return r.Delay, errors.Join(err, r.report(ctx))
+}
+
+// followValues makes spares that have old values of the Environment's variables outdated.
+func (r *reconciliation) followValues(ctx context.Context) (err error) {
+	if !r.key.own() {
+		r.values, err = r.Resolver.ValuesOf(ctx, r.env)
+		r.template = r.values.Template(r.env, r.template)
+	}
+	return err
 }
 
 // empty ends the pool.
@@ -89,7 +102,7 @@ func (r *reconciliation) empty() {
 		grace = fleet.SuspendGrace
 	}
 	for _, pod := range r.Fleet.In(r.key.Namespace) {
-		if pod.Unassigned() && pod.Environment == r.key.Name {
+		if r.key.holds(pod) {
 			r.Fleet.Delete(pod, grace)
 		}
 	}
@@ -104,6 +117,16 @@ func (r *reconciliation) plan() int {
 	if pl == nil {
 		return 0
 	}
+	asked := r.env.Spec.Spares()
+	if r.key.own() {
+		asked = 0
+	}
+	if pl.own != nil {
+		r.rev, r.template = pl.own.revision, templateFor(pl.own.revision)
+	}
+	if r.values != "" {
+		r.Within(revision.ConfigInterval)
+	}
 	if pl.template != r.template {
 		pl.template, pl.obstacle, pl.refusal, pl.refusedAt = r.template, nil, nil, time.Time{}
 	}
@@ -111,8 +134,9 @@ func (r *reconciliation) plan() int {
 	for _, pods := range pl.claims {
 		claimed += pods
 	}
-	asked := r.env.Spec.Spares()
-	expired := claimed == 0 && r.Reached(pl.activeAt.Add(r.Idle))
+	abandoned := r.key.own() && pl.own == nil
+	unused := abandoned || r.Reached(pl.activeAt.Add(r.Idle))
+	expired := claimed == 0 && unused
 	if expired {
 		asked = 0
 	}
@@ -162,9 +186,10 @@ func (r *reconciliation) plan() int {
 
 // wake returns the pool, activating it if the Environment is new, has changed or has pods.
 func (r *reconciliation) wake(all []fleet.Pod) *pool {
-	pl := r.active[r.key.Namespace][r.key.Name]
-	hasPods := slices.ContainsFunc(all, func(pod fleet.Pod) bool { return pod.Unassigned() && pod.Environment == r.key.Name })
-	if inherited := pl == nil && hasPods; inherited || changed(r.env) {
+	pl := r.active[r.key.Namespace][r.key]
+	hasPods := slices.ContainsFunc(all, func(pod fleet.Pod) bool { return r.key.holds(pod) })
+	renewed := !r.key.own() && changed(r.env)
+	if inherited := pl == nil && hasPods; inherited || renewed {
 		return r.activate(r.key, r.Now)
 	}
 	return pl
@@ -174,7 +199,7 @@ func (r *reconciliation) wake(all []fleet.Pod) *pool {
 // and the fault of a pod that is kept to show it.
 func (r *reconciliation) weed(pl *pool, all []fleet.Pod, claimed, expired bool) (healthy []fleet.Pod, faulty *problem.Problem) {
 	for _, pod := range all {
-		if !pod.Unassigned() || pod.Environment != r.key.Name {
+		if !r.key.holds(pod) {
 			continue
 		}
 		switch {
@@ -183,7 +208,7 @@ func (r *reconciliation) weed(pl *pool, all []fleet.Pod, claimed, expired bool) 
 			if pod.Template == r.template {
 				healthy = append(healthy, pod)
 			}
-		case pod.Template != r.template, pod.Broken() && expired, pod.Broken() && pl.excuse(pod, r.Now):
+		case pod.Template != r.template, pl.extended && superseded(pod), pod.Broken() && expired, pod.Broken() && pl.excuse(pod, r.Now):
 			r.Fleet.Delete(pod, fleet.ExitGrace)
 		case pod.Broken():
 			r.fault = pod.Fault
@@ -230,11 +255,10 @@ func (r *reconciliation) create(ctx context.Context, pods int) error {
 			r.loop.Add(r.key)
 			break
 		}
-		template, err := r.Pods.Pool(r.env, r.tenant.Plan)
-		if err != nil {
-			return err
+		launch, err := r.launch()
+		if err == nil {
+			err = r.Capacity.Start(ctx, launch, r.tenant.Plan)
 		}
-		err = r.Capacity.Start(ctx, r.Fleet.PoolPod(r.env, template, r.template), r.tenant.Plan)
 		refusal := cmp.Or(problem.As(err), podspec.Refusal(err))
 		if err != nil && refusal == nil {
 			return err
@@ -246,11 +270,22 @@ func (r *reconciliation) create(ctx context.Context, pods int) error {
 	return nil
 }
 
+func (r *reconciliation) launch() (*fleet.Launch, error) {
+	if r.key.own() {
+		return r.launchOwn()
+	}
+	template, err := r.Pods.Pool(r.env, r.tenant.Plan)
+	if err != nil {
+		return nil, err
+	}
+	return r.Fleet.PoolPod(r.env, template, r.template), nil
+}
+
 // created records how an attempt to create a pod ended.
 func (r *reconciliation) created(refusal *problem.Problem) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	pl := r.active[r.key.Namespace][r.key.Name]
+	pl := r.active[r.key.Namespace][r.key]
 	if pl == nil {
 		return
 	}

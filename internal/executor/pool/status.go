@@ -1,6 +1,7 @@
 package pool
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -13,11 +14,16 @@ import (
 )
 
 func (r *reconciliation) report(ctx context.Context) error {
+	if r.key.own() {
+		r.reportOwn()
+		return nil
+	}
 	if r.env == nil {
 		return nil
 	}
 	return status.Update(ctx, r.Status, r.env, func(env *fissionv1.Environment) {
 		env.Status.Spares = int32(r.spares)
+		env.Status.FirstValues = cmp.Or(env.Status.FirstValues, string(r.values))
 		switch known := Fault(r.env); {
 		case r.fault != nil:
 			status.SetProblem(env, r.fault)

@@ -9,6 +9,7 @@ import (
 
 	fissionv1 "lodge.dev/lodge/api/fission/v1"
 	lodgev1 "lodge.dev/lodge/api/lodge/v1"
+	"lodge.dev/lodge/internal/base/problem"
 	"lodge.dev/lodge/internal/model/references"
 )
 
@@ -25,17 +26,16 @@ const (
 
 // HasConfig reports whether fn names a Secret or a ConfigMap.
 func HasConfig(fn *fissionv1.Function) bool {
-	return len(fn.Spec.Secrets)+len(fn.Spec.ConfigMaps) > 0
+	return len(fn.Spec.Secrets)+len(fn.Spec.ConfigMaps)+len(references.Sources(fn)) > 0
 }
 
-// configs remembers recent readings, as digests only. The zero value is empty.
+// configs remembers recent readings, as digests only, and what functions' variables came to. The zero value is empty.
 type configs struct {
-	mu       sync.Mutex
-	readings map[string]map[configRef]reading // by namespace
-	swept    time.Time
+	mu          sync.Mutex
+	readings    map[string]map[references.Config]reading // by namespace
+	evaluations map[evaluated]evaluation
+	swept       time.Time
 }
-
-type configRef struct{ kind, name string }
 
 // accountToken stands in for the digest of a Secret that no function may use.
 const accountToken = "token"
@@ -49,60 +49,70 @@ type reading struct {
 	at time.Time
 }
 
-// digestOf covers the data of all that fn names.
+// digestOf covers the data of all that fn has as files.
 func (c *configs) digestOf(ctx context.Context, api configReader, fn *fissionv1.Function) (string, error) {
 	ctx, cancel := context.WithTimeout(ctx, readTimeout)
 	defer cancel()
 	var parts []string
 	for _, config := range references.Configs(fn) {
-		found, err := c.get(ctx, api, fn.Namespace, configRef{config.Kind, config.Name})
+		found, err := c.get(ctx, api, fn.Namespace, config)
 		switch {
 		case err != nil:
 			return "", err
-		case found == "":
+		case found.digest == "":
 			return "", config.Missing()
-		case found == accountToken:
-			return "", broken(lodgev1.ReasonSecretNotFound, "Secret %q is a service-account token, which function code may not have", config.Name)
+		case found.digest == accountToken:
+			return "", tokenRefused(config)
 		}
-		parts = append(parts, config.Kind, config.Name, found)
+		parts = append(parts, config.Kind, config.Name, found.digest)
 	}
 	return digest(parts), nil
 }
 
-func (c *configs) get(ctx context.Context, api configReader, namespace string, ref configRef) (string, error) {
+func tokenRefused(secret references.Config) *problem.Problem {
+	return broken(lodgev1.ReasonSecretNotFound, "Secret %q is a service-account token, which function code may not have", secret.Name)
+}
+
+func (c *configs) get(ctx context.Context, api configReader, namespace string, ref references.Config) (content, error) {
 	c.mu.Lock()
 	last, known := c.readings[namespace][ref]
 	fresh := max(freshFor, time.Duration(len(c.readings[namespace]))*time.Second/readsPerSecond)
 	c.mu.Unlock()
 	if known && time.Since(last.at) < fresh {
-		return last.digest, nil
+		return last.content, nil
 	}
 
 	found, err := api.refresh(ctx, namespace, ref, last.content)
 	if err != nil && !known {
-		return "", fmt.Errorf("read %s %q: %w", ref.kind, ref.name, err)
+		return content{}, fmt.Errorf("read %s %q: %w", ref.Kind, ref.Name, err)
 	} else if err != nil {
 		found = last.content // while the API server is away, the last reading stands
 	}
 	c.put(namespace, ref, reading{content: found, at: time.Now()})
-	return found.digest, nil
+	return found, nil
 }
 
-func (c *configs) put(namespace string, ref configRef, r reading) {
+func (c *configs) put(namespace string, ref references.Config, r reading) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if time.Since(c.swept) > forgetAfter {
-		c.swept = time.Now()
-		maps.DeleteFunc(c.readings, func(_ string, readings map[configRef]reading) bool {
-			maps.DeleteFunc(readings, func(_ configRef, r reading) bool { return time.Since(r.at) > forgetAfter })
-			return len(readings) == 0
-		})
-	}
+	c.sweep()
 	if c.readings == nil {
-		c.readings = map[string]map[configRef]reading{}
+		c.readings = map[string]map[references.Config]reading{}
 	}
 	if c.readings[namespace] == nil {
-		c.readings[namespace] = map[configRef]reading{}
+		c.readings[namespace] = map[references.Config]reading{}
 	}
 	c.readings[namespace][ref] = r
+}
+
+// sweep forgets what no function has asked for lately. The caller holds the lock.
+func (c *configs) sweep() {
+	if time.Since(c.swept) > forgetAfter {
+		c.swept = time.Now()
+		maps.DeleteFunc(c.readings, func(_ string, readings map[references.Config]reading) bool {
+			maps.DeleteFunc(readings, func(_ references.Config, r reading) bool { return time.Since(r.at) > forgetAfter })
+			return len(readings) == 0
+		})
+		maps.DeleteFunc(c.evaluations, func(_ evaluated, e evaluation) bool { return time.Since(e.usedAt) > forgetAfter })
+	}
 }

@@ -14,6 +14,9 @@ import (
 	"lodge.dev/lodge/internal/protocol/ticket"
 )
 
+// appSlots is how many calls at once an app takes in a pod, unless its Function says otherwise.
+const appSlots = 100
+
 // Order returns the order that loads rev, which is not a container function's.
 func (r *Resolver) Order(ctx context.Context, rev *Revision) (fetcherapi.Order, error) {
 	fn := rev.Function
@@ -30,17 +33,32 @@ func (r *Resolver) Order(ctx context.Context, rev *Revision) (fetcherapi.Order, 
 	if err != nil {
 		return fetcherapi.Order{}, fmt.Errorf("encode metadata: %w", err)
 	}
-	return fetcherapi.Order{
-		Assignment:  rev.Assignment(),
-		Metadata:    metadata,
-		EnvVersion:  rev.Environment.Spec.Version,
-		Entrypoint:  fn.Spec.Package.FunctionName,
-		KeepArchive: rev.Environment.Spec.KeepArchive,
-		Code:        r.source(fn, archive),
-		Secrets:     names(fn.Spec.Secrets),
-		ConfigMaps:  names(fn.Spec.ConfigMaps),
-		Timeout:     fn.Spec.LoadTimeout(),
-	}, nil
+	order := rev.order()
+	order.Metadata, order.Code = metadata, r.source(fn, archive)
+	return order, nil
+}
+
+// order returns the part of an order that costs no request.
+func (r *Revision) order() fetcherapi.Order {
+	fn := r.Function
+	order := fetcherapi.Order{
+		Assignment:       r.Assignment(),
+		EnvVersion:       r.Environment.Spec.Version,
+		Entrypoint:       fn.Spec.Package.FunctionName,
+		KeepArchive:      r.Environment.Spec.KeepArchive,
+		Secrets:          names(fn.Spec.Secrets),
+		ConfigMaps:       names(fn.Spec.ConfigMaps),
+		SecretFolders:    folders(fn, fn.Spec.Secrets),
+		ConfigMapFolders: folders(fn, fn.Spec.ConfigMaps),
+		Timeout:          fn.Spec.LoadTimeout(),
+	}
+	if r.native {
+		order.Variables, order.Command, order.Facts = r.variables.Values, r.command, r.facts()
+	}
+	if r.Pooled() && fn.Spec.RequestsPerPod == 0 && !fn.Spec.OnceOnly {
+		order.AppSlots = appSlots
+	}
+	return order
 }
 
 func (r *Resolver) source(fn *fissionv1.Function, archive fissionv1.Archive) fetcherapi.Code {

@@ -3,10 +3,10 @@ package revision
 import (
 	"context"
 	"encoding/json"
+	"maps"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -21,7 +21,7 @@ type configReader struct {
 }
 
 // refresh returns last if the object is still of that version, and otherwise reads its data.
-func (r configReader) refresh(ctx context.Context, namespace string, ref configRef, last content) (content, error) {
+func (r configReader) refresh(ctx context.Context, namespace string, ref references.Config, last content) (content, error) {
 	if last.version != "" {
 		version, err := r.version(ctx, namespace, ref)
 		if version == last.version || client.IgnoreNotFound(err) != nil {
@@ -34,8 +34,8 @@ func (r configReader) refresh(ctx context.Context, namespace string, ref configR
 // version asks for a table without the object, since even an object's metadata holds all
 // of its data once kubectl has applied it. A table has no UID and needs none: an object
 // that is made again never has its predecessor's version.
-func (r configReader) version(ctx context.Context, namespace string, ref configRef) (string, error) {
-	body, err := r.core.Get().Namespace(namespace).Resource(strings.ToLower(ref.kind)+"s").Name(ref.name).
+func (r configReader) version(ctx context.Context, namespace string, ref references.Config) (string, error) {
+	body, err := r.core.Get().Namespace(namespace).Resource(strings.ToLower(ref.Kind)+"s").Name(ref.Name).
 		SetHeader("Accept", "application/json;as=Table;g=meta.k8s.io;v=v1").
 		Param("includeObject", string(metav1.IncludeNone)).
 		Param("resourceVersion", "0"). // from the API server's cache, so that etcd does not send the data either
@@ -48,26 +48,52 @@ func (r configReader) version(ctx context.Context, namespace string, ref configR
 	return table.ResourceVersion, err
 }
 
-func (r configReader) read(ctx context.Context, namespace string, ref configRef) (content, error) {
-	if !(references.Config{Kind: ref.kind, Name: ref.name}).CanExist() {
-		return content{}, nil
+func (r configReader) read(ctx context.Context, namespace string, ref references.Config) (content, error) {
+	switch found, err := r.fetch(ctx, namespace, ref); {
+	case err != nil, !found.exists:
+		return content{}, err
+	case found.token:
+		return content{digest: accountToken, version: found.version}, nil
+	default:
+		return content{digest: digest([]any{found.secret, found.text, found.binary}), version: found.version}, nil
+	}
+}
+
+// object is a Secret or a ConfigMap.
+type object struct {
+	exists, token  bool
+	version        string
+	secret, binary map[string][]byte
+	text           map[string]string
+}
+
+// keys returns those that can be variables. As in Kubernetes, a ConfigMap's binaryData cannot.
+func (o object) keys() map[string][]byte {
+	keys := map[string][]byte{}
+	maps.Copy(keys, o.secret)
+	for key, value := range o.text {
+		keys[key] = []byte(value)
+	}
+	return keys
+}
+
+func (r configReader) fetch(ctx context.Context, namespace string, ref references.Config) (object, error) {
+	if !ref.CanExist() {
+		return object{}, nil
 	}
 	var (
 		secret    corev1.Secret
 		configMap corev1.ConfigMap
 		obj       client.Object = &configMap
 	)
-	if ref.kind == "Secret" {
+	if ref.Kind == references.Secret {
 		obj = &secret
 	}
-	switch err := r.api.Get(ctx, client.ObjectKey{Namespace: namespace, Name: ref.name}, obj); {
-	case apierrors.IsNotFound(err):
-		return content{}, nil
-	case err != nil:
-		return content{}, err
-	case secret.Type == corev1.SecretTypeServiceAccountToken:
-		return content{digest: accountToken, version: obj.GetResourceVersion()}, nil
-	default:
-		return content{digest: digest([]any{secret.Data, configMap.Data, configMap.BinaryData}), version: obj.GetResourceVersion()}, nil
+	if err := r.api.Get(ctx, client.ObjectKey{Namespace: namespace, Name: ref.Name}, obj); err != nil {
+		return object{}, client.IgnoreNotFound(err)
 	}
+	return object{
+		exists: true, token: secret.Type == corev1.SecretTypeServiceAccountToken, version: obj.GetResourceVersion(),
+		secret: secret.Data, text: configMap.Data, binary: configMap.BinaryData,
+	}, nil
 }

@@ -15,7 +15,6 @@ import (
 	"lodge.dev/lodge/internal/base/problem"
 	"lodge.dev/lodge/internal/base/status"
 	"lodge.dev/lodge/internal/model/membership"
-	"lodge.dev/lodge/internal/model/podspec"
 	"lodge.dev/lodge/internal/model/references"
 	"lodge.dev/lodge/internal/model/runtimes"
 	"lodge.dev/lodge/internal/protocol/mesh"
@@ -38,6 +37,8 @@ type Resolver struct {
 	// Key keys revision ids; StorageKey signs tickets for StorageURL.
 	Key, StorageKey mesh.Key
 	StorageURL      string
+	// InternalURL is where pods call functions by name.
+	InternalURL string
 
 	configs configs
 }
@@ -59,24 +60,26 @@ func (r *Resolver) Resolve(ctx context.Context, fn *fissionv1.Function, plan mem
 	if found.Package != nil {
 		rev.pkg = client.ObjectKeyFromObject(found.Package)
 	}
-	if rev.Pooled() {
-		rev.Template, p = PoolTemplate(rev.Environment, plan)
-	} else {
-		rev.Template, p = templateDigest(podspec.DeploymentDigest(fn, rev.Environment, plan))
-	}
-	if p != nil {
-		return nil, p
+	// The pod comes first, because a forbidden image ends warm pods, and other faults do not.
+	var err error
+	if rev.Template, err = r.template(ctx, rev, plan); err != nil {
+		return nil, err
 	}
 	if p = r.lostCode(rev); p != nil {
 		return nil, p
 	}
-	config, err := r.configs.digestOf(ctx, configReader{r.API, r.Core}, fn)
+	config, err := r.configs.digestOf(ctx, r.reader(), fn)
 	if err != nil {
+		return nil, err
+	}
+	if err := r.configure(ctx, rev); err != nil {
 		return nil, err
 	}
 	rev.identify(r.Key, config)
 	return rev, nil
 }
+
+func (r *Resolver) reader() configReader { return configReader{r.API, r.Core} }
 
 // Provisioned returns nil once an active tenant's grants have been proved.
 func (r *Resolver) Provisioned(namespace string) error {

@@ -28,11 +28,14 @@ type Revision struct {
 	Function *fissionv1.Function
 	// Environment is nil for a container function.
 	Environment *fissionv1.Environment
-	// Template is the digest of the pod. For poolmgr it is that of the Environment's spares.
+	// Template is the digest of the pod. For poolmgr it is that of the Environment's spares, unless the Function sizes its own.
 	Template string
 	// Version names the FunctionVersion that this is, or will be once it is published. It may be empty.
 	Version string
+	// Ignored says which parts of the spec have no effect, if any.
+	Ignored string
 
+	settings
 	pkg     client.ObjectKey
 	archive fissionv1.Archive
 }
@@ -82,6 +85,7 @@ func (r *Revision) identify(key mesh.Key, config string) {
 			parts = append(parts, spec.Package.PackageRef.ResourceVersion)
 		}
 	}
+	parts = append(parts, r.settingParts()...)
 	r.ID = key.Token("revision", digest(parts))[:16]
 }
 

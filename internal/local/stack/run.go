@@ -40,7 +40,7 @@ func (s *Stack) runExecutor(ctx context.Context, log *slog.Logger, open listener
 		FetcherImage: FetcherImage, PullPolicy: corev1.PullIfNotPresent, Runtimes: Runtimes(),
 		SpareBudget: executor.DefaultSpareBudget, SpareIdle: executor.DefaultSpareIdle, MaxStarting: executor.DefaultMaxStarting, SharedHost: true,
 		StorageURL: s.Storage.URL(Archives), StorageMesh: s.Storage.Address(Mesh),
-		PublicURL: s.Routers[0].URL(Public), GatewayURL: s.Routers[0].URL(Gateway),
+		PublicURL: s.Routers[0].URL(Public), GatewayURL: s.Routers[0].URL(Gateway), InternalURL: s.Routers[0].URL(Internal),
 	}
 	return executor.Run(ctx, tuned(config, s.config.Executor))
 }

@@ -22,7 +22,45 @@ import (
 // show here when it is set. Any change to Lodge's own part goes into [Config.equip].
 
 func poolOutline(env *fissionv1.Environment, plan membership.Plan) (*corev1.PodTemplateSpec, error) {
+	return finishPooled(runtimePod(env, fetcherapi.KindPool), env, plan)
+}
+
+// ownOutline is a spare, with the Function's podspec and resources over it if it asks for that.
+func ownOutline(fn *fissionv1.Function, env *fissionv1.Environment, plan membership.Plan) (*corev1.PodTemplateSpec, error) {
 	pod := runtimePod(env, fetcherapi.KindPool)
+	if !AsksOwnPod(fn) {
+		return finishPooled(pod, env, plan)
+	}
+	if given := fn.Spec.PodSpec; given != nil {
+		pod.field, pod.mainNames = "spec.podspec, over the Environment's spec.runtime", append(pod.mainNames, fn.Name)
+		for _, container := range given.Containers {
+			if slices.Contains(pod.mainNames, container.Name) {
+				dropVariables(pod.main(), container.Env)
+			}
+		}
+		pod.overlay(nil, given)
+		pod.serve(fetcherapi.RuntimePort, fetcherapi.FetcherPort) // the overlay may have replaced the hooks
+	}
+	resize(&pod.main().Resources, fn.Spec.Resources)
+	return finishPooled(pod, env, plan)
+}
+
+// resize is [overrideResources] that also moves an inherited amount which would put a request above its limit.
+func resize(resources *corev1.ResourceRequirements, over corev1.ResourceRequirements) {
+	overrideResources(resources, over)
+	for name, limit := range resources.Limits {
+		request, askedRequest, askedLimit := resources.Requests[name], over.Requests[name], over.Limits[name]
+		switch {
+		case limit.IsZero(), request.Cmp(limit) <= 0:
+		case askedRequest.IsZero():
+			resources.Requests[name] = limit
+		case askedLimit.IsZero():
+			resources.Limits[name] = request
+		}
+	}
+}
+
+func finishPooled(pod *draft, env *fissionv1.Environment, plan membership.Plan) (*corev1.PodTemplateSpec, error) {
 	pod.spec.RestartPolicy = corev1.RestartPolicyNever
 	labels := environmentLabels(env)
 	labels[lodgev1.LabelRole] = lodgev1.RolePool

@@ -44,7 +44,11 @@ func (c Config) Pool(env *fissionv1.Environment, plan membership.Plan) (*corev1.
 // Deployment returns the template of a newdeploy or container Function's pods.
 // A container Function has no Environment.
 func (c Config) Deployment(fn *fissionv1.Function, env *fissionv1.Environment, plan membership.Plan) (*corev1.PodTemplateSpec, error) {
-	return c.equipped(deploymentOutline(fn, env, plan))
+	template, err := c.equipped(deploymentOutline(fn, env, plan))
+	if err == nil && fn.Spec.Executor() == fissionv1.ExecutorContainer {
+		err = mountConfigs(fn, &template.Spec) // like all of Lodge's own part, outside the digest
+	}
+	return template, err
 }
 
 // overrideResources sets each amount that over gives as more than zero.

@@ -304,7 +304,7 @@ func TestContainerFunction(t *testing.T) {
 		runtime, fetcher, server.EnvFrom[0].ConfigMapRef.Name, server.EnvFrom[1].SecretRef.Name, hook.Port.IntValue(), hook.HTTPHeaders[0].Value,
 		podspec.Token(spec), len(spec.Volumes), len(spec.ImagePullSecrets), *spec.TerminationGracePeriodSeconds,
 	}
-	if diff := cmp.Diff([]any{"[fd00::1]:8000", "[fd00::1]:8001", "c", "s", 8001, "secret", "secret", 0, 0, int64(90)}, got); diff != "" {
+	if diff := cmp.Diff([]any{"[fd00::1]:8000", "[fd00::1]:8001", "c", "s", 8001, "secret", "secret", 2, 0, int64(90)}, got); diff != "" {
 		t.Error(diff)
 	}
 }

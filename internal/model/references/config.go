@@ -17,7 +17,7 @@ const (
 // Config is a Secret or a ConfigMap in a Function's namespace.
 type Config struct{ Kind, Name string }
 
-// Configs returns those that fn names, Secrets first. Revision ids depend on this order.
+// Configs returns those that fn has as files, Secrets first. Revision ids depend on this order.
 func Configs(fn *fissionv1.Function) []Config {
 	var configs []Config
 	for _, ref := range fn.Spec.Secrets {

@@ -4,6 +4,7 @@
 package references
 
 import (
+	"cmp"
 	"net/http"
 
 	fissionv1 "lodge.dev/lodge/api/fission/v1"
@@ -30,10 +31,11 @@ type Code struct {
 	Archive fissionv1.Archive
 }
 
-// Follow returns fn's code, or why it has none. Of its [Configs] it checks only
-// that they are in fn's namespace, since each has to be asked for by itself.
+// Follow returns fn's code, or why it has none. Of its Secrets and ConfigMaps it checks
+// only how they are named, since each has to be asked for by itself.
 func Follow(fn *fissionv1.Function, objects Objects) (Code, *problem.Problem) {
-	if p := foreign(fn); p != nil || fn.Spec.Executor() == fissionv1.ExecutorContainer {
+	p := cmp.Or(foreign(fn), checkVariables(fn), checkFolders(fn, "secrets", fn.Spec.Secrets), checkFolders(fn, "configmaps", fn.Spec.ConfigMaps))
+	if p != nil || fn.Spec.Executor() == fissionv1.ExecutorContainer {
 		return Code{}, p
 	}
 	var (

@@ -26,6 +26,9 @@ const (
 // ErrWrongPod means that something else answers at the pod's address.
 var ErrWrongPod = errors.New("another pod answers at this address")
 
+// ErrOutdated means that the order was not sent, because the fetcher would carry out only a part of it.
+var ErrOutdated = errors.New("the pod's fetcher is too old for variables, a command or a mountPath")
+
 // Client talks to fetchers. It trusts nothing that they send beyond its proof.
 type Client struct {
 	// Used without an http.Client, so that redirects are never followed.
@@ -65,16 +68,23 @@ func (c *Client) Confirm(ctx context.Context, pod Pod) error {
 // Load sends an order and waits for the outcome. The order was accepted only if
 // the status carries its assignment. After an error it is safe to call again.
 func (c *Client) Load(ctx context.Context, pod Pod, order Order, key ed25519.PrivateKey) (Status, error) {
-	if _, err := c.Status(ctx, pod); err != nil {
+	status, err := c.Status(ctx, pod)
+	if err != nil {
 		return Status{}, err
 	}
-	return c.Deliver(ctx, pod, order, key)
+	return c.Deliver(ctx, pod, status, order, key)
 }
 
 // Deliver is [Client.Load] for a caller that has just had the pod's status. That
 // proof must come first: the order holds a tenant's code, which no other pod may see.
-func (c *Client) Deliver(ctx context.Context, pod Pod, order Order, key ed25519.PrivateKey) (Status, error) {
+func (c *Client) Deliver(ctx context.Context, pod Pod, status Status, order Order, key ed25519.PrivateKey) (Status, error) {
+	if order.Extended() && status.Key == "" {
+		return Status{}, ErrOutdated
+	}
 	order.PodUID = pod.UID
+	if err := order.encrypt(status.Key); err != nil {
+		return Status{}, fmt.Errorf("encrypt variables: %w", err)
+	}
 	body, err := json.Marshal(order)
 	if err != nil {
 		return Status{}, fmt.Errorf("encode order: %w", err)

@@ -60,10 +60,12 @@ const (
 // Status is a fetcher's account of its pod.
 type Status struct {
 	State State `json:"state"`
-	// Assignment is zero until an order has been accepted, and never changes afterwards.
+	// Assignment is zero until an order has been accepted, and then changes only by [Order.AppSlots].
 	Assignment Assignment `json:"assignment,omitzero"`
 	// Failure is set in state Failed. It has a RetryAfter if another try may succeed.
 	Failure *problem.Problem `json:"failure,omitempty"`
+	// Key is the public key to which an order's variables are encrypted. The first release's fetchers have none.
+	Key string `json:"key,omitempty"`
 }
 
 // Assignment says what a pod is for.

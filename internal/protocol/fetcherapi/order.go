@@ -20,8 +20,27 @@ type Order struct {
 	// Secrets and ConfigMaps are names in the pod's own namespace.
 	Secrets    []string `json:"secrets,omitempty"`
 	ConfigMaps []string `json:"configMaps,omitempty"`
+	// SecretFolders and ConfigMapFolders, if set, have the folder of each of those below its mount.
+	SecretFolders    []string `json:"secretFolders,omitempty"`
+	ConfigMapFolders []string `json:"configMapFolders,omitempty"`
+	// Variables and Command need a native runtime. On the wire, the variables are in Encrypted.
+	Variables Variables `json:"-"`
+	Encrypted []byte    `json:"encrypted,omitempty"`
+	Command   string    `json:"command,omitempty"`
+	// Facts are Lodge's own variables. A function that has asked for none also runs without them.
+	Facts map[string]string `json:"facts,omitempty"`
+	// AppSlots, if set, replaces the assignment's Slots when the code turns out to be an app.
+	AppSlots int `json:"appSlots,omitempty"`
 	// Timeout bounds the whole load.
 	Timeout time.Duration `json:"timeout"`
+}
+
+// NeedsNative reports whether the order has something that only Lodge's own runtimes take.
+func (o Order) NeedsNative() bool { return len(o.Variables) > 0 || o.Command != "" }
+
+// Extended reports whether the order needs something that a fetcher without a [Status.Key] would ignore.
+func (o Order) Extended() bool {
+	return o.NeedsNative() || len(o.SecretFolders)+len(o.ConfigMapFolders) > 0
 }
 
 // Code is a file or a zip, inline or behind a URL.
