@@ -26,7 +26,7 @@ func (d deployment) load(t *testing.T, language string) (*process, answer) {
 	// A runtime that is killed could not end its program.
 	t.Cleanup(func() {
 		_ = p.cmd.Process.Signal(syscall.SIGTERM)
-		p.exitCode()
+		p.awaitExit()
 	})
 	d.code.write(t, filepath.Join(p.root, "userfunc/deployarchive"))
 	order, err := json.Marshal(map[string]any{
@@ -55,29 +55,10 @@ func (d deployment) fails(t *testing.T, language string, wants ...string) {
 	}
 }
 
-func (p *process) exitCode() int {
-	p.t.Helper()
-	select {
-	case <-p.exited:
-	case <-time.After(patience):
-		p.t.Errorf("the runtime still runs: %s", p.stderr())
-	}
-	return p.cmd.ProcessState.ExitCode()
-}
-
 func (p *process) expect(r request, status int, body string) {
 	p.t.Helper()
 	if got := p.call(r); got.status != status || got.body != body {
 		p.t.Errorf("%s %s = %d %.300q, want %d %.300q\n%s", r.method, r.path, got.status, got.body, status, body, p.stderr())
-	}
-}
-
-func (p *process) expectLog(want string) {
-	p.t.Helper()
-	for deadline := time.Now().Add(patience); !strings.Contains(p.stderr(), want); time.Sleep(10 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			p.t.Fatalf("the log lacks %q: %s", want, p.stderr())
-		}
 	}
 }
 

@@ -177,7 +177,7 @@ app = Starlette(lifespan=lifespan)
 		t.Errorf("the load ended before the startup: %s", log)
 	}
 	check(t, p.cmd.Process.Signal(syscall.SIGTERM))
-	if code := p.exitCode(); code != 0 || !strings.Contains(p.stderr(), "closed") {
+	if code := p.awaitExit().ExitCode(); code != 0 || !strings.Contains(p.stderr(), "closed") {
 		t.Errorf("exit code %d, want 0 after the shutdown: %s", code, p.stderr())
 	}
 }

@@ -17,6 +17,7 @@ from typing import Any, Optional
 import lodge_wsgi
 from lodge_contract import PATH_HEADER, LoadError
 
+TIMEOUT_VARIABLE = "LODGE_LISTEN_TIMEOUT"
 LISTEN_SECONDS = 60
 OUTPUT_SECONDS = 2
 TAIL_LINES = 12
@@ -30,9 +31,9 @@ class Program:
     shape = "app"
 
     def __init__(self, command: str) -> None:
-        seconds = os.environ.get("LISTEN_TIMEOUT") or str(LISTEN_SECONDS)
+        seconds = os.environ.get(TIMEOUT_VARIABLE) or str(LISTEN_SECONDS)
         if not seconds.isdecimal():
-            raise LoadError(f'LISTEN_TIMEOUT is "{seconds}", not a number of seconds')
+            raise LoadError(f'{TIMEOUT_VARIABLE} is "{seconds}", not seconds')
         self.patience = int(seconds)
         with socket.create_server(("127.0.0.1", 0)) as free:
             self.port = free.getsockname()[1]
@@ -89,7 +90,9 @@ class Program:
             f"exited with code {self.process.returncode} before it listened on $PORT"
         )
         if self.process.returncode is None:
-            cause = f"did not listen on $PORT within {self.patience}s (LISTEN_TIMEOUT)"
+            cause = (
+                f"did not listen on $PORT within {self.patience}s ({TIMEOUT_VARIABLE})"
+            )
         self.end()
         output = b"".join(self.tail).decode(errors="replace").strip() or "none"
         raise LoadError(f"the program {cause}; its last output:\n{output}")
