@@ -53,7 +53,7 @@ func TestOwnHostInNode(t *testing.T) {
 		"fetch":                         {code: files{"": `export default { fetch: async (q, env) => new Response([q.url, await q.text(), env.WORD].join(" ")) }`}},
 		"http, with its listener":       {code: files{"": plainListener + "module.exports = listener; http.createServer(listener).listen()"}},
 		"http, in a cluster of workers": {code: files{"": plainListener + "const cluster = require('cluster'); cluster.isPrimary ? cluster.fork() : http.createServer(listener).listen(process.env.PORT, '127.0.0.1')"}},
-		"a command":                     {code: files{"web.js": plainListener + "http.createServer(listener).listen(process.env.PORT, '127.0.0.1'); setInterval(() => process.kill(Number(process.env.RUNTIME), 0), 100)"}, command: "RUNTIME=$PPID node web.js"},
+		"a command":                     {code: files{"web.js": plainListener + "http.createServer(listener).listen(process.env.PORT, '127.0.0.1')"}, command: "node web.js"},
 	}
 	for name, order := range tests {
 		t.Run(name, func(t *testing.T) {
@@ -89,6 +89,7 @@ func TestNodeShapesThatCannotWork(t *testing.T) {
 		"awaits for ever":         {nodeOrder{code: files{"a.mjs": "await new Promise(() => {})"}}, "will never happen"},
 		"TLS":                     {nodeOrder{code: files{"a.js": "require('https').createServer().listen(process.env.PORT, '127.0.0.1')"}}, "plain HTTP"},
 		"another program":         {nodeOrder{code: files{"next.config.js": "", "package.json": `{"scripts": {"start": "next start"}}`}}, `--command "npm start"`},
+		"uncompiled TypeScript":   {nodeOrder{code: files{"index.ts": ""}}, "TypeScript runs once"},
 		"command fails":           {nodeOrder{code: files{"a": ""}, command: "echo no key; exit 4"}, "code 4 before it listened on $PORT\nIts last output:\nno key"},
 		"command never listens":   {nodeOrder{code: files{"a": ""}, command: "exec sleep 60", variables: soon}, "does not listen on $PORT within 0.2 s"},
 	}
@@ -107,9 +108,8 @@ func TestNodeAppsStreamAndUpgrade(t *testing.T) {
 	modules := frameworks(t)
 	t.Parallel()
 	code := files{"app.js": `const server = require("http").createServer((_, r) => r.write("first\n")).listen(process.env.PORT, "127.0.0.1");
-		new (require("ws").WebSocketServer)({server, path: "/api/chat"}).on("connection", (ws) => ws.on("message", (m) => ws.send("got " + m)));
-		if (process.env.RUNTIME) setInterval(() => process.kill(Number(process.env.RUNTIME), 0), 100)`}
-	for name, command := range map[string]string{"loaded": "", "command": "RUNTIME=$PPID node app.js"} {
+		new (require("ws").WebSocketServer)({server, path: "/api/chat"}).on("connection", (ws) => ws.on("message", (m) => ws.send("got " + m)))`}
+	for name, command := range map[string]string{"loaded": "", "command": "node app.js"} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			p := nodeOrder{code: code, command: command, modules: modules}.serve(t, "app")

@@ -147,6 +147,7 @@ func TestNodeHandlersStayHandlers(t *testing.T) {
 	for name, code := range map[string]files{
 		"tries itself out":    {"": handler + "if (require.main === module) process.exit(1)"},
 		"has a server to try": {"": handler + "if (require.main === module) require('not-installed')().listen(0)"},
+		"only passes one on":  {"hello.js": "module.exports = require('./src/app').run", "src/app.js": "exports.run = " + nodeOK},
 		"has a start script":  {"hello.js": handler, "try.js": "process.exit(1)", "package.json": `{"scripts": {"start": "node try.js"}}`},
 	} {
 		t.Run(name, func(t *testing.T) {

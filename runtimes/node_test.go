@@ -3,8 +3,10 @@ package runtimes_test
 import (
 	"crypto/sha256"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
+	"net"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -99,7 +101,7 @@ func frameworks(t *testing.T) string {
 func TestNodeExitsWithItsCommand(t *testing.T) {
 	t.Parallel()
 	p := nodeOrder{command: "node app.js", code: files{
-		"app.js": `require("http").createServer((_, r) => r.end("bye", () => process.exit(3))).listen(process.env.PORT)`,
+		"app.js": `require("http").createServer((_, r) => r.end("bye", () => process.exit(3))).listen(process.env.PORT, "127.0.0.1")`,
 	}}.serve(t, "app")
 	if resp, err := p.client.Get("http://" + p.address); err == nil {
 		resp.Body.Close()
@@ -108,6 +110,21 @@ func TestNodeExitsWithItsCommand(t *testing.T) {
 		t.Errorf("the runtime ended with %s, want the command's code 3", got)
 	}
 	p.awaitStderr(`the command "node app.js" exited with code 3`)
+}
+
+func TestNodeCommandEndsWithItsRuntime(t *testing.T) {
+	t.Parallel()
+	p := nodeOrder{command: "node app.js; true", code: files{
+		"app.js": `require("http").createServer((_, r) => r.end(process.env.PORT)).listen(process.env.PORT, "127.0.0.1")`,
+	}}.serve(t, "app")
+	conn, err := net.Dial("tcp", "127.0.0.1:"+p.call(request{path: "/"}).body)
+	check(t, err)
+	defer conn.Close()
+	check(t, conn.SetDeadline(time.Now().Add(patience/2)))
+	check(t, p.cmd.Process.Kill())
+	if _, err := conn.Read(make([]byte, 1)); errors.Is(err, os.ErrDeadlineExceeded) {
+		t.Error("the command still runs")
+	}
 }
 
 func (p *process) awaitExit() *os.ProcessState {
@@ -122,9 +139,9 @@ func (p *process) awaitExit() *os.ProcessState {
 
 func TestNodeAppShutsDown(t *testing.T) {
 	t.Parallel()
-	code := files{"app.js": `const server = require("http").createServer().listen(process.env.PORT);
-		process.on("SIGTERM", () => server.close(() => console.error("closed the database")))`}
-	for name, command := range map[string]string{"loaded": "", "command": "exec node app.js"} {
+	code := files{"app.js": `const server = require("http").createServer().listen(process.env.PORT, "127.0.0.1");
+		process.on("SIGTERM", () => server.close(() => setTimeout(console.error, 300, "closed the database")))`}
+	for name, command := range map[string]string{"loaded": "", "command": "node app.js; true"} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			p := nodeOrder{code: code, command: command}.serve(t, "app")

@@ -28,8 +28,11 @@ function locate(code, entry) {
   const file = stem ? first(code, [...spellings(stem), stem]) : choose(code);
   if (!file) {
     const wanted = stem ? `${stem}.js, .mjs or .cjs` : "script";
-    const held = fs.readdirSync(code).sort().slice(0, 20).join(", ") || "nothing";
-    throw new Unfit(`the package has no ${wanted}; it holds: ${held}${startHint(code)}`);
+    const names = fs.readdirSync(code).sort();
+    const held = names.slice(0, 20).join(", ") || "nothing";
+    const isUncompiled = names.some((name) => typescript.test(name) || name === "tsconfig.json");
+    const hint = isUncompiled ? ". TypeScript runs once lodge deploy or a build script has compiled it" : "";
+    throw new Unfit(`the package has no ${wanted}; it holds: ${held}${hint}${startHint(code)}`);
   }
   return { file, name };
 }
@@ -46,6 +49,8 @@ function choose(folder) {
   const loose = fs.readdirSync(folder).sort().filter(isScript);
   const declared = first(folder, [...(typeof main === "string" ? resolutions(main) : []), ...spellings("index"), "main.js"]);
   const fissions = loose.length === 1 ? first(folder, loose) : (declared ?? first(folder, loose));
+  const isAlone = loose.length === 1 && !/^\.|\.config\./.test(loose[0]) && !scripts?.start && !scripts?.build;
+  if (isAlone) return fissions;
   if (fissions && readsAsHandler(fissions)) return fissions;
 
   const started = first(folder, startedFiles(scripts?.start).flatMap(resolutions));
@@ -86,7 +91,7 @@ function startHint(folder) {
 
 /**
  * @param {string} folder
- * @returns {{main?: unknown, scripts?: {start?: unknown}}}
+ * @returns {{main?: unknown, scripts?: {start?: unknown, build?: unknown}}}
  */
 function manifest(folder) {
   const file = first(folder, ["package.json"]);

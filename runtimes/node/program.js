@@ -13,6 +13,9 @@ const { asApp } = require("./serving.js");
 const { Tail } = require("./startup.js");
 
 const lastOutputMs = 200;
+// Neither sh nor npm passes a signal on, so the command has a process group. The group ends
+// when descriptor 3 closes, which it does however the runtime dies.
+const launcher = `(trap '' TERM INT; read -r _ <&3; kill -KILL 0) >/dev/null 2>&1 & exec sh -c "$0" 3<&-`;
 
 /**
  * @param {string} command
@@ -24,13 +27,14 @@ async function runCommand(command, folder, port) {
   const limitMs = listenLimitMs();
   const PATH = [path.join(folder, "node_modules/.bin"), process.env.PATH].join(path.delimiter);
   const env = { npm_config_update_notifier: "false", ...process.env, PATH, PORT: String(port) };
-  const child = spawn("sh", ["-c", command], { cwd: folder, env, stdio: ["ignore", "pipe", "pipe"] });
+  const child = spawn("sh", ["-c", launcher, command], { cwd: folder, env, detached: true, stdio: ["ignore", "pipe", "pipe", "pipe"] });
+  const [, stdout, stderr, lifeline] = /** @type {any[]} */ (child.stdio);
   const tail = new Tail();
-  child.stdout.on("data", (chunk) => tail.add(chunk)).pipe(process.stdout);
-  child.stderr.on("data", (chunk) => tail.add(chunk)).pipe(process.stderr);
+  stdout.on("data", tail.add.bind(tail)).pipe(process.stdout);
+  stderr.on("data", tail.add.bind(tail)).pipe(process.stderr);
 
-  // A process that the command left behind may keep its output open.
-  const closed = new Promise((resolve) => child.on("close", resolve));
+  // The output closes when the last of the command's processes has ended.
+  const closed = Promise.allSettled([once(stdout, "close"), once(stderr, "close")]);
   const exited = once(child, "exit").then(async ([code, signal]) => {
     await Promise.race([closed, sleep(lastOutputMs)]);
     return Number(code ?? 128 + constants.signals[/** @type {NodeJS.Signals} */ (signal)]);
@@ -40,19 +44,26 @@ async function runCommand(command, folder, port) {
   const outcome = await Promise.race([
     awaitPort(port, waiting.signal),
     exited.then((code) => `exited with code ${code} before it listened on $PORT`),
-    sleep(limitMs, `does not listen on $PORT within ${limitMs / 1000} s`, { signal: waiting.signal }),
+    sleep(limitMs, `does not listen on $PORT within ${limitMs / 1000} s (LODGE_LISTEN_TIMEOUT)`, { signal: waiting.signal }),
   ]).finally(() => waiting.abort());
   if (typeof outcome === "string") {
-    child.kill("SIGKILL");
+    lifeline.destroy();
     throw new Unfit(`the command "${command}" ${outcome}${tail}`);
   }
 
   let stopping = false;
-  for (const signal of /** @type {const} */ (["SIGTERM", "SIGINT"])) process.on(signal, () => (stopping = child.kill(signal)));
-  // The pod is replaced as after any crash.
+  for (const signal of ["SIGTERM", "SIGINT"]) {
+    process.on(signal, () => {
+      stopping = true;
+      process.kill(-Number(child.pid), signal);
+      void closed.then(() => process.exit(0));
+    });
+  }
   void exited.then((code) => {
-    if (!stopping) console.error(`the command "${command}" exited with code ${code}`);
-    process.exit(stopping ? 0 : code || 1);
+    if (stopping) return;
+    // The pod is replaced, as after any crash.
+    console.error(`the command "${command}" exited with code ${code}`);
+    process.exit(code || 1);
   });
   return asApp(proxyTo(outcome));
 }

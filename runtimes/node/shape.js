@@ -87,7 +87,7 @@ function missingExport(exported, name) {
 
   let text = `exports no function or app as module.exports or as its default; it exports: ${found}`;
   const named = names.find((key) => isFunction(exported[key]));
-  if (named) text += `. If ${named} is a handler, which takes Fission's context, set the entry point to FILE.${named}`;
+  if (named) text += `. To call "${named}" with Fission's context, set the entry point to FILE.${named}`;
   return { text, isCertain: !isObject || names.includes("handler") };
 }
 
