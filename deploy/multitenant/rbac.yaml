@@ -44,10 +44,10 @@ rules:
     resources: [tenants/status, tenantplans/status]
     verbs: [patch]
   - apiGroups: [fission.io]
-    resources: [environments, packages, functions, functionversions, functionaliases, httptriggers, timetriggers, kuberneteswatchtriggers, messagequeuetriggers, canaryconfigs]
+    resources: [environments, packages, functions, functionversions, functionaliases, httptriggers, timetriggers, kuberneteswatchtriggers, messagequeuetriggers, canaryconfigs, workflows]
     verbs: [get, list, watch]
   - apiGroups: [fission.io]
-    resources: [environments/status, packages/status, functions/status, functionversions/status, functionaliases/status, httptriggers/status, timetriggers/status, kuberneteswatchtriggers/status, messagequeuetriggers/status, canaryconfigs/status]
+    resources: [environments/status, packages/status, functions/status, functionversions/status, functionaliases/status, httptriggers/status, timetriggers/status, kuberneteswatchtriggers/status, messagequeuetriggers/status, canaryconfigs/status, workflows/status]
     verbs: [patch]
   - apiGroups: [""]
     resources: [events]
@@ -209,7 +209,7 @@ metadata:
     rbac.authorization.k8s.io/aggregate-to-admin: "true"
 rules:
   - apiGroups: [fission.io]
-    resources: [environments, packages, functions, functionversions, functionaliases, httptriggers, timetriggers, kuberneteswatchtriggers, messagequeuetriggers, canaryconfigs]
+    resources: [environments, packages, functions, functionversions, functionaliases, httptriggers, timetriggers, kuberneteswatchtriggers, messagequeuetriggers, canaryconfigs, workflows]
     verbs: [get, list, watch]
   - apiGroups: [lodge.dev]
     resources: [tenants]
@@ -225,7 +225,7 @@ metadata:
     rbac.authorization.k8s.io/aggregate-to-admin: "true"
 rules:
   - apiGroups: [fission.io]
-    resources: [environments, packages, functions, functionversions, functionaliases, httptriggers, timetriggers, kuberneteswatchtriggers, messagequeuetriggers, canaryconfigs]
+    resources: [environments, packages, functions, functionversions, functionaliases, httptriggers, timetriggers, kuberneteswatchtriggers, messagequeuetriggers, canaryconfigs, workflows]
     verbs: [create, update, patch, delete, deletecollection]
 ---
 # For customers: functions and nothing else. Kubernetes' own edit role also lets
@@ -238,7 +238,7 @@ metadata:
     app.kubernetes.io/part-of: lodge
 rules:
   - apiGroups: [fission.io]
-    resources: [environments, packages, functions, functionversions, functionaliases, httptriggers, timetriggers, kuberneteswatchtriggers, messagequeuetriggers, canaryconfigs]
+    resources: [environments, packages, functions, functionversions, functionaliases, httptriggers, timetriggers, kuberneteswatchtriggers, messagequeuetriggers, canaryconfigs, workflows]
     verbs: [get, list, watch, create, update, patch, delete, deletecollection]
   - apiGroups: [lodge.dev]
     resources: [tenants]

@@ -38,6 +38,7 @@ func AddToScheme(s *runtime.Scheme) error {
 		&KubernetesWatchTrigger{}, &KubernetesWatchTriggerList{},
 		&MessageQueueTrigger{}, &MessageQueueTriggerList{},
 		&CanaryConfig{}, &CanaryConfigList{},
+		&Workflow{}, &WorkflowList{},
 	)
 	metav1.AddToGroupVersion(s, GroupVersion())
 	return nil

@@ -10,7 +10,7 @@ metadata:
     rbac.authorization.k8s.io/aggregate-to-admin: "true"
 rules:
   - apiGroups: [fission.io]
-    resources: [environments, packages, functions, functionversions, functionaliases, httptriggers, timetriggers, kuberneteswatchtriggers, messagequeuetriggers, canaryconfigs]
+    resources: [environments, packages, functions, functionversions, functionaliases, httptriggers, timetriggers, kuberneteswatchtriggers, messagequeuetriggers, canaryconfigs, workflows]
     verbs: [get, list, watch]
   - apiGroups: [lodge.dev]
     resources: [tenants]
@@ -26,7 +26,7 @@ metadata:
     rbac.authorization.k8s.io/aggregate-to-admin: "true"
 rules:
   - apiGroups: [fission.io]
-    resources: [environments, packages, functions, functionversions, functionaliases, httptriggers, timetriggers, kuberneteswatchtriggers, messagequeuetriggers, canaryconfigs]
+    resources: [environments, packages, functions, functionversions, functionaliases, httptriggers, timetriggers, kuberneteswatchtriggers, messagequeuetriggers, canaryconfigs, workflows]
     verbs: [create, update, patch, delete, deletecollection]
 ---
 # For customers: functions and nothing else. Kubernetes' own edit role also lets
@@ -39,7 +39,7 @@ metadata:
     app.kubernetes.io/part-of: lodge
 rules:
   - apiGroups: [fission.io]
-    resources: [environments, packages, functions, functionversions, functionaliases, httptriggers, timetriggers, kuberneteswatchtriggers, messagequeuetriggers, canaryconfigs]
+    resources: [environments, packages, functions, functionversions, functionaliases, httptriggers, timetriggers, kuberneteswatchtriggers, messagequeuetriggers, canaryconfigs, workflows]
     verbs: [get, list, watch, create, update, patch, delete, deletecollection]
   - apiGroups: [lodge.dev]
     resources: [tenants]

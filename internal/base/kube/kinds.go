@@ -36,6 +36,7 @@ func TenantKinds() []Kind {
 		kind(fission, &fissionv1.KubernetesWatchTrigger{}, &fissionv1.KubernetesWatchTriggerList{}),
 		kind(fission, &fissionv1.MessageQueueTrigger{}, &fissionv1.MessageQueueTriggerList{}),
 		kind(fission, &fissionv1.CanaryConfig{}, &fissionv1.CanaryConfigList{}),
+		kind(fission, &fissionv1.Workflow{}, &fissionv1.WorkflowList{}),
 	}
 }
 

@@ -42,6 +42,8 @@ func (s *site) inspect(ctx context.Context, obj status.Object) *problem.Problem 
 		return s.inspectWatch(obj)
 	case *fissionv1.MessageQueueTrigger:
 		return finding(lodgev1.ReasonNotServed, "Lodge stores MessageQueueTriggers but does not act on them")
+	case *fissionv1.Workflow:
+		return finding(lodgev1.ReasonNotServed, "Lodge stores Workflows but does not act on them")
 	default:
 		return nil
 	}

@@ -14,7 +14,7 @@ func TestRolesForPeople(t *testing.T) {
 	t.Parallel()
 	c := framework.Shared(t)
 	namespace := c.Namespace(t)
-	kinds := strings.Fields("environments packages functions httptriggers timetriggers kuberneteswatchtriggers messagequeuetriggers canaryconfigs")
+	kinds := strings.Fields("environments packages functions httptriggers timetriggers kuberneteswatchtriggers messagequeuetriggers canaryconfigs functionversions functionaliases workflows")
 	for _, role := range []string{"view", "edit", "admin", "lodge-developer"} {
 		t.Run(role, func(t *testing.T) {
 			user := framework.NewClient(t, c.User(t, namespace, role))

@@ -164,6 +164,17 @@ func TestContestedHost(t *testing.T) {
 	awaitHosts(newer, newer+".localhost")
 }
 
+func TestWorkflowsAreStoredWholeAndNotServed(t *testing.T) {
+	t.Parallel()
+	c := framework.Shared(t)
+	const spec = `{"startAt":"a","states":{"a":{"end":true,"function":{"name":"hello"},"type":"Task"}}}`
+	workflow := &fissionv1.Workflow{ObjectMeta: framework.Meta(c.Tenant(t), "orders")}
+	workflow.Spec.Raw = []byte(spec)
+	c.Create(t, workflow)
+	wantText(t, c.AwaitNotReady(t, workflow, lodgev1.ReasonNotServed), "Workflows")
+	wantText(t, string(workflow.Spec.Raw), spec)
+}
+
 func TestMessageQueueTriggersAreNotServed(t *testing.T) {
 	t.Parallel()
 	c := framework.Shared(t)
