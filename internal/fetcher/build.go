@@ -9,12 +9,16 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"time"
 
 	"lodge.dev/lodge/internal/protocol/fetcherapi"
 )
 
 // maxOutcomeText keeps an outcome within what the kubelet copies, however its text is escaped.
 const maxOutcomeText = 600
+
+// previousTimeout bounds the time that a build spends on fetching its last result.
+const previousTimeout = time.Minute
 
 // FetchSource is a build's first step. It puts the source where the builder expects it.
 func FetchSource(ctx context.Context, config Config) error {
@@ -59,6 +63,11 @@ func (c Config) fetchSource(ctx context.Context, volume *os.Root, source fetcher
 	if err != nil {
 		return outcome, err
 	}
+	if source.Previous != nil {
+		if err := c.placePrevious(ctx, volume, *source.Previous); err != nil {
+			return outcome, err
+		}
+	}
 	workdir := "."
 	if contents != nil {
 		workdir = fetcherapi.BuildSource
@@ -67,6 +76,16 @@ func (c Config) fetchSource(ctx context.Context, volume *os.Root, source fetcher
 		}
 	}
 	return outcome, errors.Join(volume.RemoveAll(fetcherapi.BuildWorkdir), volume.Symlink(workdir, fetcherapi.BuildWorkdir))
+}
+
+// placePrevious unpacks the last result. A build can do without it, but must never get a part of it.
+func (c Config) placePrevious(ctx context.Context, volume *os.Root, previous fetcherapi.Code) error {
+	ctx, cancel := context.WithTimeout(ctx, previousTimeout)
+	defer cancel()
+	if contents, err := c.placeCode(ctx, volume, fetcherapi.BuildPrevious, previous, true); err == nil && contents != nil {
+		return nil
+	}
+	return volume.RemoveAll(fetcherapi.BuildPrevious)
 }
 
 func (c Config) readLiteral(ctx context.Context, source fetcherapi.Source) ([]byte, error) {

@@ -42,6 +42,26 @@ func TestFetchSource(t *testing.T) {
 	}
 }
 
+func TestFetchPrevious(t *testing.T) {
+	archives := map[string][]byte{"/source": zipOf("main.js", "new"), "/zip": zipOf("node_modules/a.js", "a"), "/file": []byte("plugin"), "/broken": zipOf("a", "a")[:40]}
+	storage := serve(t, func(w http.ResponseWriter, r *http.Request) {
+		if archives[r.URL.Path] == nil {
+			w.WriteHeader(http.StatusNotFound)
+		}
+		must(w.Write(archives[r.URL.Path]))
+	})
+	for _, name := range []string{"/zip", "/file", "/broken", "/missing"} {
+		p := newPod(t, "")
+		got := p.step(fetcher.FetchSource, fetcherapi.Source{Code: fetcherapi.Code{URL: storage + "/source"}, Previous: &fetcherapi.Code{URL: storage + name}})
+		p.wantFile("/packages/workdir/main.js", "new")
+		if name == "/zip" {
+			p.wantFile("/packages/previous/node_modules/a.js", "a")
+		} else if _, err := os.Lstat(p.path("/packages/previous")); err == nil || got.Failure != nil {
+			t.Errorf("%s: got %+v and %v, want a plain build", name, got, err)
+		}
+	}
+}
+
 func TestUploadResult(t *testing.T) {
 	stored := make(chan []byte, 8)
 	to := fetcherapi.Destination{Ticket: "ticket", URL: serve(t, func(w http.ResponseWriter, r *http.Request) {

@@ -144,6 +144,11 @@ type Artifact struct {
 	// Inputs is the digest of the source, builder and command that it was built from.
 	// +optional
 	Inputs string `json:"inputs,omitempty"`
+	// Builder is the digest of those inputs without the source, and Rebuild the value that annotation lodge.dev/rebuild had.
+	// +optional
+	Builder string `json:"builder,omitempty"`
+	// +optional
+	Rebuild string `json:"rebuild,omitempty"`
 	// Supersedes is the digest of spec.deployment at the time of the build. A
 	// deployment that is set later wins over the artifact.
 	// +optional

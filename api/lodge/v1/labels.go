@@ -51,8 +51,13 @@ const (
 	RoleVersion = "version"
 )
 
-// AnnotationVersion is on such a copy, and names its FunctionVersion.
-const AnnotationVersion = "lodge.dev/version"
+// The annotations of such a copy.
+const (
+	// AnnotationVersion names its FunctionVersion.
+	AnnotationVersion = "lodge.dev/version"
+	// AnnotationBuiltFrom is the digest of the inputs that its code was built from, if it was built.
+	AnnotationBuiltFrom = "lodge.dev/built-from"
+)
 
 // LabelPackage is on a build pod, and names the Package that it builds.
 const LabelPackage = "lodge.dev/package"

@@ -190,9 +190,16 @@ spec:
               artifact:
                 description: Artifact is the result of the last build that succeeded.
                 properties:
+                  builder:
+                    description: Builder is the digest of those inputs without the
+                      source, and Rebuild the value that annotation lodge.dev/rebuild
+                      had.
+                    type: string
                   inputs:
                     description: Inputs is the digest of the source, builder and command
                       that it was built from.
+                    type: string
+                  rebuild:
                     type: string
                   sha256:
                     type: string

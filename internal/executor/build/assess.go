@@ -24,8 +24,12 @@ const defaultCommand = "build"
 type recipe struct {
 	env     *fissionv1.Environment
 	command []string
-	// inputs identifies the build.
-	inputs string
+	// inputs identifies the build, and builder all of it but the source.
+	inputs, builder string
+	// shareable means that any result of the same inputs will do.
+	shareable bool
+	// previous is an earlier result whose dependencies the builder may reuse, or nil.
+	previous *fissionv1.Artifact
 	// lostURL is that of the artifact which the same inputs gave before, if storage has lost it.
 	lostURL string
 }
@@ -95,9 +99,22 @@ func newRecipe(pkg *fissionv1.Package, env *fissionv1.Environment) *recipe {
 	builder := env.Spec.Builder
 	command := strings.Fields(cmp.Or(strings.TrimSpace(pkg.Spec.BuildCommand), strings.TrimSpace(builder.Command), defaultCommand))
 	// An upgrade must keep the inputs: a new build is a new revision, and replaces warm pods.
-	inputs := digest(code.Digest(pkg.Spec.Source), pkg.Annotations[lodgev1.AnnotationRebuild], command,
-		builder.Image, podspec.Frozen(builder.Container), podspec.Frozen(builder.PodSpec))
-	return &recipe{env: env, command: command, inputs: inputs}
+	inputs := func(source, rebuild string) string {
+		return digest(source, rebuild, command, builder.Image, podspec.Frozen(builder.Container), podspec.Frozen(builder.PodSpec))
+	}
+	source, rebuild := code.Digest(pkg.Spec.Source), pkg.Annotations[lodgev1.AnnotationRebuild]
+	// What is behind a URL without a checksum may have changed since another Package fetched it.
+	knownContent := pkg.Spec.Source.URL == "" || pkg.Spec.Source.Checksum.Sum != ""
+	build := &recipe{env: env, command: command, inputs: inputs(source, rebuild), builder: inputs("", rebuild), shareable: knownContent}
+	if last := pkg.Status.Artifact; last != nil {
+		if forced := last.Rebuild != rebuild && last.Inputs == inputs(source, last.Rebuild); forced {
+			build.shareable = false
+		}
+		if last.Builder == build.builder && !code.Lost(pkg, fissionv1.Archive{URL: last.URL}) {
+			build.previous = last
+		}
+	}
+	return build
 }
 
 // recall settles the status if this build has ended before, and otherwise returns it.

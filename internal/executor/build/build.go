@@ -3,8 +3,9 @@
 // A build is one pod, named after its inputs, that leaves its outcome in its own
 // status. So an executor that restarts finds its builds again, and a stale cache
 // cannot start one twice. The result goes into the Package's status: the spec
-// stays the user's. One sweep for the cluster finds the archives that storage has
-// lost, and what was built is then built again.
+// stays the user's. Packages of one tenant that need the same build share it.
+// One sweep for the cluster finds the archives that storage has lost, and what was
+// built is then built again.
 package build
 
 import (
@@ -87,6 +88,7 @@ type reconciler struct {
 	pods         kube.View[*corev1.Pod]
 
 	turns    *turns
+	errands  *errands
 	adopt    sync.Once
 	efforts  efforts
 	rebuilds rebuilds
@@ -99,6 +101,7 @@ func Setup(ctx context.Context, mgr manager.Manager, options Options) error {
 	options.Timeout, options.Max = cmp.Or(options.Timeout, DefaultTimeout), cmp.Or(options.Max, DefaultMax)
 	options.SweepInterval = cmp.Or(options.SweepInterval, DefaultSweepInterval)
 	r := &reconciler{Options: options, api: mgr.GetClient(), turns: newTurns(options.Max), rebuilds: rebuilds{byPackage: map[types.UID][]rebuild{}}}
+	r.errands = newErrands()
 	r.census.Store(&census{})
 	var errs [6]error
 	r.packages, errs[0] = kube.NewView(ctx, mgr.GetCache(), &fissionv1.Package{})
@@ -122,6 +125,7 @@ func Setup(ctx context.Context, mgr manager.Manager, options Options) error {
 // subscribe queues a Package when it, or anything that its status depends on, changes.
 func (r *reconciler) subscribe(enqueue kube.Enqueue) error {
 	r.turns.wake = func(key client.ObjectKey) { enqueue(key.Namespace, key.Name) }
+	r.errands.wake = r.turns.wake
 	enqueueIf := func(namespace string, affected func(*fissionv1.Package) bool) {
 		for _, pkg := range r.packages.In(namespace) {
 			if affected(pkg) {

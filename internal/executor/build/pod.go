@@ -53,8 +53,12 @@ func (r *reconciliation) podName(build *recipe) string {
 // newPod returns a build's pod, or the problem with its Environment.
 func (r *reconciliation) newPod(build *recipe, name string) (*corev1.Pod, error) {
 	expiry := r.Now.Add(r.Timeout + ticketSlack)
+	source := r.source(expiry)
+	if last := build.previous; last != nil {
+		source.Previous = new(r.download(last.URL, last.SHA256, expiry))
+	}
 	template, err := r.Pods.Build(build.env, r.plan, podspec.Job{
-		Source:      r.source(expiry),
+		Source:      source,
 		Command:     build.command,
 		Destination: fetcherapi.Destination{URL: ticket.UploadURL(r.StorageURL), Ticket: ticket.Upload(r.Key, r.key.Namespace, expiry)},
 		Deadline:    r.Timeout,
@@ -76,11 +80,16 @@ func (r *reconciliation) source(expiry time.Time) fetcherapi.Source {
 	if len(archive.Literal) > 0 || archive.URL == "" {
 		return fetcherapi.Source{Package: r.pkg.Name, Code: fetcherapi.Code{SHA256: code.Digest(archive)}}
 	}
-	source := fetcherapi.Code{URL: archive.URL, SHA256: archive.Checksum.Sum}
-	if id, ok := ticket.ArchiveID(archive.URL, r.StorageURL); ok {
-		source.URL, source.Ticket = ticket.ArchiveURL(r.StorageURL, id), ticket.Download(r.Key, r.key.Namespace, id, expiry)
+	return fetcherapi.Source{Code: r.download(archive.URL, archive.Checksum.Sum, expiry)}
+}
+
+// download adds a ticket to an address in Lodge's storage. It opens no archive of another tenant's.
+func (r *reconciliation) download(address, sha256 string, expiry time.Time) fetcherapi.Code {
+	archive := fetcherapi.Code{URL: address, SHA256: sha256}
+	if id, ok := ticket.ArchiveID(address, r.StorageURL); ok {
+		archive.URL, archive.Ticket = ticket.ArchiveURL(r.StorageURL, id), ticket.Download(r.Key, r.key.Namespace, id, expiry)
 	}
-	return fetcherapi.Source{Code: source}
+	return archive
 }
 
 // removePods deletes the Package's pods but the one named keep, and reports

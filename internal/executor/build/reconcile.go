@@ -72,6 +72,9 @@ func (r *reconciler) countRunning() {
 	for _, pod := range r.pods.All() {
 		if key, ok := packageOf(pod); ok && pod.DeletionTimestamp == nil {
 			r.turns.hold(key)
+			if pkg, ok := r.packages.Get(key.Namespace, key.Name); ok {
+				r.errands.take(key, pkg.Status.BuildInputs)
+			}
 		}
 	}
 }
@@ -86,11 +89,18 @@ func (r *reconciliation) sync(ctx context.Context) error {
 	env, _ := r.environments.Get(r.key.Namespace, r.pkg.Spec.Environment.Name)
 	env, unknown := runtimes.Effective(env, r.Runtimes)
 	r.noteLosses(r.pkg)
-	build := assess(r.pkg, env)
-	if build != nil && unknown != nil {
+	switch build := assess(r.pkg, env); {
+	case build == nil:
+	case unknown != nil:
 		notReady(r.pkg, fissionv1.BuildFailed, unknown.Reason, unknown.Detail)
-	} else if build != nil && r.mayRun(build) {
-		return r.advance(ctx, build)
+	case !r.borrow(build) && r.mayRun(build):
+		r.errands.drop(r.key, build.inputs)
+		err := r.advance(ctx, build)
+		// The fault may be this Package's alone, and if it is not, each that waits for it should say it too.
+		if status.Ready(r.pkg).Status == metav1.ConditionFalse {
+			r.errands.drop(r.key, "")
+		}
+		return err
 	}
 	return r.rest(ctx)
 }
@@ -113,6 +123,7 @@ func (r *reconciliation) mayRun(build *recipe) bool {
 // rest leaves the Package without pods, and passes its turn on once they are gone.
 func (r *reconciliation) rest(ctx context.Context) error {
 	r.efforts.forget(r.key)
+	r.errands.drop(r.key, "")
 	clean, err := r.removePods(ctx, "")
 	if clean {
 		r.turns.leave(r.key)
@@ -166,6 +177,17 @@ func (r *reconciliation) start(ctx context.Context, build *recipe, effort *effor
 		hinder(r.pkg, fault)
 		return nil
 	}
+	if build.shareable {
+		if runner := r.errands.take(r.key, build.inputs); runner != r.key {
+			r.turns.leave(r.key)
+			underWay(r.pkg, fissionv1.BuildPending, lodgev1.ReasonBuildQueued, fmt.Sprintf("Package %q is building the same source", runner.Name))
+			return nil
+		}
+		// Its last runner may have ended since this reconcile began.
+		if r.borrow(build) {
+			return r.rest(ctx)
+		}
+	}
 	if !r.turns.enter(r.key, r.plan.ConcurrentBuilds) {
 		r.queued(effort, fmt.Sprintf("the build waits for its turn; the tenant's plan limits concurrentBuilds to %d", r.plan.ConcurrentBuilds))
 		return nil
@@ -214,13 +236,8 @@ func (r *reconciliation) follow(ctx context.Context, build *recipe, effort *effo
 	r.pkg.Status.BuildLog = r.buildLog(ctx, pod, v)
 	switch {
 	case v.fault == nil:
-		r.pkg.Status.Artifact = &fissionv1.Artifact{
-			// By the Service's name, which is still known as storage's if its address changes.
-			URL: ticket.ArchiveURL("http://storagesvc."+r.Namespace, v.result.ArchiveID), SHA256: v.result.SHA256,
-			Supersedes: code.Digest(r.pkg.Spec.Deployment), Inputs: build.inputs,
-		}
-		r.noteLosses(r.pkg)
-		succeed(r.pkg)
+		// By the Service's name, which is still known as storage's if its address changes.
+		r.deliver(build, ticket.ArchiveURL("http://storagesvc."+r.Namespace, v.result.ArchiveID), v.result.SHA256)
 	case v.final:
 		fail(r.pkg, v.fault.Reason, v.fault.Detail)
 	default:
@@ -231,6 +248,16 @@ func (r *reconciliation) follow(ctx context.Context, build *recipe, effort *effo
 		return r.deletePod(ctx, pod)
 	}
 	return nil
+}
+
+// deliver makes an archive the result of the build.
+func (r *reconciliation) deliver(build *recipe, url, sha256 string) {
+	r.pkg.Status.Artifact = &fissionv1.Artifact{
+		URL: url, SHA256: sha256, Supersedes: code.Digest(r.pkg.Spec.Deployment),
+		Inputs: build.inputs, Builder: build.builder, Rebuild: r.pkg.Annotations[lodgev1.AnnotationRebuild],
+	}
+	r.noteLosses(r.pkg)
+	succeed(r.pkg)
 }
 
 func (r *reconciliation) retry(effort *effort, fault *problem.Problem) {

@@ -75,6 +75,9 @@ func newDraft(fn *fissionv1.Function, found references.Code, sequence int64, now
 		Spec:       fissionv1.PackageSpec{Environment: fn.Spec.Environment, Deployment: found.Archive},
 	}
 	pkg.Labels[lodgev1.LabelRole] = lodgev1.RoleVersion
+	if built := found.Package.Status.Artifact; built != nil && built.URL == found.Archive.URL {
+		pkg.Annotations[lodgev1.AnnotationBuiltFrom] = built.Inputs
+	}
 	v.Annotations[fissionv1.AnnotationSourcePackage] = found.Package.Name
 	v.Spec.Snapshot.Package.PackageRef.Name = pkg.Name
 	v.Spec.EnvObservedGeneration, v.Spec.EnvRuntimeImage = found.Environment.Generation, found.Environment.Spec.Runtime.Image

@@ -53,6 +53,9 @@ func (c Config) Build(env *fissionv1.Environment, plan membership.Plan, job Job)
 	pod.spec.ImagePullSecrets = []corev1.LocalObjectReference{{Name: env.Spec.ImagePullSecret}}
 	pod.overlay(env.Spec.Builder.Container, env.Spec.Builder.PodSpec)
 	runCommand(pod.main(), job.Command, restricted(plan))
+	if job.Source.Previous != nil {
+		setEnv(pod.main(), "LODGE_PREVIOUS", path.Join(fetcherapi.DirBuild, fetcherapi.BuildPrevious))
+	}
 	pod.spec.RestartPolicy = corev1.RestartPolicyNever
 	pod.spec.TerminationGracePeriodSeconds = new(int64(buildGraceSeconds))
 	sequence(&pod.spec)

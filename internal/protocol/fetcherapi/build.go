@@ -12,6 +12,8 @@ type Source struct {
 	Code Code `json:"code"`
 	// Package names the Package to read the literal from, when Code has no URL.
 	Package string `json:"package,omitempty"`
+	// Previous is the Package's last result, if the builder may reuse its dependencies.
+	Previous *Code `json:"previous,omitempty"`
 }
 
 // Destination tells a build's last step where the result goes.

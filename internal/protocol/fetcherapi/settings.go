@@ -59,6 +59,8 @@ const (
 	// BuildWorkdir links to the source if that is a folder, and else to its parent.
 	// A pod's working directory is fixed before anyone knows which.
 	BuildWorkdir = "workdir"
+	// BuildPrevious is a folder with the Package's last result. It is missing if there is none to be had.
+	BuildPrevious = "previous"
 	// BuildOutput is the file or folder that the build command creates.
 	BuildOutput = "deploy"
 )
