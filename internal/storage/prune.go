@@ -77,10 +77,14 @@ func (s *server) prune(ctx context.Context, usedArchives func(context.Context) (
 // usedArchives reads every Package, in tenants or not. It asks the API server for
 // one consistent and current list, since a cache cannot tell how stale it is.
 func (s *server) usedArchives(ctx context.Context) (sets.Set[string], error) {
+	return s.archivesUsedIn(ctx, "")
+}
+
+func (s *server) archivesUsedIn(ctx context.Context, namespace string) (sets.Set[string], error) {
 	used := sets.New[string]()
 	for next := ""; ; {
 		var page fissionv1.PackageList
-		if err := s.api.List(ctx, &page, client.Limit(packagesPerPage), client.Continue(next)); err != nil {
+		if err := s.api.List(ctx, &page, client.InNamespace(namespace), client.Limit(packagesPerPage), client.Continue(next)); err != nil {
 			return nil, fmt.Errorf("list Packages: %w", err)
 		}
 		for i := range page.Items {

@@ -84,6 +84,9 @@ func (s *server) receive(w http.ResponseWriter, r *http.Request, id string) erro
 	if err := in.open(w, r); err != nil {
 		return err
 	}
+	if need := max(in.declared, 1); !room.fits(need) && !s.reclaim(r.Context(), room, need, s.archivesUsedIn) {
+		return in.overPlan()
+	}
 	digest := sha256.New()
 	if err := s.bucket.Put(r.Context(), archiveFolder+id, io.TeeReader(in, digest)); err != nil {
 		if in.refusal != nil {
@@ -125,14 +128,10 @@ func (in *intake) open(w http.ResponseWriter, r *http.Request) error {
 		return badRequest("read form: %v", err)
 	}
 
-	switch {
-	case in.declared > in.maxBytes:
+	if in.declared > in.maxBytes {
 		return in.tooLarge()
-	case !in.room.fits(max(in.declared, 1)):
-		return in.overPlan()
-	default:
-		return nil
 	}
+	return nil
 }
 
 func findFile(form *multipart.Reader) io.Reader {
