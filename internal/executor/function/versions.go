@@ -31,7 +31,8 @@ func (s *Scaler) withVersions(ctx context.Context, t target) (target, error) {
 	}
 	automatic := releases.Automatic(t.fn)
 	if t.rev != nil {
-		name, published := releases.Current(t.fn, t.rev.Code(), s.Versions.In(t.fn.Namespace))
+		all, _ := releases.AsBuilt(t.fn, s.Versions.In(t.fn.Namespace), s.Resolver.Packages.Get)
+		name, published := releases.Current(t.fn, t.rev.Code(), all)
 		if automatic {
 			t.rev = t.rev.As(name)
 		}

@@ -39,11 +39,11 @@ func (c *controller) reconcileFunction(ctx context.Context, req reconcile.Reques
 	if !exists || !writable || fn.DeletionTimestamp != nil {
 		return reconcile.Result{}, nil
 	}
-	all := c.versions.In(fn.Namespace)
+	all, building := releases.AsBuilt(fn, c.versions.In(fn.Namespace), c.packages.Get)
 	own := releases.Of(fn, all)
 	var next *draft
 	found, broken := references.Follow(fn, references.Objects{Environment: c.environments.Get, Package: c.packages.Get})
-	if broken == nil {
+	if broken == nil && !building {
 		next = due(fn, found, all, time.Now())
 	}
 	var fault *problem.Problem

@@ -3,6 +3,7 @@ package release
 import (
 	"cmp"
 	"errors"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -79,7 +80,10 @@ func (c *controller) subscribePublisher(enqueue kube.Enqueue) error {
 			if isCopy(pkg) {
 				enqueue(pkg.Namespace, pkg.Labels[fissionv1.LabelVersionFunction])
 			}
-			enqueueIf(pkg.Namespace, func(fn *fissionv1.Function) bool { return fn.Spec.Package.PackageRef.Name == pkg.Name || hindered(fn) })
+			enqueueIf(pkg.Namespace, func(fn *fissionv1.Function) bool {
+				ofAVersion := strings.HasPrefix(pkg.Name, fn.Name+"-v")
+				return fn.Spec.Package.PackageRef.Name == pkg.Name || ofAVersion || hindered(fn)
+			})
 		}),
 	)
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -12,10 +13,15 @@ import (
 
 	fissionv1 "lodge.dev/lodge/api/fission/v1"
 	lodgev1 "lodge.dev/lodge/api/lodge/v1"
+	"lodge.dev/lodge/internal/storage"
 	"lodge.dev/lodge/test/framework"
 )
 
-func TestMain(m *testing.M) { framework.MainWithLodge(m, framework.Options{Routers: 1}) }
+func TestMain(m *testing.M) {
+	options := framework.Options{Routers: 1}
+	options.Storage = func(config *storage.Config) { config.PruneGrace = 5 * time.Second }
+	framework.MainWithLodge(m, options)
+}
 
 // site is a tenant with one versioned Function, "hello", which answers with a word.
 type site struct {

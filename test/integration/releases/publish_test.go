@@ -55,6 +55,11 @@ func TestRetainSparesWhatIsNamed(t *testing.T) {
 
 	framework.Update(t, s.Cluster, stable, func(a *fissionv1.FunctionAlias) { a.Spec.Version = "hello-v9" })
 	s.AwaitNotReady(t, stable, lodgev1.ReasonVersionNotFound)
+
+	s.Create(t, s.alias("last", "hello-v3"))
+	awaitRefusal(t, "the alias last names this version", func() error { return s.Client.Delete(t.Context(), s.version("hello-v3"), client.DryRunAll) })
+	s.Delete(t, s.fn)
+	s.awaitVersions()
 }
 
 func TestOldVersionsGiveWayToAQuota(t *testing.T) {
