@@ -143,12 +143,12 @@ func TestStuckProgramFailsTheCheck(t *testing.T) {
 func TestProgramThatDoesNotListen(t *testing.T) {
 	forCommands(t, func(t *testing.T, language string) {
 		run := func(command, seconds string) deployment {
-			return deployment{code: files{"a": ""}, command: command, variables: map[string]string{"LODGE_LISTEN_TIMEOUT": seconds}}
+			return deployment{code: files{"a": ""}, command: command, variables: map[string]string{"LISTEN_TIMEOUT": seconds}}
 		}
 		run("echo no database; exit 3", "").fails(t, language, "exited with code 3", "no database")
 		run("left-out", "").fails(t, language, "left-out", "not found")
 		run("sleep 600", "1").fails(t, language, "did not listen on $PORT within 1s")
-		run("true", "soon").fails(t, language, `LODGE_LISTEN_TIMEOUT is "soon"`)
+		run("true", "soon").fails(t, language, `LISTEN_TIMEOUT is "soon"`)
 	})
 }
 
@@ -158,7 +158,7 @@ func TestProgramOnAnotherPort(t *testing.T) {
 		t.Skip("needs /proc")
 	}
 	port := reservePort(t)
-	d := deployment{code: files{"a": ""}, command: fmt.Sprintf("PORT=%d %s", port, ownServer()), variables: map[string]string{"LODGE_LISTEN_TIMEOUT": "18"}}
+	d := deployment{code: files{"a": ""}, command: fmt.Sprintf("PORT=%d %s", port, ownServer()), variables: map[string]string{"LISTEN_TIMEOUT": "18"}}
 	d.fails(t, "binary", fmt.Sprintf("listens on port %d of 127.0.0.1, but must listen on $PORT", port))
 }
 

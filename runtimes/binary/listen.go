@@ -20,13 +20,13 @@ const (
 )
 
 func listenTimeout() (time.Duration, error) {
-	value := os.Getenv("LODGE_LISTEN_TIMEOUT")
+	value := os.Getenv("LISTEN_TIMEOUT")
 	if value == "" {
 		return defaultListenTimeout, nil
 	}
 	seconds, err := strconv.ParseUint(value, 10, 16)
 	if err != nil || seconds == 0 {
-		return 0, fmt.Errorf("LODGE_LISTEN_TIMEOUT is %q, but must be a number of seconds from 1 to 65535", value)
+		return 0, fmt.Errorf("LISTEN_TIMEOUT is %q, but must be a number of seconds from 1 to 65535", value)
 	}
 	return time.Duration(seconds) * time.Second, nil
 }
@@ -68,5 +68,5 @@ func awaitListening(ctx context.Context, p *program, port string, timeout time.D
 		case <-time.After(max(time.Since(started)/dialPauseShare, time.Millisecond)):
 		}
 	}
-	return "", fmt.Errorf("the program did not listen on $PORT within %s; if it needs longer, set the variable LODGE_LISTEN_TIMEOUT", timeout)
+	return "", fmt.Errorf("the program did not listen on $PORT within %s; if it needs longer, set the variable LISTEN_TIMEOUT", timeout)
 }

@@ -17,7 +17,7 @@ from typing import Any, Optional
 import lodge_wsgi
 from lodge_contract import PATH_HEADER, LoadError
 
-TIMEOUT_VARIABLE = "LODGE_LISTEN_TIMEOUT"
+TIMEOUT_VARIABLE = "LISTEN_TIMEOUT"
 LISTEN_SECONDS = 60
 OUTPUT_SECONDS = 2
 TAIL_LINES = 12
