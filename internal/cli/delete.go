@@ -15,7 +15,7 @@ func deleteCommand(k *kubeFlags) *cobra.Command {
 	var ignoreNotFound bool
 	cmd := &cobra.Command{
 		Use:               "delete FUNCTION...",
-		Short:             "Delete functions, with the route and the Package that deploy made",
+		Short:             "Delete functions, with the routes, schedules and Package that deploy made",
 		Example:           "  lodge delete hello -n acme",
 		Args:              cobra.MinimumNArgs(1),
 		ValidArgsFunction: k.completeFunctions,

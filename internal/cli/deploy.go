@@ -15,7 +15,7 @@ func deployCommand(k *kubeFlags) *cobra.Command {
 	var (
 		deployer      deploy.Deployer
 		request       deploy.Request
-		route         deploy.Route
+		settings      settingFlags
 		dryRun, watch bool
 		output        format
 	)
@@ -24,9 +24,13 @@ func deployCommand(k *kubeFlags) *cobra.Command {
 		Short: "Make a function of a file, a folder or a zip, and print its URL",
 		Long: `Deploy picks the runtime from the files, creates or updates the function and its
 route, and waits until this code is live or has failed. Run again with the same
-files, it changes nothing. A folder's .lodgeignore lists what to leave out.`,
+files, it changes nothing, and neither does a deploy that fails. A flag that is
+left out keeps its value; an empty one, or 0, returns it to its default.
+A folder's .lodgeignore lists what to leave out.`,
 		Example: `  lodge deploy hello.js -n acme
   lodge deploy ./shop --name api --route '/api/*' --secret stripe
+  lodge deploy ./shop --route '/*' --var-file prod.env --memory 512Mi
+  lodge deploy report.py --no-route --schedule '0 6 * * *'
   lodge deploy hello.py --watch
   lodge deploy hello.js --dry-run -o yaml > hello.yaml`,
 		Args: exactly("FILE_OR_FOLDER"),
@@ -41,13 +45,13 @@ files, it changes nothing. A folder's .lodgeignore lists what to leave out.`,
 			printer := newDeployPrinter(cmd.OutOrStdout(), cmd.ErrOrStderr())
 			deployer.Cluster, deployer.RouterURL, deployer.Report = c, k.address("FISSION_ROUTER_URL"), printer.event
 			request.Namespace = namespace
-			if route.Path != "" || len(route.Methods) > 0 {
-				request.Routes = []deploy.Route{route}
-			}
 			run := func(ctx context.Context) error {
 				return withSource(args[0], request.Code.Options, func(code bundle.Input) error {
 					request := request
-					request.Code = code
+					request.Code, request.Origin = code, originOf(args[0])
+					if err := settings.fill(cmd, &request, printer.event); err != nil {
+						return err
+					}
 					if dryRun {
 						changes, err := deployer.DryRun(ctx, request)
 						if err != nil {
@@ -77,9 +81,7 @@ files, it changes nothing. A folder's .lodgeignore lists what to leave out.`,
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&request.Name, "name", "", "the function's name (default made of the file's or folder's)")
-	flags.StringVar(&route.Path, "route", "", "path to serve: /items/{id}, or /api/* for all below (default /NAME)")
-	flags.BoolVar(&request.SkipRoutes, "no-route", false, "create or change no route")
-	flags.StringSliceVar(&route.Methods, "method", nil, "methods that the route takes (default all usual ones)")
+	settings.bind(cmd, &request)
 	flags.StringVar(&request.Settings.Environment, "env", "", "existing Environment to run in (default the install's for the language)")
 	flags.StringVar(&request.Code.Language, "runtime", "", "language, where the files do not tell: node, python or binary")
 	flags.StringVar(&request.Code.Entrypoint, "entrypoint", "", "handler in the runtime's notation, like file.function")
@@ -92,8 +94,6 @@ files, it changes nothing. A folder's .lodgeignore lists what to leave out.`,
 	output.bind(cmd, formatYAML, formatJSON)
 	k.gateway(cmd, &deployer.Gateway)
 	cmd.MarkFlagsMutuallyExclusive("watch", "dry-run")
-	cmd.MarkFlagsMutuallyExclusive("no-route", "route")
-	cmd.MarkFlagsMutuallyExclusive("no-route", "method")
 	_ = cmd.RegisterFlagCompletionFunc("env", k.completeEnvironments)
 	return cmd
 }

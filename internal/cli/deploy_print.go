@@ -39,6 +39,10 @@ func (p deployPrinter) event(event deploy.Event) {
 		p.say("%s", summary(e))
 	case deploy.Kept:
 		p.say("%s/%s kept; %s", e.Kind, e.Name, e.Why)
+	case deploy.Securing:
+		p.say("keeping what serves as the first version")
+	case deploy.Restored:
+		p.say("%s is put back as it was", e.Name)
 	case deploy.Building:
 		p.say("building: %s", cluster.Cause(&e.Condition))
 	case deploy.Waiting:
@@ -58,7 +62,11 @@ func (p deployPrinter) outcome(request deploy.Request, result deploy.Result, err
 	if err != nil {
 		return
 	}
-	p.say("%s is live after %s", result.Name, display.Seconds(result.Took))
+	news := fmt.Sprintf("%s is live after %s", result.Name, display.Seconds(result.Took))
+	if result.Version != "" {
+		news += ", as version " + result.Version
+	}
+	p.say("%s", news)
 	switch {
 	case len(result.URLs) == 0 && !request.SkipRoutes && !request.Exact:
 		p.say("It has no route of its name; --route gives it one.")

@@ -28,7 +28,7 @@ func listCommand(k *kubeFlags) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "list",
 		Aliases: []string{"ls"},
-		Short:   "List functions, with their state and routes",
+		Short:   "List functions, with their state, routes, version and schedules",
 		Example: `  lodge list -n acme
   lodge list -A -o wide`,
 		Args: cobra.NoArgs,
@@ -55,7 +55,11 @@ func listCommand(k *kubeFlags) *cobra.Command {
 			if err := c.List(cmd.Context(), &routes, client.InNamespace(namespace)); err != nil {
 				return err
 			}
-			return display.Table(cmd.OutOrStdout(), functionRows(functions.Items, routes.Items, everywhere, output.name == formatWide))
+			var timers fissionv1.TimeTriggerList
+			if err := c.List(cmd.Context(), &timers, client.InNamespace(namespace)); err != nil {
+				return err
+			}
+			return display.Table(cmd.OutOrStdout(), functionRows(functions.Items, reaches(routes.Items, timers.Items), everywhere, output.name == formatWide))
 		},
 	}
 	cmd.Flags().BoolVarP(&everywhere, "all-namespaces", "A", false, "list the functions of every namespace")
@@ -63,27 +67,49 @@ func listCommand(k *kubeFlags) *cobra.Command {
 	return cmd
 }
 
-func functionRows(functions []fissionv1.Function, routes []fissionv1.HTTPTrigger, everywhere, wide bool) [][]string {
-	paths := map[client.ObjectKey][]string{}
+// reach is how a function is called.
+type reach struct{ routes, schedules []string }
+
+func reaches(routes []fissionv1.HTTPTrigger, timers []fissionv1.TimeTrigger) map[client.ObjectKey]reach {
+	all := map[client.ObjectKey]reach{}
 	for i := range routes {
 		route := &routes[i]
+		path := route.Spec.Host + deploy.Path(route)
+		if len(route.Spec.APIKeys) > 0 {
+			path += "(key)"
+		}
 		for _, name := range deploy.Targets(route) {
 			key := client.ObjectKey{Namespace: route.Namespace, Name: name}
-			paths[key] = append(paths[key], route.Spec.Host+deploy.Path(route))
+			all[key] = reach{routes: append(all[key].routes, path)}
 		}
 	}
-	rows := [][]string{{"NAMESPACE", "NAME", "READY", "REASON", "PODS", "ENVIRONMENT", "ROUTES", "AGE", "EXECUTOR", "MESSAGE"}}
+	for _, timer := range timers {
+		key := client.ObjectKey{Namespace: timer.Namespace, Name: timer.Spec.FunctionReference.Name}
+		all[key] = reach{all[key].routes, append(all[key].schedules, timer.Spec.Cron)}
+	}
+	return all
+}
+
+func functionRows(functions []fissionv1.Function, reached map[client.ObjectKey]reach, everywhere, wide bool) [][]string {
+	rows := [][]string{{
+		"NAMESPACE", "NAME", "READY", "REASON", "PODS", "ENVIRONMENT", "ROUTES", "AGE", "VERSION", "SCHEDULES", "EXECUTOR", "MEMORY", "MESSAGE",
+	}}
 	for i := range functions {
 		fn := &functions[i]
-		ready := readiness(fn)
+		ready, by := readiness(fn), reached[client.ObjectKeyFromObject(fn)]
+		var memory string
+		if limit := fn.Spec.Resources.Limits.Memory(); !limit.IsZero() {
+			memory = limit.String()
+		}
 		rows = append(rows, []string{
 			fn.Namespace, fn.Name, string(ready.Status), ready.Reason, strconv.Itoa(int(fn.Status.Pods)), fn.Spec.Environment.Name,
-			strings.Join(paths[client.ObjectKeyFromObject(fn)], ","), age(fn), string(fn.Spec.Executor()), ready.Message,
+			strings.Join(by.routes, ","), age(fn), strings.TrimPrefix(fn.Status.Version, fn.Name+"-"), strings.Join(by.schedules, "; "),
+			string(fn.Spec.Executor()), memory, ready.Message,
 		})
 	}
 	for i, row := range rows {
 		if !wide {
-			row = row[:len(row)-2]
+			row = row[:len(row)-3]
 		}
 		if !everywhere {
 			row = row[1:]

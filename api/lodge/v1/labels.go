@@ -14,6 +14,8 @@ const (
 const (
 	// AnnotationRebuild on a Package forces a build whenever its value changes.
 	AnnotationRebuild = "lodge.dev/rebuild"
+	// AnnotationFailedBuild on a Package is the log of a build that failed, and whose source `lodge deploy` has taken back.
+	AnnotationFailedBuild = "lodge.dev/failed-build"
 	// AnnotationPreload on a Function, set to "true", loads each new revision
 	// at once, so that the Loaded condition is settled without a call.
 	AnnotationPreload = "lodge.dev/preload"

@@ -46,7 +46,7 @@ func TestExplain(t *testing.T) {
 	if got, want := Explain(err), "upload: no image; give --image\nand more"; got != want {
 		t.Errorf("Explain() = %q, want %q", got, want)
 	}
-	for action := range advice.GiveLanguage + 1 {
+	for action := range advice.SetSecret + 1 {
 		if remedy(&advice.Error{Action: action}) == "" {
 			t.Errorf("action %d has no remedy", action)
 		}

@@ -46,5 +46,6 @@ func remedy(e *advice.Error) string {
 		advice.GiveToken:             ", so give a fresh access token with --token",
 		advice.GiveImage:             "; give --image",
 		advice.GiveLanguage:          "; give --language binary, node or python",
+		advice.SetSecret:             "; store it with: lodge secret set SECRET KEY -n " + e.Namespace,
 	}[e.Action]
 }

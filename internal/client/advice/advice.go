@@ -45,6 +45,8 @@ const (
 	GiveImage
 	// GiveLanguage: say the language of a runtime image.
 	GiveLanguage
+	// SetSecret: store a value in a Secret.
+	SetSecret
 )
 
 // Error is a cause, and what to do about it.

@@ -110,10 +110,9 @@ func Open(in Input) (*Source, error) {
 	}
 
 	base := cmp.Or(in.Name, path.Base(in.Path))
-	s := &Source{Name: Label(stem(base)), Language: in.Language, Entrypoint: in.Entrypoint, options: in.Options, path: in.Path, close: func() error { return nil }}
+	s := &Source{Name: Name(in), Language: in.Language, Entrypoint: in.Entrypoint, options: in.Options, path: in.Path, close: func() error { return nil }}
 	switch {
 	case info.IsDir():
-		s.Name = Label(base)
 		err = s.openFolder(in)
 	case !info.Mode().IsRegular():
 		err = errors.New("it is neither a file nor a folder")

@@ -1,6 +1,8 @@
 package bundle
 
 import (
+	"cmp"
+	"io/fs"
 	"path"
 	"strings"
 	"unicode"
@@ -8,6 +10,15 @@ import (
 	"golang.org/x/text/unicode/norm"
 	"k8s.io/apimachinery/pkg/util/validation"
 )
+
+// Name returns the [Source.Name] of an input, even of one that cannot be opened.
+func Name(in Input) string {
+	base := cmp.Or(in.Name, path.Base(in.Path))
+	if info, err := fs.Stat(in.FS, in.Path); err == nil && info.IsDir() {
+		return Label(base)
+	}
+	return Label(stem(base))
+}
 
 // Label makes a DNS label of a file's name: "Café Menu" gives "cafe-menu".
 func Label(name string) string {

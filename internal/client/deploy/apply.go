@@ -1,6 +1,7 @@
 package deploy
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"reflect"
@@ -10,11 +11,9 @@ import (
 
 	"k8s.io/apimachinery/pkg/api/equality"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/client-go/util/retry"
 	"sigs.k8s.io/controller-runtime/pkg/client"
-	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
 	fissionv1 "lodge.dev/lodge/api/fission/v1"
 )
@@ -29,70 +28,123 @@ func contention() wait.Backoff {
 	return wait.Backoff{Steps: 24, Duration: 10 * time.Millisecond, Factor: 1.22, Jitter: 2}
 }
 
-// validate has the API server judge the triggers first, so that a mistyped one leaves nothing half done.
-func (d *deployment) validate(ctx context.Context) error {
-	for _, p := range slices.Concat(d.routes, d.schedules) {
-		obj := p.DeepCopyObject().(client.Object)
-		_, err := controllerutil.CreateOrPatch(ctx, client.NewDryRunClient(d.Cluster), obj, func() error { p.fill(obj); return nil })
-		// Only a valid one gets as far as finding that another deploy has just made it.
-		if err := client.IgnoreAlreadyExists(err); err != nil {
+// apply writes what runs, for as long as no other deploy has replaced the code.
+func (d *deployment) apply(ctx context.Context) error {
+	// The Environment is shared, and the same for every deploy.
+	if d.images != nil {
+		if err := d.store(ctx, d.environmentPart(), func(context.Context) error { return nil }); err != nil {
 			return err
 		}
 	}
-	return nil
+
+	var code Applied
+	err := d.write(ctx, &d.pkg, func() error {
+		if err := d.requireNoRival(&d.pkg); err != nil {
+			return err
+		}
+		d.wroteCode = d.wroteCode || d.bringsCode()
+		code = d.packagePart().change()
+		return nil
+	})
+	if err != nil {
+		return fmt.Errorf("write package %q: %w", d.Name, err)
+	}
+	d.proof = ""
+	d.report(code)
+
+	var function Applied
+	err = d.writeFunction(ctx, func() error {
+		if err := d.requireLead(ctx); err != nil {
+			return err
+		}
+		if function = d.functionPart().change(); function.Outcome == Unchanged {
+			function.Outcome = cmp.Or(d.heldOutcome, Unchanged)
+		}
+		d.mark(code.Outcome != Unchanged, function.Outcome != Unchanged)
+		return nil
+	})
+	if err == nil {
+		d.report(function)
+	}
+	return err
 }
 
-// apply writes each part, for as long as no other deploy has replaced the code.
-func (d *deployment) apply(ctx context.Context) error {
-	var newPackage bool
-	for _, p := range slices.Concat(d.parts(), d.routes, d.schedules) {
-		var applied Applied
-		err := d.write(ctx, p.Object, func() error {
-			if err := d.requireLead(ctx, p.Object); err != nil {
-				return err
-			}
-			applied = p.change()
-			if p.Object == &d.fn && newPackage {
-				metav1.SetMetaDataAnnotation(&d.fn.ObjectMeta, annotationPackage, strconv.FormatInt(d.pkg.Generation, 10))
-			}
-			return nil
-		})
-		if err != nil {
-			return fmt.Errorf("write %s %q: %w", p.kind, p.GetName(), err)
+// mark adds to the Function what deploys tell each other. One that changes nothing adds nothing.
+func (d *deployment) mark(newPackage, newFunction bool) {
+	if newPackage {
+		annotate(&d.fn, annotationPackage, strconv.FormatInt(d.pkg.Generation, 10))
+	}
+	if newPackage || newFunction {
+		annotate(&d.fn, annotationOrigin, d.Origin.Path)
+	}
+	switch {
+	case d.fn.UID != "":
+	case d.SkipRoutes:
+		annotate(&d.fn, annotationFirst, firstPrivate)
+	default:
+		annotate(&d.fn, annotationFirst, firstRouted)
+	}
+}
+
+// applyTriggers plans afresh, since a key may have been made or revoked during a long build.
+func (d *deployment) applyTriggers(ctx context.Context) error {
+	if err := d.planTriggers(ctx); err != nil {
+		return err
+	}
+	for _, p := range slices.Concat(d.routes, d.schedules) {
+		if err := d.store(ctx, p, d.requireLead); err != nil {
+			return err
 		}
-		if p.Object == &d.pkg {
-			newPackage, d.proof = applied.Outcome != Unchanged, ""
-		}
-		d.report(applied)
 	}
 	for _, p := range d.surplus {
-		if err := client.IgnoreNotFound(d.Cluster.Delete(ctx, p.Object)); err != nil {
+		if err := d.requireLead(ctx); err != nil {
+			return err
+		}
+		if err := client.IgnoreNotFound(d.Cluster.Delete(ctx, p.Object, client.Preconditions{UID: new(p.GetUID())})); err != nil {
 			return fmt.Errorf("delete %s %q: %w", p.kind, p.GetName(), err)
 		}
+		d.undos = append(d.undos, undo{before: p.Object})
 		d.report(Applied{Kind: p.kind, Name: p.GetName(), Outcome: Deleted})
 	}
 	return nil
 }
 
-// requireLead is asked after obj was read and before it is written.
-func (d *deployment) requireLead(ctx context.Context, obj client.Object) error {
-	switch obj {
-	case &d.env:
-		return nil // it is shared, and the same for every deploy
-	case &d.pkg:
-		return d.requireNoRival(&d.pkg)
-	default:
-		var pkg fissionv1.Package
-		if err := d.read(ctx, d.Name, &pkg); err != nil {
-			return err
-		}
-		return d.requireOwnCode(&pkg)
+// store writes a part if it is still allowed to once it has read it, and notes how to undo that.
+func (d *deployment) store(ctx context.Context, p part, allowed func(context.Context) error) error {
+	var (
+		before  client.Object
+		applied Applied
+	)
+	err := d.write(ctx, p.Object, func() error {
+		before = p.DeepCopyObject().(client.Object)
+		applied = p.change()
+		return allowed(ctx)
+	})
+	if err != nil {
+		return fmt.Errorf("write %s %q: %w", p.kind, p.GetName(), err)
 	}
+	// A new Environment changes nothing that serves, and other deploys may already rely on it.
+	newEnvironment := p.Object == &d.env && applied.Outcome == Created
+	if applied.Outcome != Unchanged && !newEnvironment {
+		d.undos = append(d.undos, undo{before, p.DeepCopyObject().(client.Object)})
+	}
+	d.report(applied)
+	return nil
+}
+
+// requireLead is asked after an object was read and before it is written.
+func (d *deployment) requireLead(ctx context.Context) error {
+	var pkg fissionv1.Package
+	if err := d.read(ctx, d.Name, &pkg); err != nil {
+		return err
+	}
+	return d.requireOwnCode(&pkg)
 }
 
 // requireNoRival holds until this deploy has written its code: no other code has arrived since it began.
 func (d *deployment) requireNoRival(pkg *fissionv1.Package) error {
-	if held := codeOf(pkg); held != "" && held != d.oldCode && held != d.digest {
+	putBack := d.oldCode != "" && pkg.Annotations[annotationWithdrawn] == d.oldCode
+	if held := codeOf(pkg); held != "" && held != d.oldCode && held != d.digest && !putBack {
 		return errCodeReplaced
 	}
 	return nil
@@ -121,16 +173,18 @@ func (d *deployment) write(ctx context.Context, obj client.Object, edit func() e
 			return err
 		}
 		before := obj.DeepCopyObject().(client.Object)
-		switch err := edit(); {
-		case err != nil, equality.Semantic.DeepEqual(before, obj):
-			return err
-		case obj.GetUID() == "":
-			return d.Cluster.Create(ctx, obj)
-		default:
-			err := d.Cluster.Patch(ctx, obj, client.MergeFromWithOptions(before, client.MergeFromWithOptimisticLock{}))
-			deleted = apierrors.IsNotFound(err)
+		if err := edit(); err != nil || equality.Semantic.DeepEqual(before, obj) {
 			return err
 		}
+		// An interrupt must not cut off the answer, without which the write could not be undone.
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), undoTimeout)
+		defer cancel()
+		if obj.GetUID() == "" {
+			return d.Cluster.Create(ctx, obj)
+		}
+		err := d.Cluster.Patch(ctx, obj, client.MergeFromWithOptions(before, client.MergeFromWithOptimisticLock{}))
+		deleted = apierrors.IsNotFound(err)
+		return err
 	})
 }
 

@@ -3,6 +3,10 @@
 // A deploy writes only the fields that it decides, so what the user has set by
 // other means stays, and a second deploy of the same files writes nothing.
 //
+// A deploy that fails changes nothing that serves. The last version stands in while the
+// Function and its Package change, triggers are written only once the code has
+// loaded, and a failure puts everything back.
+//
 // Deploys of one name may run at once, and take no lock. The Package decides
 // between them: a deploy goes on only while that holds the code that it found
 // there or its own, and otherwise ends with [ErrOvertaken].
@@ -12,6 +16,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"time"
 
@@ -57,14 +62,19 @@ func (dr Deployer) Run(ctx context.Context, request Request) (Result, error) {
 	start := time.Now()
 	for _, step := range []func(context.Context) error{
 		d.requireReadyTenant, d.validate, // nothing has been written yet
-		d.upload, d.apply,
-		d.awaitBuild, d.awaitLive, d.awaitRoutes,
+		d.upload, d.begin, d.apply,
+		d.awaitBuild, d.release, d.awaitLive,
+		d.applyTriggers, d.awaitRoutes, d.finish,
 	} {
-		if err := step(ctx); err != nil {
-			return Result{}, errors.Join(err, d.withdrawProof(ctx))
+		err := step(ctx)
+		if errors.Is(err, context.DeadlineExceeded) && ctx.Err() != nil {
+			err = fmt.Errorf("timed out: %w", err)
+		}
+		if err != nil {
+			return Result{}, errors.Join(err, d.withdrawProof(ctx), d.restore(ctx, err))
 		}
 	}
-	result := Result{Name: d.Name, Took: time.Since(start)}
+	result := Result{Name: d.Name, Took: time.Since(start), Version: d.awaitVersion(ctx)}
 	for _, p := range d.routes {
 		result.URLs = append(result.URLs, address(cmp.Or(d.tenant.Status.URL, d.RouterURL), p.Object.(*fissionv1.HTTPTrigger)))
 	}
@@ -95,7 +105,10 @@ func (dr Deployer) DryRun(ctx context.Context, request Request) ([]Change, error
 		d.archive = storedArchive("", d.digest)
 	}
 	var changes []Change
-	for _, p := range slices.Concat(d.parts(), d.routes, d.schedules) {
+	if d.images != nil {
+		changes = append(changes, Change{d.environmentPart().change(), &d.env})
+	}
+	for _, p := range slices.Concat([]part{d.packagePart(), d.functionPart()}, d.routes, d.schedules) {
 		changes = append(changes, Change{p.change(), p.Object})
 	}
 	for _, p := range d.surplus {

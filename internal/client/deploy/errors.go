@@ -40,12 +40,12 @@ func (e *RunError) Error() string {
 	return fmt.Sprintf("%s cannot run: %s", e.Function, cluster.Cause(&e.Condition))
 }
 
-// RouteError means that the function is live, but that its route is not served.
+// RouteError means that the code has loaded, but that a route is not served.
 type RouteError struct {
 	Function, Path string
 	Condition      metav1.Condition
 }
 
 func (e *RouteError) Error() string {
-	return fmt.Sprintf("%s is live, but route %s is not served: %s", e.Function, e.Path, cluster.Cause(&e.Condition))
+	return fmt.Sprintf("route %s of %s is not served: %s", e.Path, e.Function, cluster.Cause(&e.Condition))
 }

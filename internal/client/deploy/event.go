@@ -40,6 +40,12 @@ type Applied struct {
 // Kept says that a removal left an object, and why.
 type Kept struct{ Kind, Name, Why string }
 
+// Securing says that what serves is becoming the function's first version, so that it can stand in.
+type Securing struct{}
+
+// Restored says that a failed deploy has put the function back.
+type Restored struct{ Name string }
+
 // Building says how the build stands.
 type Building struct{ Condition metav1.Condition }
 
@@ -58,6 +64,8 @@ func (Uploading) event()   {}
 func (UploadEnded) event() {}
 func (Applied) event()     {}
 func (Kept) event()        {}
+func (Securing) event()    {}
+func (Restored) event()    {}
 func (Building) event()    {}
 func (Waiting) event()     {}
 func (Loading) event()     {}

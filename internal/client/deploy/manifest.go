@@ -45,7 +45,8 @@ func Manifests(scheme *runtime.Scheme, changes []Change) ([]*unstructured.Unstru
 		manifest.SetName(change.Object.GetName())
 		manifest.SetLabels(change.Object.GetLabels())
 		annotations := maps.Clone(change.Object.GetAnnotations())
-		for _, passing := range []string{corev1.LastAppliedConfigAnnotation, lodgev1.AnnotationUpload, annotationPackage} {
+		for _, passing := range []string{corev1.LastAppliedConfigAnnotation, lodgev1.AnnotationUpload, lodgev1.AnnotationAwaitsCode,
+			annotationPackage, annotationAttempt, annotationFirst, annotationOrigin} {
 			delete(annotations, passing)
 		}
 		if len(annotations) > 0 {

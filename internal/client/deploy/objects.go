@@ -1,8 +1,6 @@
 package deploy
 
 import (
-	"strings"
-
 	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -15,8 +13,6 @@ const (
 	// labelCreatedBy is not managed-by, which Helm and others overwrite when they apply a manifest.
 	labelCreatedBy = "app.kubernetes.io/created-by"
 	creator        = "lodge-deploy"
-	// annotationImages records what a deploy wrote, so that the next one leaves the user's own choice alone.
-	annotationImages = "lodge.dev/deployed-images"
 )
 
 // Made reports whether a deploy created obj.
@@ -49,14 +45,11 @@ func partOf[T client.Object](obj T, kind string, fill func(T)) part {
 	return part{obj, kind, func(obj client.Object) { fill(obj.(T)) }}
 }
 
-// parts are what runs, in an order in which none refers to a later one.
-func (d *deployment) parts() []part {
-	var parts []part
-	if d.images != nil {
-		parts = append(parts, partOf(&d.env, "environment", d.fillEnvironment))
-	}
-	return append(parts, partOf(&d.pkg, "package", d.fillPackage), partOf(&d.fn, "function", d.fillFunction))
-}
+func (d *deployment) environmentPart() part { return partOf(&d.env, "environment", d.fillEnvironment) }
+
+func (d *deployment) packagePart() part { return partOf(&d.pkg, "package", d.fillPackage) }
+
+func (d *deployment) functionPart() part { return partOf(&d.fn, "function", d.fillFunction) }
 
 // claim gives one of the function's own objects the request's labels, and reports whether it is about to be created.
 func (d *deployment) claim(object *metav1.ObjectMeta) bool {
@@ -75,24 +68,13 @@ func claim(object *metav1.ObjectMeta) bool {
 	return true
 }
 
-func (d *deployment) fillEnvironment(env *fissionv1.Environment) {
-	spec := &env.Spec
-	if claim(&env.ObjectMeta) {
-		spec.Version, spec.Poolsize = 3, 1
-	}
-	spec.Runtime.Image, spec.Builder.Image = d.images.Image, d.images.Builder
-	metav1.SetMetaDataAnnotation(&env.ObjectMeta, annotationImages, imagesOf(env))
-}
-
-func imagesOf(env *fissionv1.Environment) string {
-	return strings.TrimSpace(env.Spec.Runtime.Image + " " + env.Spec.Builder.Image)
-}
-
 func (d *deployment) fillPackage(pkg *fissionv1.Package) {
 	d.claim(&pkg.ObjectMeta)
 	if d.bearsProof(pkg) {
 		delete(pkg.Annotations, lodgev1.AnnotationUpload)
 	}
+	delete(pkg.Annotations, annotationWithdrawn)
+	delete(pkg.Annotations, lodgev1.AnnotationFailedBuild)
 	d.reuseArchive()
 	if d.rebuild != "" {
 		metav1.SetMetaDataAnnotation(&pkg.ObjectMeta, lodgev1.AnnotationRebuild, d.rebuild)
@@ -113,7 +95,7 @@ func (d *deployment) fillFunction(fn *fissionv1.Function) {
 		spec.InvokeStrategy.StrategyType = "execution"
 		spec.InvokeStrategy.ExecutionStrategy.ExecutorType = fissionv1.ExecutorPool
 	}
-	metav1.SetMetaDataAnnotation(&fn.ObjectMeta, lodgev1.AnnotationPreload, "true")
+	d.fillVersioning(fn)
 	if d.reload != "" {
 		metav1.SetMetaDataAnnotation(&fn.ObjectMeta, lodgev1.AnnotationReload, d.reload)
 	}

@@ -6,9 +6,6 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
-	"maps"
-	"slices"
-	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -46,33 +43,51 @@ type deployment struct {
 	// proof is set while the Package may bear it as its upload annotation.
 	proof string
 
+	// versioned means that the deploy turns versioning on, and oldServer that the cluster's CRDs lack it.
+	versioned, oldServer bool
+	// attempt is nil unless the deploy changes a function that serves.
+	attempt *attempt
+	// heldOutcome is that of the Function's write ahead of the Package's, if there was one.
+	heldOutcome Outcome
+	wroteCode   bool
+	undos       []undo
+
 	// What the cluster held before the deploy, to tell old news from new.
-	oldFunction fissionv1.FunctionStatus
-	oldPackage  fissionv1.PackageStatus
-	oldCode     string
-	newImage    bool
-	lastNews    Event
+	oldFunction          fissionv1.FunctionStatus
+	oldPackage           fissionv1.PackageStatus
+	oldCode              string
+	newImage, newCommand bool
+	lastNews             Event
 }
 
 // prepare reads the files and the cluster, and refuses what cannot work before anything is written.
 func (dr Deployer) prepare(ctx context.Context, request Request) (*deployment, error) {
-	source, err := bundle.Open(request.Code)
-	if err != nil {
+	d := &deployment{Deployer: dr, Request: request}
+	if d.Name != "" {
+		d.Origin = Origin{}
+	}
+	if d.Settings.Command == nil && d.Code.Command != "" {
+		d.Settings.Command = &request.Code.Command
+	}
+	// What is wrong with the files comes first, unless the function's own command may yet make sense of them.
+	command, settled := given(d.Settings.Command, d.Exact)
+	d.Code.Command = command
+	source, unreadable := bundle.Open(d.Code)
+	if unreadable == nil {
+		defer source.Close()
+	}
+	d.Name = cmp.Or(d.Name, bundle.Name(d.Code))
+	err := d.load(ctx)
+	if kept := d.fn.Annotations[lodgev1.AnnotationCommand]; kept != "" && !settled {
+		d.Code.Command = kept
+		if source, unreadable = bundle.Open(d.Code); unreadable == nil {
+			defer source.Close()
+		}
+	}
+	if err := cmp.Or(unreadable, err); err != nil {
 		return nil, err
 	}
-	defer source.Close()
-
-	request.Name = cmp.Or(request.Name, source.Name)
-	if err := request.check(); err != nil {
-		return nil, err
-	}
-	d := &deployment{Deployer: dr, Request: request, entrypoint: source.Entrypoint}
-	if d.tenant, err = d.Cluster.Tenant(ctx, d.Namespace); err != nil {
-		return nil, err
-	}
-	if err := errors.Join(d.read(ctx, d.Name, &d.fn), d.read(ctx, d.Name, &d.pkg)); err != nil {
-		return nil, err
-	}
+	d.entrypoint = source.Entrypoint
 	d.oldFunction, d.oldPackage, d.oldCode = *d.fn.Status.DeepCopy(), *d.pkg.Status.DeepCopy(), codeOf(&d.pkg)
 	// What kept the function from running may have been mended outside its files, or be mended by a restart.
 	if d.Force || status.Ready(&d.fn).Status == metav1.ConditionFalse {
@@ -84,7 +99,28 @@ func (dr Deployer) prepare(ctx context.Context, request Request) (*deployment, e
 	if err := d.chooseEnvironment(ctx, source.Language); err != nil {
 		return nil, err
 	}
-	return d, d.pack(source)
+	if d.Code.Command != "" {
+		if err := d.requireNative("a command", source.Language); err != nil {
+			return nil, err
+		}
+	}
+	if err := d.pack(source); err != nil {
+		return nil, err
+	}
+	// Versioning replaces a function's pods, so it waits for a deploy that does that anyway.
+	d.versioned = d.changes()
+	return d, nil
+}
+
+// load checks the request, and reads what the cluster has under its name.
+func (d *deployment) load(ctx context.Context) (err error) {
+	if err := d.check(); err != nil {
+		return err
+	}
+	if d.tenant, err = d.Cluster.Tenant(ctx, d.Namespace); err != nil {
+		return err
+	}
+	return errors.Join(d.read(ctx, d.Name, &d.fn), d.read(ctx, d.Name, &d.pkg))
 }
 
 // checkNeighbours keeps a deploy from taking over an object of its name that serves something else.
@@ -101,54 +137,15 @@ func (d *deployment) checkNeighbours(ctx context.Context) error {
 			return advice.ChangeName.Errorf("package %q holds the code of function %q", d.Name, users[0])
 		}
 	}
-	d.private = d.fn.UID != ""
+	if err := d.checkOrigin(); err != nil {
+		return err
+	}
+	d.private = d.fn.UID != "" && d.fn.Annotations[annotationFirst] != firstRouted
 	return d.planTriggers(ctx)
 }
 
-// chooseEnvironment takes the one that was asked for, else the user's own that
-// the function already has, else the one named after the language.
-func (d *deployment) chooseEnvironment(ctx context.Context, language string) error {
-	name := d.Settings.Environment
-	if !d.Exact {
-		name = cmp.Or(name, d.fn.Spec.Environment.Name)
-	}
-	if name != "" {
-		if err := d.read(ctx, name, &d.env); err != nil {
-			return err
-		}
-		switch exists := d.env.UID != ""; {
-		case d.Settings.Environment != "" && !exists:
-			return fmt.Errorf("%s: namespace %q has no Environment %q", lodgev1.ReasonEnvironmentNotFound, d.Namespace, name)
-		case d.Settings.Environment != "", exists && !Made(&d.env) && d.Code.Language == "":
-			return nil
-		}
-	}
-
-	if language == "" {
-		return &bundle.Error{Err: advice.GiveRuntime.Errorf("it has no .js, .py or .sh file to tell its language by")}
-	}
-	if err := d.read(ctx, language, &d.env); err != nil {
-		return err
-	}
-	images, offered := d.tenant.Status.Runtimes[language]
-	exists := d.env.UID != ""
-	usersOwn := !Made(&d.env) || d.env.Annotations[annotationImages] != imagesOf(&d.env)
-	switch {
-	case exists && usersOwn:
-	case offered:
-		d.images, d.newImage = &images, images.Image != d.env.Spec.Runtime.Image
-	case !exists:
-		return advice.CreateEnvironment.Errorf("this install offers no %s runtime (it has: %s)",
-			language, cmp.Or(strings.Join(slices.Sorted(maps.Keys(d.tenant.Status.Runtimes)), ", "), "none"))
-	}
-	return nil
-}
-
 func (d *deployment) pack(source *bundle.Source) error {
-	builder := d.env.Spec.Builder.Image
-	if d.images != nil {
-		builder = d.images.Builder
-	}
+	builder := d.effective().Spec.Builder.Image
 	// A builder for a language that Lodge does not know is there to compile it.
 	wantsBuild := source.Dependencies != "" || source.Language == ""
 	d.build = builder != "" && wantsBuild
@@ -188,7 +185,7 @@ func (d *deployment) reuseArchive() {
 		return
 	}
 	for _, stored := range []fissionv1.Archive{d.pkg.Spec.Source, d.pkg.Spec.Deployment} {
-		if code.Digest(stored) == d.digest {
+		if code.Digest(stored) == d.digest && !code.Lost(&d.pkg, stored) {
 			d.archive = stored
 		}
 	}

@@ -18,8 +18,10 @@ import (
 type Request struct {
 	Namespace string
 	// Name is made of the code's, unless it is given.
-	Name     string
-	Code     bundle.Input
+	Name string
+	Code bundle.Input
+	// Origin counts only without a Name.
+	Origin   Origin
 	Settings Settings
 	// Routes replace those that deploys have made for the function. A new function gets /NAME unless it is given others.
 	Routes []Route

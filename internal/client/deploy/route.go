@@ -29,8 +29,14 @@ type Route struct {
 	Path    string
 	Methods []string
 	Host    string
-	// CORS without any origin turns it off.
+	// CORS without any origin turns it off. Where a route has CORS, only the origins change, unless the request is exact.
 	CORS *fissionv1.CORS
+}
+
+// asksNothing reports whether the route is no reason to give a private function one.
+func (r Route) asksNothing() bool {
+	cors, _ := given(r.CORS, false)
+	return r.Path == "" && r.Host == "" && len(r.Methods)+len(cors.AllowOrigins) == 0
 }
 
 func usualMethods() []string {
@@ -109,6 +115,8 @@ func (r Route) fill(spec *fissionv1.HTTPTriggerSpec, exact bool) {
 		spec.Host = r.Host
 	}
 	switch cors, ok := given(r.CORS, exact); {
+	case len(cors.AllowOrigins) > 0 && spec.CORS != nil && !exact:
+		spec.CORS.AllowOrigins = slices.Clone(cors.AllowOrigins)
 	case len(cors.AllowOrigins) > 0:
 		spec.CORS = cors.DeepCopy()
 	case ok:

@@ -10,6 +10,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	fissionv1 "lodge.dev/lodge/api/fission/v1"
@@ -87,10 +88,10 @@ func given[T any](setting *T, exact bool) (value T, ok bool) {
 func (s Settings) fill(fn *fissionv1.Function, exact bool) {
 	spec := &fn.Spec
 	if s.Secrets != nil || exact {
-		spec.Secrets = references(fn.Namespace, s.Secrets, spec.Secrets)
+		spec.Secrets = fileSources(fn.Namespace, s.Secrets, spec.Secrets)
 	}
 	if s.ConfigMaps != nil || exact {
-		spec.ConfigMaps = references(fn.Namespace, s.ConfigMaps, spec.ConfigMaps)
+		spec.ConfigMaps = fileSources(fn.Namespace, s.ConfigMaps, spec.ConfigMaps)
 	}
 	s.fillVariables(spec, exact)
 	if memory, ok := given(s.Memory, exact); ok {
@@ -113,8 +114,8 @@ func (s Settings) fill(fn *fissionv1.Function, exact bool) {
 	}
 }
 
-// references keeps the mountPath of those that stay.
-func references(namespace string, names []string, old []fissionv1.Reference) []fissionv1.Reference {
+// fileSources keeps the mountPath of those that stay.
+func fileSources(namespace string, names []string, old []fissionv1.Reference) []fissionv1.Reference {
 	var refs []fissionv1.Reference
 	for _, name := range names {
 		ref := fissionv1.Reference{Namespace: namespace, Name: name}
@@ -149,10 +150,10 @@ func fillMemory(fn *fissionv1.Function, memory string) {
 }
 
 // annotate sets an annotation, and removes it for an empty value.
-func annotate(fn *fissionv1.Function, key, value string) {
+func annotate(obj metav1.Object, key, value string) {
 	if value == "" {
-		delete(fn.Annotations, key)
+		delete(obj.GetAnnotations(), key)
 		return
 	}
-	metav1.SetMetaDataAnnotation(&fn.ObjectMeta, key, value)
+	obj.SetAnnotations(labels.Merge(obj.GetAnnotations(), labels.Set{key: value}))
 }

@@ -92,6 +92,9 @@ func (d *deployment) planRoutes(all []fissionv1.HTTPTrigger) error {
 			if d.claim(&route.ObjectMeta) {
 				route.Spec = *start.DeepCopy()
 			}
+			if moved := want.Path != "" && want.template() != Path(route); moved {
+				route.Spec.APIKeys = slices.Clone(start.APIKeys)
+			}
 			want.fill(&route.Spec, d.Exact)
 		}})
 	}
@@ -121,6 +124,8 @@ func (d *deployment) wantedRoutes(own []*fissionv1.HTTPTrigger) ([]Route, error)
 		return make([]Route, max(len(own), 1)), nil
 	case !slices.ContainsFunc(d.Routes, pathless):
 		return d.Routes, nil
+	case len(d.Routes) == 1 && d.private && d.Routes[0].asksNothing():
+		return slices.Repeat(d.Routes, len(own)), nil
 	case len(d.Routes) == 1:
 		return slices.Repeat(d.Routes, max(len(own), 1)), nil
 	default:

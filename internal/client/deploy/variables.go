@@ -12,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	fissionv1 "lodge.dev/lodge/api/fission/v1"
+	"lodge.dev/lodge/internal/model/references"
 )
 
 // SecretKey is one value of a Secret.
@@ -19,9 +20,11 @@ type SecretKey struct{ Secret, Key string }
 
 // CheckVariable refuses a variable that no process could be given. Its error never shows the value.
 func CheckVariable(name, value string) error {
-	switch {
+	switch why := references.Refused(&fissionv1.Function{}, name); {
 	case len(validation.IsEnvVarName(name)) > 0:
 		return fmt.Errorf("%.64q cannot be the name of a variable: use letters, digits and underscores, and no digit first", name)
+	case why != "":
+		return fmt.Errorf("the variable %s %s", name, why)
 	case strings.ContainsRune(value, 0), !utf8.ValidString(value):
 		return fmt.Errorf("the value of %s must be UTF-8 text without NUL bytes", name)
 	}
@@ -30,8 +33,13 @@ func CheckVariable(name, value string) error {
 
 func (s Settings) checkVariables() error {
 	var faults []error
+	size := 0
 	for _, name := range slices.Sorted(maps.Keys(s.Variables)) {
 		faults = append(faults, CheckVariable(name, s.Variables[name]))
+		size += len(name) + len(s.Variables[name])
+	}
+	if size > references.MaxVariableBytes {
+		faults = append(faults, fmt.Errorf("the variables have more than %d KiB; use a large value as a file", references.MaxVariableBytes>>10))
 	}
 	for _, name := range slices.Sorted(maps.Keys(s.SecretVariables)) {
 		from := s.SecretVariables[name]
@@ -47,9 +55,9 @@ func (s Settings) checkVariables() error {
 		faults = append(faults, checkReference(name))
 	}
 	for _, name := range s.Unset {
-		_, literal := s.Variables[name]
+		_, plain := s.Variables[name]
 		_, secret := s.SecretVariables[name]
-		if literal || secret || slices.Contains(s.WholeSecrets, name) {
+		if plain || secret || slices.Contains(s.WholeSecrets, name) {
 			faults = append(faults, fmt.Errorf("%s is both set and unset", name))
 		}
 	}
@@ -60,7 +68,7 @@ func (s Settings) checkVariables() error {
 func (s Settings) fillVariables(spec *fissionv1.FunctionSpec, exact bool) {
 	wanted := map[string]corev1.EnvVar{}
 	for name, value := range s.Variables {
-		wanted[name] = corev1.EnvVar{Name: name, Value: value}
+		wanted[name] = corev1.EnvVar{Name: name, Value: literal(value)}
 	}
 	for name, from := range s.SecretVariables {
 		wanted[name] = corev1.EnvVar{Name: name, ValueFrom: &corev1.EnvVarSource{SecretKeyRef: &corev1.SecretKeySelector{
@@ -95,9 +103,28 @@ func (s Settings) fillVariables(spec *fissionv1.FunctionSpec, exact bool) {
 	}
 }
 
+// literal keeps Kubernetes from reading $(NAME) as another variable, and $$ as $.
+func literal(value string) string {
+	if !strings.Contains(value, "$(") && !strings.Contains(value, "$$") {
+		return value
+	}
+	return strings.ReplaceAll(value, "$", "$$")
+}
+
 func secretOf(source corev1.EnvFromSource) string {
 	if source.SecretRef == nil {
 		return ""
 	}
 	return source.SecretRef.Name
+}
+
+// noteUnsetStrangers warns, and does not refuse, so that the same deploy can be run twice.
+func (d *deployment) noteUnsetStrangers() {
+	for _, name := range d.Settings.Unset {
+		variable := slices.ContainsFunc(d.fn.Spec.Env, func(v corev1.EnvVar) bool { return v.Name == name })
+		secret := slices.ContainsFunc(d.fn.Spec.EnvFrom, func(source corev1.EnvFromSource) bool { return secretOf(source) == name })
+		if !variable && !secret {
+			d.report(Warning{fmt.Sprintf("%s has no variable or Secret %q to unset", d.Name, name)})
+		}
+	}
 }

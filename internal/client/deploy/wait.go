@@ -111,7 +111,7 @@ func (d *deployment) awaitLive(ctx context.Context) error {
 		}
 
 		runnable, _ := code.Runnable(pkg)
-		want := expectation{code: code.Digest(runnable), oldRevision: d.oldFunction.Revision, restart: d.newImage || d.reload != ""}
+		want := expectation{code: code.Digest(runnable), oldRevision: d.oldFunction.Revision, restart: d.newImage || d.newCommand || d.reload != ""}
 		stage, ready := want.judge(&fn), status.Ready(&fn)
 		if stage != doubtful {
 			doubted = time.Time{}

@@ -49,6 +49,9 @@ func (r *reader) failedBuild(ctx context.Context, fn *fissionv1.Function) (log s
 	if name == "" || r.cluster.Get(ctx, client.ObjectKey{Namespace: fn.Namespace, Name: name}, &pkg) != nil {
 		return "", false
 	}
+	if log, withdrawn := pkg.Annotations[lodgev1.AnnotationFailedBuild]; withdrawn {
+		return strings.TrimSpace(log), true
+	}
 	return strings.TrimSpace(pkg.Status.BuildLog), pkg.Status.BuildStatus == fissionv1.BuildFailed
 }
 

@@ -1,6 +1,7 @@
 package routing
 
 import (
+	"cmp"
 	"slices"
 
 	fissionv1 "lodge.dev/lodge/api/fission/v1"
@@ -8,8 +9,9 @@ import (
 
 // Check returns why no table would serve a trigger, so that a client can refuse to write it.
 func Check(trigger *fissionv1.HTTPTrigger) error {
-	if invalid := newRoute(trigger).invalid; invalid != nil {
-		return invalid
+	r := newRoute(trigger)
+	if fault := cmp.Or(r.invalid, r.badCORS); fault != nil {
+		return fault
 	}
 	return nil
 }

@@ -48,7 +48,7 @@ func noise() string {
 
 // written describes all that a deploy may write in a namespace.
 func written(t *testing.T, c *framework.Cluster, namespace string) (objects []string) {
-	for _, kind := range []string{"EnvironmentList", "PackageList", "FunctionList", "HTTPTriggerList"} {
+	for _, kind := range []string{"EnvironmentList", "PackageList", "FunctionList", "HTTPTriggerList", "TimeTriggerList"} {
 		var list unstructured.UnstructuredList
 		list.SetGroupVersionKind(fissionv1.GroupVersion().WithKind(kind))
 		framework.Must(t, c.Client.List(t.Context(), &list, client.InNamespace(namespace)))
@@ -106,6 +106,7 @@ func TestDeployUploadsOnceAndKeepsWhatOthersSet(t *testing.T) {
 	c.AwaitBody(t, tenant, "/api/sub", "/sub blob main.sh")
 
 	framework.Update(t, c, &fissionv1.Function{ObjectMeta: framework.Meta(tenant, "big")}, func(fn *fissionv1.Function) { fn.Spec.RequestsPerPod = 9 })
+	framework.Await(t, c, &fissionv1.FunctionVersion{ObjectMeta: framework.Meta(tenant, "big-v2")}, nil)
 	before := written(t, c, tenant)
 	me.ok("deploy", dir, "--name", "big").says("environment/binary unchanged", "package/big unchanged", "function/big unchanged", "httptrigger/big unchanged").omits("uploading")
 	me.ok("deploy", dir, "--name", "big", "--dry-run", "-o", "yaml").says("/v1/archive", "requestsPerPod: 9")
@@ -212,7 +213,8 @@ func TestDeployNamesAMissingSecret(t *testing.T) {
 	save(t, dir, "hello.sh", "cat $LODGE_ROOT/secrets/"+tenant+"/db/password")
 	me.fails("deploy", file, "--secret", "db").says("SecretNotFound", `"db"`)
 	c.Create(t, &corev1.Secret{ObjectMeta: framework.Meta(tenant, "db"), StringData: map[string]string{"password": "sesame"}})
-	me.ok("deploy", file)
+	me.ok("invoke", "hello").prints("none")
+	me.ok("deploy", file, "--secret", "db")
 	me.ok("invoke", "hello").prints("sesame")
 }
 
@@ -279,7 +281,7 @@ func TestDeployLeavesOthersObjectsAlone(t *testing.T) {
 	}
 
 	me.fails("deploy", file, "--env", "own", "--route", "/{id").says("InvalidRoute")
-	me.ok("deploy", file, "--route", "/fine").omits("environment/")
+	me.ok("deploy", file, "--env", "own", "--route", "/fine").omits("environment/")
 	me.ok("list").says("own /fine")
 	me.ok("delete", "theirs").prints("httptrigger/door kept; it still names function \"theirs\"\nfunction/theirs deleted")
 }

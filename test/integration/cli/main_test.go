@@ -64,12 +64,14 @@ type command struct {
 	stop   context.CancelFunc
 }
 
-func (u user) start(args ...string) *command {
+func (u user) start(args ...string) *command { return u.pipe("from stdin", args...) }
+
+func (u user) pipe(input string, args ...string) *command {
 	ctx, cancel := context.WithTimeout(u.t.Context(), 3*framework.Timeout)
 	cmd := &command{t: u.t, args: args, done: make(chan struct{}), stop: cancel}
 	root := cli.New(func(name string) string { return u.env[name] })
 	root.SetArgs(args)
-	root.SetIn(strings.NewReader("from stdin"))
+	root.SetIn(strings.NewReader(input))
 	root.SetOut(&cmd.stdout)
 	root.SetErr(&cmd.stderr)
 	go func() {

@@ -131,7 +131,7 @@ func TestDeployRace(t *testing.T) {
 	// A function that lacks a Secret keeps its deploy waiting for some seconds.
 	waiting := func(me user, args ...string) *command {
 		cmd := me.start(append(args, "--secret", "missing")...)
-		cmd.awaits("httptrigger/app created")
+		cmd.awaits("function/app created")
 		return cmd
 	}
 

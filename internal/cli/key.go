@@ -1,0 +1,100 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"lodge.dev/lodge/internal/cli/display"
+	"lodge.dev/lodge/internal/client/key"
+)
+
+func keyCommand(k *kubeFlags) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "key",
+		Short: "Manage the API keys of a function's routes",
+		Long:  "A route that has keys admits only the calls that bear one, as Authorization: Bearer KEY.",
+		Example: `  lodge key create api shop
+  lodge key revoke api shop`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
+	}
+	var route string
+	cmd.PersistentFlags().StringVar(&route, "route", "", "only the route with this path or name (default all of the function's)")
+	withRing := func(sub *cobra.Command, run func(*cobra.Command, key.Ring, []string) error) *cobra.Command {
+		sub.ValidArgsFunction = k.completeFunctions
+		sub.RunE = func(cmd *cobra.Command, args []string) error {
+			c, namespace, err := k.connect()
+			if err != nil {
+				return err
+			}
+			return run(cmd, key.Ring{Cluster: c, Namespace: namespace, Function: args[0], Route: route}, args[1:])
+		}
+		cmd.AddCommand(sub)
+		return sub
+	}
+
+	withRing(&cobra.Command{Use: "create FUNCTION [NAME]", Short: "Make a key, and print it this once", Args: cobra.RangeArgs(1, 2)}, createKey)
+
+	var output format
+	output.bind(withRing(&cobra.Command{Use: "list FUNCTION", Aliases: []string{"ls"}, Short: "List the names of the keys", Args: exactly("FUNCTION")},
+		func(cmd *cobra.Command, ring key.Ring, _ []string) error { return listKeys(cmd, ring, output) }), formatJSON, formatYAML)
+
+	var open bool
+	revoke := withRing(&cobra.Command{Use: "revoke FUNCTION NAME", Short: "Make a key useless", Args: cobra.ExactArgs(2)},
+		func(cmd *cobra.Command, ring key.Ring, args []string) error {
+			return revokeKey(cmd, ring, args[0], open)
+		})
+	revoke.Flags().BoolVar(&open, "open", false, "also revoke a route's last key, which opens it to everyone")
+	return cmd
+}
+
+func createKey(cmd *cobra.Command, ring key.Ring, name []string) error {
+	made, text, err := ring.Create(cmd.Context(), strings.Join(name, ""))
+	if err != nil {
+		return err
+	}
+	fmt.Fprintf(cmd.ErrOrStderr(), "key/%s created for %s. Send it as \"Authorization: Bearer KEY\". It is not shown again:\n", made.Name, paths(made.Routes))
+	fmt.Fprintln(cmd.OutOrStdout(), text)
+	return nil
+}
+
+func listKeys(cmd *cobra.Command, ring key.Ring, output format) error {
+	keys, open, err := ring.List(cmd.Context())
+	if err != nil {
+		return err
+	}
+	if len(open) > 0 {
+		fmt.Fprintf(cmd.ErrOrStderr(), "No key is needed for %s.\n", paths(open))
+	}
+	switch {
+	case output.structured():
+		return output.write(cmd.OutOrStdout(), keys)
+	case len(keys) == 0:
+		return nil
+	}
+	rows := [][]string{{"NAME", "ROUTES"}}
+	for _, each := range keys {
+		rows = append(rows, []string{each.Name, strings.Join(each.Routes, ",")})
+	}
+	return display.Table(cmd.OutOrStdout(), rows)
+}
+
+func revokeKey(cmd *cobra.Command, ring key.Ring, name string, open bool) error {
+	revoked, err := ring.Revoke(cmd.Context(), name, open)
+	if errors.Is(err, key.ErrLastKey) {
+		return fmt.Errorf("%w; create another first, or give --open", err)
+	}
+	if err != nil {
+		return err
+	}
+	fmt.Fprintf(cmd.OutOrStdout(), "key/%s revoked for %s\n", revoked.Name, paths(revoked.Routes))
+	if _, opened, err := ring.List(cmd.Context()); err == nil && len(opened) > 0 {
+		fmt.Fprintf(cmd.ErrOrStderr(), "No key is needed for %s.\n", paths(opened))
+	}
+	return nil
+}
+
+func paths(routes []string) string { return display.Line(strings.Join(routes, ", ")) }
