@@ -72,7 +72,7 @@ func TestOwnHostInNode(t *testing.T) {
 func TestNodeShapesThatCannotWork(t *testing.T) {
 	modules := frameworks(t)
 	t.Parallel()
-	soon := map[string]string{"LODGE_LISTEN_TIMEOUT": "0.2"}
+	soon := map[string]string{"LISTEN_TIMEOUT": "0.2"}
 	tests := map[string]struct {
 		nodeOrder
 		want string

@@ -21,9 +21,9 @@ async function freePort() {
 
 /** Returns how long an app may take to listen. */
 function listenLimitMs() {
-  const text = process.env.LODGE_LISTEN_TIMEOUT || "30";
+  const text = process.env.LISTEN_TIMEOUT || "30";
   const seconds = Number(text);
-  if (!(seconds > 0 && seconds <= 3600)) throw new Unfit(`LODGE_LISTEN_TIMEOUT is "${text}", not a number of seconds up to 3600`);
+  if (!(seconds > 0 && seconds <= 3600)) throw new Unfit(`LISTEN_TIMEOUT is "${text}", not a number of seconds up to 3600`);
   return seconds * 1000;
 }
 

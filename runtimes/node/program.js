@@ -44,7 +44,7 @@ async function runCommand(command, folder, port) {
   const outcome = await Promise.race([
     awaitPort(port, waiting.signal),
     exited.then((code) => `exited with code ${code} before it listened on $PORT`),
-    sleep(limitMs, `does not listen on $PORT within ${limitMs / 1000} s (LODGE_LISTEN_TIMEOUT)`, { signal: waiting.signal }),
+    sleep(limitMs, `does not listen on $PORT within ${limitMs / 1000} s (LISTEN_TIMEOUT)`, { signal: waiting.signal }),
   ]).finally(() => waiting.abort());
   if (typeof outcome === "string") {
     lifeline.destroy();

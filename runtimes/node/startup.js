@@ -66,7 +66,7 @@ class Startup {
       const never = "never listens";
       if (limitMs === 0) return resolve({ why: never });
       search(searching.signal).then((found) => resolve({ found }), reject);
-      setTimeout(() => resolve({ why: `does not listen within ${limitMs / 1000} s (LODGE_LISTEN_TIMEOUT)` }), limitMs).unref();
+      setTimeout(() => resolve({ why: `does not listen within ${limitMs / 1000} s (LISTEN_TIMEOUT)` }), limitMs).unref();
       this.#on("beforeExit", () => resolve({ why: never }));
       this.#on("uncaughtException", reject);
       this.#on("unhandledRejection", reject);
