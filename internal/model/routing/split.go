@@ -2,7 +2,6 @@ package routing
 
 import (
 	"cmp"
-	"net/http"
 	"slices"
 	"strings"
 
@@ -11,6 +10,7 @@ import (
 	fissionv1 "lodge.dev/lodge/api/fission/v1"
 	lodgev1 "lodge.dev/lodge/api/lodge/v1"
 	"lodge.dev/lodge/internal/base/problem"
+	"lodge.dev/lodge/internal/model/releases"
 )
 
 // FullWeight is an alias's weight when its primary version gets every call.
@@ -83,7 +83,7 @@ func versionNotFound(ref Reference, version string) *problem.Problem {
 	if ref.Alias != "" {
 		return refusal(lodgev1.ReasonVersionNotFound, "function %q has no version %q, which alias %q names", ref.Function, version, ref.Alias)
 	}
-	return problem.New(http.StatusNotFound, lodgev1.ReasonVersionNotFound, "function %q has no version %q", ref.Function, version)
+	return releases.NotFound(ref.Function, version)
 }
 
 func splitBy(alias *fissionv1.FunctionAlias) Split {

@@ -5,6 +5,8 @@ import (
 	"strings"
 	"testing"
 
+	authenticationv1 "k8s.io/api/authentication/v1"
+	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	fissionv1 "lodge.dev/lodge/api/fission/v1"
@@ -13,10 +15,16 @@ import (
 	"lodge.dev/lodge/test/framework"
 )
 
+// answerWith is a Node function that answers with those of the named headers that it gets.
+func answerWith(headers ...string) string {
+	return `module.exports = async ({request}) => ({status: 200, body: ["` + strings.Join(headers, `", "`) + `"].flatMap(name => request.headers[name] ?? []).join(" ")})`
+}
+
 func TestKeysAndCORS(t *testing.T) {
 	c := begin(t)
+	needNode(t)
 	tenant := c.Tenant(t)
-	c.Deploy(t, tenant, "fn", `echo "$HTTP_X_LODGE_KEY_NAME$HTTP_AUTHORIZATION $HTTP_HOST"`)
+	c.DeployOn(t, "node", tenant, "fn", answerWith("x-lodge-key-name", "authorization", "host"))
 	key, hash := apikey.New()
 	const page = "https://shop.test"
 	route := routeTo(t, c, tenant, "/safe", func(route *fissionv1.HTTPTrigger) {
@@ -62,4 +70,21 @@ func TestStreamOutlastsFunctionTimeout(t *testing.T) {
 	})
 	c.AwaitBody(t, tenant, "/fn", "ab")
 	c.AwaitReady(t, fn)
+}
+
+func TestGatewayKeepsTheHostAndCallsAnAlias(t *testing.T) {
+	c := begin(t)
+	needNode(t)
+	tenant := c.Tenant(t)
+	fn := c.DeployOn(t, "node", tenant, "fn", answerWith("host", "x-lodge-path"), func(fn *fissionv1.Function) { fn.Spec.Versioning = &fissionv1.Versioning{} })
+	c.Create(t, &fissionv1.FunctionAlias{ObjectMeta: framework.Meta(tenant, "prod"), Spec: fissionv1.FunctionAliasSpec{FunctionName: fn.Name, Version: "fn-v1"}})
+	c.AwaitBody(t, tenant, "/fn", tenant+"."+c.Domain+" /fn")
+	token := &authenticationv1.TokenRequest{Spec: authenticationv1.TokenRequestSpec{Audiences: []string{"lodge"}}}
+	framework.Must(t, c.Client.SubResource("token").Create(t.Context(), &corev1.ServiceAccount{ObjectMeta: framework.Meta(tenant, "fission-fetcher")}, token))
+	for name, want := range map[string]string{"fn:prod": "gateway.test /a%2Fb", "fn:test": lodgev1.ReasonAliasNotFound} {
+		await(t, c, framework.Request{
+			BaseURL: c.GatewayURL, Host: "gateway.test", Path: "/v1/namespaces/" + tenant + "/functions/" + name + "/a%2Fb",
+			Header: http.Header{"X-Lodge-Token": {token.Status.Token}},
+		}, want)
+	}
 }
