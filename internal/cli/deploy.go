@@ -16,27 +16,35 @@ func deployCommand(k *kubeFlags) *cobra.Command {
 		deployer      deploy.Deployer
 		request       deploy.Request
 		settings      settingFlags
+		ofProject     projectFlags
 		dryRun, watch bool
 		output        format
 	)
 	cmd := &cobra.Command{
-		Use:   "deploy FILE_OR_FOLDER",
+		Use:   "deploy [FILE_OR_FOLDER]",
 		Short: "Make a function of a file, a folder or a zip, and print its URL",
 		Long: `Deploy picks the runtime from the files, creates or updates the function and its
 route, and waits until this code is live or has failed. Run again with the same
 files, it changes nothing, and neither does a deploy that fails. A flag that is
 left out keeps its value; an empty one, or 0, returns it to its default.
-A folder's .lodgeignore lists what to leave out.`,
+A folder's .lodgeignore lists what to leave out.
+
+In a folder with a lodge.yaml, or given one, it deploys that project.`,
 		Example: `  lodge deploy hello.js -n acme
   lodge deploy ./shop --name api --route '/api/*' --secret stripe
   lodge deploy ./shop --route '/*' --var-file prod.env --memory 512Mi
   lodge deploy report.py --no-route --schedule '0 6 * * *'
   lodge deploy hello.py --watch
+  lodge deploy --stage staging --prune
   lodge deploy hello.js --dry-run -o yaml > hello.yaml`,
-		Args: exactly("FILE_OR_FOLDER"),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if output.name != "" && !dryRun {
 				return errors.New("-o prints manifests, and needs --dry-run")
+			}
+			if folder, err := ofProject.find(cmd, args); err != nil {
+				return err
+			} else if folder != "" {
+				return projectRun{ofProject, deployer, request.Force, dryRun, output}.run(cmd, k, folder)
 			}
 			c, namespace, err := k.connect()
 			if err != nil {
@@ -91,6 +99,7 @@ A folder's .lodgeignore lists what to leave out.`,
 	flags.BoolVar(&dryRun, "dry-run", false, "write nothing; say what would change, or with -o print the manifests")
 	flags.BoolVarP(&watch, "watch", "w", false, "deploy again on each save")
 	flags.DurationVar(&deployer.Timeout, "timeout", 10*time.Minute, "longest wait for the upload, the build and the load")
+	ofProject.bind(cmd)
 	output.bind(cmd, formatYAML, formatJSON)
 	k.gateway(cmd, &deployer.Gateway)
 	cmd.MarkFlagsMutuallyExclusive("watch", "dry-run")

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -14,11 +13,7 @@ import (
 
 	fissionv1 "lodge.dev/lodge/api/fission/v1"
 	"lodge.dev/lodge/internal/client/deploy"
-	"lodge.dev/lodge/internal/client/dotenv"
 )
-
-// expansion is what other readers of dotenv files would replace.
-var expansion = regexp.MustCompile(`\$\{\w+\}`)
 
 // settingFlags are those of deploy's flags that a request does not take as they are.
 type settingFlags struct {
@@ -124,24 +119,5 @@ func readVariables(path string, into map[string]string, report func(deploy.Event
 		return fmt.Errorf("--var-file: %w", err)
 	}
 	defer file.Close()
-	entries, err := dotenv.Read(file)
-	if err != nil {
-		return fmt.Errorf("%s: %w", path, err)
-	}
-	for _, entry := range entries {
-		where := fmt.Sprintf("%s: line %d", path, entry.Line)
-		// Most apps' files have one, for running on a laptop.
-		if entry.Name == "PORT" {
-			report(deploy.Warning{Text: where + ": PORT is left out, since Lodge sets it"})
-			continue
-		}
-		if err := deploy.CheckVariable(entry.Name, entry.Value); err != nil {
-			return fmt.Errorf("%s: %w", where, err)
-		}
-		if expansion.MatchString(entry.Value) {
-			report(deploy.Warning{Text: where + ": ${...} is not expanded, and stays in the value of " + entry.Name})
-		}
-		into[entry.Name] = entry.Value
-	}
-	return nil
+	return deploy.ReadVariables(path, file, into, report)
 }

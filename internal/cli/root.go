@@ -47,6 +47,7 @@ func New(getenv func(string) string, servers ...*cobra.Command) *cobra.Command {
 	k := &kubeFlags{getenv: getenv}
 	addGroup(root, groupFunctions, "For tenants:", k.bind(deployCommand(k), invokeCommand(k), logsCommand(k), listCommand(k),
 		releasesCommand(k), rollbackCommand(k), deleteCommand(k), secretCommand(k), keyCommand(k))...)
+	addGroup(root, groupFunctions, "", initCommand(), schemaCommand())
 	addGroup(root, groupOperators, "For operators:", k.bind(tenantCommand(k), usageCommand(k), verifyCommand(k))...)
 	addGroup(root, groupBoth, "For both:", k.bind(doctorCommand(k))...)
 	addGroup(root, groupServers, "Servers:", servers...)
@@ -55,7 +56,7 @@ func New(getenv func(string) string, servers ...*cobra.Command) *cobra.Command {
 }
 
 func addGroup(root *cobra.Command, id, title string, commands ...*cobra.Command) {
-	if len(commands) > 0 {
+	if len(commands) > 0 && !root.ContainsGroup(id) {
 		root.AddGroup(&cobra.Group{ID: id, Title: title})
 	}
 	for _, cmd := range commands {

@@ -38,6 +38,8 @@ type Deployer struct {
 	Timeout time.Duration
 	// Report, if set, gets a request's events one at a time, and none after the call has returned.
 	Report func(Event)
+	// Shared, if set, remembers code between requests, which must then come one at a time.
+	Shared *Shared
 }
 
 // Result is a function that is live.

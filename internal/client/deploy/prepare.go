@@ -159,14 +159,10 @@ func (d *deployment) pack(source *bundle.Source) error {
 		}
 	}
 
-	packed, err := source.Pack(d.build)
+	packed, err := d.packShared(source)
 	if err != nil {
 		return err
 	}
-	for _, warning := range packed.Warnings {
-		d.report(Warning{warning})
-	}
-	d.report(Packed{Files: packed.Files, Bytes: int64(len(packed.Data))})
 	d.data, d.digest = packed.Data, digestOf(packed.Data)
 
 	if d.Force && d.build {
@@ -176,6 +172,7 @@ func (d *deployment) pack(source *bundle.Source) error {
 		d.archive = fissionv1.Archive{Type: fissionv1.ArchiveLiteral, Literal: d.data}
 	}
 	d.reuseArchive()
+	d.shareArchive()
 	return nil
 }
 

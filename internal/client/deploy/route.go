@@ -68,13 +68,18 @@ func (r Route) Check() error {
 	if foreignSyntax.MatchString(braces.ReplaceAllString(strings.TrimSuffix(r.template(), "/*"), "x")) {
 		return fmt.Errorf("the route %q would be taken letter for letter: write a variable as {id} or {id:[0-9]+}, and all below a path as /* at its end", r.Path)
 	}
-	var trigger fissionv1.HTTPTrigger
-	trigger.Spec.FunctionReference = byName("any")
-	r.fill(&trigger.Spec, true)
-	if err := routing.Check(&trigger); err != nil {
-		return fmt.Errorf("route %q: %w", Path(&trigger), err)
+	trigger := r.Trigger("any")
+	if err := routing.Check(trigger); err != nil {
+		return fmt.Errorf("route %q: %w", Path(trigger), err)
 	}
 	return nil
+}
+
+// Trigger returns a nameless trigger that takes the route's requests to a function.
+func (r Route) Trigger(function string) *fissionv1.HTTPTrigger {
+	trigger := &fissionv1.HTTPTrigger{Spec: fissionv1.HTTPTriggerSpec{FunctionReference: byName(function)}}
+	r.fill(&trigger.Spec, true)
+	return trigger
 }
 
 // template returns the path in Lodge's own notation.

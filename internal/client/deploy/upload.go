@@ -100,6 +100,7 @@ func (d *deployment) send(ctx context.Context, g *gateway.Client, token string) 
 		return fmt.Errorf("%s: storage got other bytes than were sent", lodgev1.ReasonChecksumMismatch)
 	}
 	d.archive = storedArchive(stored.URL, d.digest)
+	d.shareArchive()
 	return nil
 }
 

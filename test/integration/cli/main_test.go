@@ -15,7 +15,13 @@ import (
 	"lodge.dev/lodge/test/framework"
 )
 
-func TestMain(m *testing.M) { framework.MainWithLodge(m, framework.Options{}) }
+func TestMain(m *testing.M) {
+	// A test with a real shell puts this program on its PATH under that name.
+	if filepath.Base(os.Args[0]) == "lodge" {
+		os.Exit(cli.Execute(context.Background(), cli.New(os.Getenv)))
+	}
+	framework.MainWithLodge(m, framework.Options{})
+}
 
 // user is someone at a shell.
 type user struct {

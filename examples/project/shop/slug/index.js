@@ -1,0 +1,1 @@
+module.exports = (/** @type {string} */ title) => title.toLowerCase().match(/[a-z0-9]+/g)?.join("-") ?? "";

@@ -1,0 +1,5 @@
+import os
+
+
+def main() -> str:
+    return f"{os.environ['SHOP_NAME']} is open\n"
