@@ -95,6 +95,17 @@ func (d *deployment) onFissionsImages() bool {
 	return runtimes.Stock(env.Spec.Runtime.Image) || env.Annotations[annotationImages] == imagesOf(env)
 }
 
+func (d *deployment) checkShape(source *bundle.Source) error {
+	switch {
+	case d.Code.Command != "":
+		return d.requireNative("a command", source.Language)
+	case source.PlainlyAnApp():
+		return d.requireNative("a web app", source.Language)
+	default:
+		return nil
+	}
+}
+
 // requireNative refuses what only Lodge's own runtimes can run, on Fission's.
 func (d *deployment) requireNative(what, language string) error {
 	if !d.onFissionsImages() {

@@ -99,10 +99,8 @@ func (dr Deployer) prepare(ctx context.Context, request Request) (*deployment, e
 	if err := d.chooseEnvironment(ctx, source.Language); err != nil {
 		return nil, err
 	}
-	if d.Code.Command != "" {
-		if err := d.requireNative("a command", source.Language); err != nil {
-			return nil, err
-		}
+	if err := d.checkShape(source); err != nil {
+		return nil, err
 	}
 	if err := d.pack(source); err != nil {
 		return nil, err
