@@ -126,7 +126,7 @@ func TestTenantsTakeTurnsToBuild(t *testing.T) {
 	busy, quiet := newSite(t), newSite(t)
 	quiet.dir = busy.dir
 	for i := range 4 {
-		busy.Create(t, busy.pkg(fmt.Sprint("busy-", i), busy.source("busy", busy.held())))
+		busy.Create(t, busy.pkg(fmt.Sprint("busy-", i), busy.source("busy", busy.held(), fmt.Sprint("# not shared: ", i))))
 	}
 	busy.awaitBuilds("busy")
 	pkg := quiet.pkg("app", quiet.source("quiet"))
