@@ -176,6 +176,7 @@ func TestInterpreter(t *testing.T) {
 		"missing shell":       {"#!/opt/nowhere/ash\ncat", "body"},
 		"compiled":            {string(cat), "body"},
 		"variable":            {`echo "$GREETING $HTTP_X_WHO $HTTP_X_FISSION_PARAMS_USER_ID"`, "hi variable 7"},
+		"host":                {`echo "${HTTP_HOST%:*}"`, "127.0.0.1"},
 		"bundled file":        {"cat ./pages/a.txt", "bundled"},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -90,6 +90,7 @@ func requestEnv(r *http.Request) []string {
 	env := []string{
 		"REQUEST_METHOD=" + r.Method,
 		"REQUEST_URI=" + r.RequestURI,
+		"HTTP_HOST=" + r.Host,
 		"CONTENT_LENGTH=" + strconv.FormatInt(r.ContentLength, 10),
 	}
 	for name, values := range r.Header {

@@ -89,8 +89,6 @@ type Call struct {
 	Peer string
 	// URI is the escaped path and the query.
 	URI string
-	// Host replaces the request's, if set.
-	Host string
 	// Header is sent after the request's own. The caller cannot remove it by naming it in Connection.
 	Header []Field
 	// Timeout runs until the end of the response, or until the connection is upgraded. Zero means none.

@@ -487,7 +487,7 @@ func TestOwnHeaders(t *testing.T) {
 		w.Header()["Content-Type"] = nil
 		say(w, "<html>")
 	}), func(r *http.Request, c *Call) {
-		c.Host, c.Header = "inner", []Field{{"X-Param", "a\r\nX-Injected: 1"}}
+		r.Host, c.Header = "inner", []Field{{"X-Param", "a\r\nX-Injected: 1"}}
 		c.EditResponse = func(_ int, h http.Header) { h.Del("X-Forged") }
 		if r.Method == http.MethodDelete {
 			c.URI = "/a HTTP/1.1\r\n"

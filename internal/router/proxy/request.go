@@ -93,7 +93,7 @@ func (x *exchange) unsent(err error) error {
 
 func (x *exchange) appendHead(b []byte, expect bool) ([]byte, error) {
 	r, call := x.r, x.call
-	uri, host := cmp.Or(call.URI, "/"), cmp.Or(call.Host, r.Host)
+	uri, host := cmp.Or(call.URI, "/"), r.Host
 	switch {
 	case !httpguts.ValidHeaderFieldName(r.Method):
 		return nil, fmt.Errorf("invalid method %q", r.Method)
