@@ -36,8 +36,7 @@ func (s *situation) again(d decision) time.Duration {
 	if s.health.ailment != nil && s.leases.serving > 0 {
 		next.Within(ailingEvery)
 	}
-	hasConfig := s.fn != nil && revision.HasConfig(s.fn)
-	if polled := hasConfig || s.rev.HasValues(); polled && s.active(d) {
+	if s.readsConfig() && s.active(d) {
 		next.Within(revision.ConfigInterval)
 	}
 	if s.lacksConfig() {
@@ -92,6 +91,14 @@ func (s *situation) podDeadlines(pod *fleet.Pod) []time.Time {
 	}
 }
 
+// readsConfig reports whether what runs, or the spec that it stands in for, rests on a Secret or ConfigMap.
+func (s *situation) readsConfig() bool {
+	if s.fn == nil {
+		return false
+	}
+	return revision.HasConfig(s.fn) || revision.HasConfig(s.specFunction()) || s.rev.HasValues() || s.specRevision().HasValues()
+}
+
 // lacksConfig reports whether a Secret or ConfigMap is awaited. An old version may lack one for good, and looks only when it is called.
 func (s *situation) lacksConfig() bool {
 	fault := s.fault
@@ -101,7 +108,7 @@ func (s *situation) lacksConfig() bool {
 	if fault == nil || s.stopping() || s.version != nil {
 		return false
 	}
-	badValue := fault.Reason == lodgev1.ReasonInvalidConfiguration && revision.HasConfig(s.fn)
+	badValue := fault.Reason == lodgev1.ReasonInvalidConfiguration && revision.HasConfig(s.specFunction())
 	return badValue || fault.Reason == lodgev1.ReasonSecretNotFound || fault.Reason == lodgev1.ReasonConfigMapNotFound
 }
 

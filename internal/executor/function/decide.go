@@ -44,6 +44,7 @@ func decide(seen observation, was memory, now time.Time) (decision, memory) {
 	var d decision
 	s := situation{observation: seen, memory: was, now: now}
 
+	s.called = latest(s.called, s.usage.LastCall)
 	c := s.steer()
 	if c.rollout.revision != was.rollout.revision {
 		s.answers = bySource[supply.Answer]{}

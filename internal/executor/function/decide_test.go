@@ -245,6 +245,17 @@ func TestDecide(t *testing.T) {
 			func(s *situation) { s.warmPod("a", "new", ledger.PodUsage{Stuck: true}) },
 			outline{Fail: []string{"a PodStuck"}, Offer: a, Ready: isLive},
 		},
+		"a verdict that came too late does not shield the pod from the next": {
+			func(s *situation) {
+				s.warmPod("a", "new", ledger.PodUsage{Stuck: true})
+				s.notes["a"] = podNote{offered: true, condemnedIn: fleet.Loading}
+			},
+			outline{Fail: []string{"a PodStuck"}, Offer: a, Ready: isLive},
+		},
+		"a pool pod that was withdrawn while unready is replaced": {
+			func(s *situation) { s.wait(1); s.retiredPod("a", "new", none).Retired = time.Time{} },
+			outline{Retire: a, Delete: []string{"a 5s"}, Claim: 1, Load: 1, Ready: isLive},
+		},
 		"a stuck pod's other calls get their time, and its successor starts": {
 			func(s *situation) {
 				s.wait(1)
@@ -333,6 +344,9 @@ func TestDecide(t *testing.T) {
 		"a call wakes a Deployment":     {func(s *situation) { s.deploy(0, 0); s.wait(1) }, outline{Replicas: 1, Ready: untried}},
 		"an idle Deployment goes to 0":  {func(s *situation) { s.deploy(0, 2) }, outline{Ready: updating}},
 		"the HPA's count is left alone": {func(s *situation) { s.deploy(1, 3) }, outline{Replicas: 3, Ready: updating}},
+		"a Deployment that has lost its pod is not idle sooner for it": {
+			func(s *situation) { s.deploy(0, 1); s.called = s.ago(1) }, outline{Replicas: 1, Ready: updating},
+		},
 		"a Deployment yields its room": {
 			func(s *situation) { s.deploy(0, 1); s.warmPod("a", "new", none); s.room.Yield = true }, outline{Offer: a, Ready: isLive},
 		},
@@ -395,6 +409,27 @@ func TestAnAilmentOutlastsTheMemoryOfIt(t *testing.T) {
 	next.fn.Status = d.report.status
 	if d, _ := decide(next.observation, memory{}, next.now); d.report != nil || !d.forget || d.again != 0 {
 		t.Errorf("a new leader decided %+v, want it to leave the status alone and forget the function", d)
+	}
+}
+
+func TestTheSpecsSecretIsReadAgainWhileAVersionStandsIn(t *testing.T) {
+	for name, scene := range map[string]func(*situation){
+		"a key is missing": func(s *situation) { s.rev, s.fault = nil, fault(lodgev1.ReasonInvalidConfiguration) },
+		"a value fails the load": func(s *situation) {
+			s.candidate = s.rollout.failed(fault(lodgev1.ReasonLoadFailed), s.ago(60))
+			s.warmPod("old", "old", ledger.PodUsage{})
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := newScene()
+			s.fallback = revisionOf(s.fn.DeepCopy(), "old")
+			s.fn.Spec.Secrets = []fissionv1.Reference{{Name: "db"}}
+			scene(s)
+			s.neighbours = s.pods
+			if d, _ := decide(s.observation, s.memory, s.now); d.again == 0 || d.again > missingConfigEvery {
+				t.Errorf("the next look is in %s, want one within %s", d.again, missingConfigEvery)
+			}
+		})
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	fissionv1 "lodge.dev/lodge/api/fission/v1"
 	lodgev1 "lodge.dev/lodge/api/lodge/v1"
 	"lodge.dev/lodge/internal/base/problem"
 	"lodge.dev/lodge/internal/executor/fleet"
@@ -17,7 +18,8 @@ const fallBackFor = 30 * time.Second
 
 // setback is why a function runs its last version and not its spec.
 type setback struct {
-	// rev is the spec's, if it has one.
+	// fn has the spec, and rev is its revision, if it has one.
+	fn    *fissionv1.Function
 	rev   *revision.Revision
 	cause *problem.Problem
 }
@@ -47,7 +49,7 @@ func (s *situation) steer() course {
 		c.rollout = c.candidate
 		return c
 	}
-	c.setback = &setback{rev: s.rev, cause: cause}
+	c.setback = &setback{fn: s.fn, rev: s.rev, cause: cause}
 	c.fn, c.rev, c.fault, c.barred = s.fallback.Function, s.fallback, nil, false
 	standIn := *s
 	standIn.target = c.target

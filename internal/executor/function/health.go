@@ -126,7 +126,7 @@ type verdict struct {
 
 func (s *situation) verdicts() (verdicts []verdict) {
 	for i := range s.pods {
-		if pod := &s.pods[i]; s.fn != nil && !pod.Leaving && !s.note(pod).condemned {
+		if pod := &s.pods[i]; s.fn != nil && !pod.Leaving && !s.condemned(pod) {
 			if cause := s.verdictOn(pod); cause != nil {
 				verdicts = append(verdicts, verdict{*pod, cause})
 			}
@@ -134,6 +134,8 @@ func (s *situation) verdicts() (verdicts []verdict) {
 	}
 	return verdicts
 }
+
+func (s *situation) condemned(pod *fleet.Pod) bool { return s.note(pod).condemnedIn == pod.Phase }
 
 func (s *situation) verdictOn(pod *fleet.Pod) *problem.Problem {
 	unreachable := s.unreachableSince(pod)

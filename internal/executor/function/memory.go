@@ -23,6 +23,8 @@ type memory struct {
 	stopped time.Time
 	// woke is when its Deployment last got pods, for whatever reason.
 	woke time.Time
+	// called is when its last call was, which the ledger forgets with its last pod.
+	called time.Time
 	// cold is since when calls have waited without any pod.
 	cold time.Time
 }
@@ -30,8 +32,8 @@ type memory struct {
 // podNote is what is remembered of a pod that the fleet or the ledger has.
 type podNote struct {
 	offered, withdrawn bool
-	// condemned is set once a verdict on it has been given.
-	condemned bool
+	// condemnedIn is its phase when a verdict was given. The verdict lapses if the pod moves on, as the fleet then ignores it.
+	condemnedIn fleet.Phase
 	// missing is since when the ledger has had it, while the fleet never has.
 	missing time.Time
 	// unreachable is since when routers have failed to reach it, without a break.
@@ -51,7 +53,10 @@ func (s *situation) nextNotes(verdicts []verdict) map[string]podNote {
 		pod := &s.pods[i]
 		note := s.note(pod)
 		note.missing, note.incident, note.unreachable = time.Time{}, pod.Incident, s.unreachableSince(pod)
-		note.condemned = note.condemned || slices.ContainsFunc(verdicts, func(v verdict) bool { return v.pod.Key == pod.Key })
+		note.condemnedIn = ""
+		if s.condemned(pod) || slices.ContainsFunc(verdicts, func(v verdict) bool { return v.pod.Key == pod.Key }) {
+			note.condemnedIn = pod.Phase
+		}
 		notes[pod.Target.UID] = note
 	}
 	for _, uid := range s.leases.withdraw {

@@ -33,6 +33,9 @@ func (s *situation) retirements() (retire []fleet.Pod) {
 		case !pod.Pooled(), pod.Leaving, !pod.Retired.IsZero():
 		case s.stopping(), pod.Broken(), use.Spent, use.Fenced, s.superseded(pod), excess[pod.Key.Name]:
 			retire = append(retire, *pod)
+		case s.note(pod).withdrawn:
+			// The ledger never leases it again, even if it passes its readiness probe once more.
+			retire = append(retire, *pod)
 		case pod.Phase == fleet.Loaded && s.current(pod):
 			current = append(current, pod)
 		case pod.Phase == fleet.Loaded:

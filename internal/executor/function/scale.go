@@ -122,7 +122,7 @@ func (s *situation) summoned() bool {
 }
 
 func (s *situation) replicasIdleAt() time.Time {
-	last := latest(s.woke, s.usage.LastCall)
+	last := latest(s.woke, s.called)
 	for i := range s.pods {
 		if pod := &s.pods[i]; pod.Usable() {
 			last = latest(last, s.lastUsed(pod))

@@ -187,6 +187,7 @@ func (s *simulation) step() {
 	for _, load := range s.workloads {
 		s.settle(load)
 	}
+	s.checkStuckPodsGo()
 	for _, grant := range s.session.Grants() {
 		s.router.Apply(grant)
 	}
@@ -205,6 +206,9 @@ func (s *simulation) targetOf(load *workload) target {
 func (s *simulation) settle(load *workload) {
 	if !load.due.IsZero() && !load.due.After(s.now) {
 		load.dirty, load.due = true, time.Time{}
+	}
+	if !load.dirty {
+		s.checkNothingIsDue(load)
 	}
 	for round := 0; load.dirty; round++ {
 		if round == 10 {
@@ -254,6 +258,9 @@ func (s *simulation) progress(c *simCall) {
 	case p.crashed, p.gone, c.slot.Reachable.Err() != nil:
 		end(holder.Lost)
 	case s.now.Sub(c.sent) >= c.load.fn.Spec.Timeout():
+		if p.stuck && p.timedOut.IsZero() {
+			p.timedOut = s.now
+		}
 		end(holder.TimedOut)
 	case p.healthy() && s.now.Sub(c.sent) >= c.takes:
 		c.answered = true
@@ -332,6 +339,30 @@ func (s *simulation) await(what string, limit time.Duration, done func() bool) {
 				s.t.Logf("%s: %+v", load.revision, load.fn.Status)
 			}
 			s.t.Fatalf("not within %s: %s", limit, what)
+		}
+	}
+}
+
+// checkNothingIsDue demands that a function which nothing has woken has nothing to do.
+// Other events would otherwise cover for a deadline that it has not asked to be woken at.
+func (s *simulation) checkNothingIsDue(load *workload) {
+	if !load.due.IsZero() && load.due.Sub(s.now) <= recheck {
+		return // the ledger does not tell of every fall in demand
+	}
+	seen := s.scaler.observe(load.key, s.targetOf(load))
+	d, _ := decide(seen, s.scaler.recall(load.key), s.now)
+	deletes := slices.ContainsFunc(d.removals, func(r removal) bool { return !r.pod.Leaving })
+	scalesDown := d.wants.deployment.Pods < seen.stocks.deployment.Pods
+	if deletes || scalesDown || len(d.verdicts)+len(d.retire)+len(d.leases.forget) > 0 {
+		s.t.Fatalf("nothing woke %s, which has this to do: %+v", load.key.Name, outlineOf(d))
+	}
+}
+
+// checkStuckPodsGo demands that a stuck pod is given up soon after a call has shown it, and not only when it is idle.
+func (s *simulation) checkStuckPodsGo() {
+	for _, p := range s.pods {
+		if p.Usable() && !p.timedOut.IsZero() && s.now.Sub(p.timedOut) > 4*time.Second {
+			s.t.Fatalf("stuck %s is still in use %s after a call timed out in it", p.Key.Name, s.now.Sub(p.timedOut))
 		}
 	}
 }

@@ -45,7 +45,7 @@ func (s *situation) report() (next *report, settled bool) {
 // Package's new resourceVersion. A status written in between would make that fail.
 func (s *situation) awaitsClient(code string) bool {
 	reported := &s.fn.Status
-	return s.fn.Spec.Package.PackageRef.ResourceVersion != "" && reported.ObservedGeneration == s.fn.Generation &&
+	return s.specFunction().Spec.Package.PackageRef.ResourceVersion != "" && reported.ObservedGeneration == s.fn.Generation &&
 		reported.Code != "" && reported.Code != code && !s.past(s.candidate.began.Add(clientGrace))
 }
 
@@ -93,6 +93,14 @@ func (s *situation) specRevision() *revision.Revision {
 		return s.setback.rev
 	}
 	return s.rev
+}
+
+// specFunction returns the Function as it is stored, also while a version stands in.
+func (s *situation) specFunction() *fissionv1.Function {
+	if s.setback != nil {
+		return s.setback.fn
+	}
+	return s.fn
 }
 
 func (s *situation) loaded() metav1.Condition {

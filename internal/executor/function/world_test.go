@@ -54,6 +54,8 @@ type simPod struct {
 	stuck, silent, crashed, gone bool
 	checking                     bool
 	calls                        int
+	// timedOut is when a call first timed out in it while it was stuck.
+	timedOut time.Time
 }
 
 func (p *simPod) healthy() bool { return !p.stuck && !p.silent && !p.crashed && !p.gone }
