@@ -113,7 +113,10 @@ func (r *run) deploy(ctx context.Context, request deploy.Request, lacksRoutes bo
 	outcome := Outcome{Result: result, State: Live, Serves: true}
 	if err != nil {
 		outcome = Outcome{Result: deploy.Result{Name: request.Name}, State: Failed}
-		r.err = errors.Join(r.err, fmt.Errorf("%s: %w", request.Name, err))
+		if !slices.Contains(strings.Fields(err.Error()), request.Name) {
+			err = fmt.Errorf("%s: %w", request.Name, err)
+		}
+		r.err = errors.Join(r.err, err)
 	} else if lacksRoutes {
 		outcome.State = Incomplete
 	}
