@@ -122,6 +122,9 @@ func (d *deployment) awaitLive(ctx context.Context) error {
 		case stage == live:
 			return nil
 		case stage == failed, stage == doubtful && time.Since(doubted) > settle:
+			if d.attempt != nil {
+				return &RunError{d.Name, ready} // once it is put back, logs and doctor tell of the old code
+			}
 			return &advice.Error{Cause: &RunError{d.Name, ready}, Action: advice.ReadLogs, Namespace: d.Namespace, Function: d.Name}
 		case stage == unreported:
 			return d.unseen("function")

@@ -35,10 +35,16 @@ func TestCustomersDay(t *testing.T) {
 
 			save(t, dir, "hello.sh", "if true; then echo unfinished")
 			me.fails("deploy", file).prints("").says("LoadFailed", "sh cannot run the function")
-			me.fails("doctor").says("FAULT Function "+tenant+"/hello: LoadFailed", "lodge logs hello -n "+tenant)
-			me.ok("list", "-o", "wide").says("hello False LoadFailed")
-			me.ok("logs", "hello").says("[status] LoadFailed", "sh cannot run the function")
-			me.fails("deploy", file).says("package/hello unchanged", "LoadFailed")
+			me.ok("list").says("hello True")
+			c.AwaitBody(t, tenant, path, "one GET /")
+
+			// With nothing to put back, the fault stays to be looked at.
+			me.fails("deploy", file, "--name", "fresh").says("LoadFailed", "lodge logs fresh")
+			me.fails("doctor").says("FAULT Function "+tenant+"/fresh: LoadFailed", "lodge logs fresh -n "+tenant)
+			me.ok("list", "-o", "wide").says("fresh False LoadFailed")
+			me.ok("logs", "fresh").says("[status] LoadFailed", "sh cannot run the function")
+			me.fails("deploy", file, "--name", "fresh").says("package/fresh unchanged", "LoadFailed")
+			me.ok("delete", "fresh")
 
 			save(t, dir, "hello.sh", "echo noted by two >&2; echo two")
 			me.ok("deploy", file).prints(url)
