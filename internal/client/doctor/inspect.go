@@ -21,6 +21,7 @@ import (
 	"lodge.dev/lodge/internal/model/podspec"
 	"lodge.dev/lodge/internal/model/references"
 	"lodge.dev/lodge/internal/model/routing"
+	"lodge.dev/lodge/internal/model/runtimes"
 )
 
 // The functions of this file find what can be told without the executor, by the rules that it goes by itself.
@@ -50,6 +51,10 @@ func (s *site) inspect(ctx context.Context, obj status.Object) *problem.Problem 
 }
 
 func (s *site) inspectEnvironment(env *fissionv1.Environment) *problem.Problem {
+	if s.tenant != nil {
+		// A runtime that is not on offer is for the Environment's status to report.
+		env, _ = runtimes.Effective(env, s.tenant.Status.Runtimes)
+	}
 	template, err := podspec.Config{}.Pool(env, s.plan)
 	if err == nil && env.Spec.Builder.Image != "" {
 		_, err = podspec.Config{}.Build(env, s.plan, podspec.Job{})
