@@ -78,7 +78,7 @@ func (p *process) get(r request) *bufio.Reader {
 	for name, value := range r.header {
 		req.Header.Set(name, value)
 	}
-	resp, err := p.client.Do(req) //nolint:bodyclose // at the test's end
+	resp, err := p.client.Do(req)
 	check(p.t, err)
 	p.t.Cleanup(func() { resp.Body.Close() })
 	return bufio.NewReader(resp.Body)

@@ -95,8 +95,8 @@ func (p *program) listeners() []string {
 			open = append(open, targets...)
 		}
 	}
-	v4, _ := system.NetTCP()
-	v6, _ := system.NetTCP6()
+	v4, _ := system.NetTCP()  //nolint:staticcheck // netlink is faster, but this runs only to explain a failure
+	v6, _ := system.NetTCP6() //nolint:staticcheck // as above
 	for _, socket := range append(v4, v6...) {
 		if socket.St != listening || !slices.Contains(open, fmt.Sprintf("socket:[%d]", socket.Inode)) {
 			continue

@@ -10,7 +10,7 @@ const ConditionScalable = "Scalable"
 // ConditionApplied is on a Function, and false, while a part of its spec has no effect.
 const ConditionApplied = "Applied"
 
-// ReasonFieldIgnored: the Function runs, but without its resources, its podspec or some keys of its envFrom.
+// ReasonFieldIgnored says that the Function runs, but without its resources, its podspec or some keys of its envFrom.
 const ReasonFieldIgnored = "FieldIgnored"
 
 // Reasons of Functions and Environments that are well.

@@ -3,7 +3,7 @@ package v1
 // ConditionVersioned is on a Function only while it is False: a version is due, but cannot be published.
 const ConditionVersioned = "Versioned"
 
-// ReasonPublishRefused: the API server refuses a version or its Package, or the Package's name is taken.
+// ReasonPublishRefused says that the API server refuses a version or its Package, or the Package's name is taken.
 const ReasonPublishRefused = "PublishRefused"
 
 // ReasonVersionPruned is that of an Event on a Function: an old version has given way so that the next deploy fits.

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"lodge.dev/lodge/internal/base/text"
 	"lodge.dev/lodge/internal/client/advice"
 	"lodge.dev/lodge/internal/model/runtimes"
 )
@@ -75,7 +76,7 @@ func isCompiled(data []byte) bool {
 
 // isProgram reports whether the start of a file says how to run it.
 func isProgram(data []byte) bool {
-	return isCompiled(data) || bytes.HasPrefix(bytes.TrimPrefix(data, []byte("\ufeff")), []byte("#!"))
+	return isCompiled(data) || bytes.HasPrefix(data, []byte("#!"))
 }
 
 // programs returns those of the tree's files that say how to run them.
@@ -92,7 +93,8 @@ func (s *Source) programs(files []string) []string {
 		}
 		defer file.Close()
 		head, _ := io.ReadAll(io.LimitReader(file, 8))
-		return !isProgram(head)
+		decoded, err := text.Decode(head)
+		return err != nil || !isProgram(decoded)
 	})
 }
 

@@ -121,7 +121,7 @@ func TestWaitingWithoutCalls(t *testing.T) {
 	for reason, givesUp := range map[string]bool{lodgev1.ReasonLimitExceeded: false, lodgev1.ReasonQuotaExceeded: true} {
 		f := newTenant(warm("a", 9))
 		need := Need{Asker: function("preload"), Obstacle: problem.New(429, reason, "")}
-		for ; f.now.Sub(noon()) < 2*roomLimit; f.now = f.now.Add(AskEvery) {
+		for ; f.now.Sub(noon()) < 2*roomLimit; f.now = f.now.Add(askEvery) {
 			f.done = nil
 			f.Ask(need)
 		}

@@ -10,8 +10,9 @@ import (
 )
 
 const (
-	// AskEvery is how often a [Need] is to be repeated while it lasts.
-	AskEvery = 500 * time.Millisecond
+	// A need is repeated every askEvery, or every askSeldom once there is little hope and no call behind it.
+	askEvery  = 500 * time.Millisecond
+	askSeldom = 4 * time.Second
 	// Calls wait roomWait for room, or up to roomLimit while some is being made. Then they get 429.
 	roomWait  = 3 * time.Second
 	roomLimit = 15 * time.Second
@@ -47,6 +48,14 @@ type Room struct {
 	Overdue bool
 	// Yield asks its Deployment to scale to zero before its idle timeout.
 	Yield bool
+}
+
+// AskAgain returns how soon a need is to be repeated.
+func (r Room) AskAgain(need Need) time.Duration {
+	if r.Waiting && !r.Hopeful && !need.Called {
+		return askSeldom
+	}
+	return askEvery
 }
 
 // shortage is one tenant's lack of room.

@@ -5,7 +5,6 @@ import (
 
 	lodgev1 "lodge.dev/lodge/api/lodge/v1"
 	"lodge.dev/lodge/internal/base/kube"
-	"lodge.dev/lodge/internal/executor/capacity"
 	"lodge.dev/lodge/internal/executor/fleet"
 	"lodge.dev/lodge/internal/executor/revision"
 )
@@ -31,7 +30,7 @@ func (s *situation) again(d decision) time.Duration {
 		next.Within(recheck)
 	}
 	if d.need != nil {
-		next.Within(capacity.AskEvery)
+		next.Within(s.room.AskAgain(*d.need))
 	}
 	if s.health.ailment != nil && s.leases.serving > 0 {
 		next.Within(ailingEvery)

@@ -229,6 +229,15 @@ func TestDecide(t *testing.T) {
 			},
 			outline{Claim: 1, Load: 1, Ready: "False ImagePullFailed"},
 		},
+		"calls do not wait long for a pod that no node takes, if a version can stand in": {
+			func(s *situation) {
+				unschedulable := fault(lodgev1.ReasonUnschedulable)
+				unschedulable.RetryAfter = 5
+				s.wait(1)
+				s.fallback, s.answers.pool.Obstacle, s.cold = revisionOf(s.fn, "old"), unschedulable, s.ago(10)
+			},
+			outline{Claim: 1, Load: 1, Ready: "False Unschedulable"},
+		},
 		"an app's pod takes many calls": {
 			func(s *situation) { s.wait(150); s.warmPod("a", "new", none).Assignment.Slots = 100 },
 			outline{Offer: a, Claim: 1, Load: 1, Ready: isLive},

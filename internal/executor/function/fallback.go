@@ -1,6 +1,7 @@
 package function
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"time"
@@ -8,13 +9,18 @@ import (
 	fissionv1 "lodge.dev/lodge/api/fission/v1"
 	lodgev1 "lodge.dev/lodge/api/lodge/v1"
 	"lodge.dev/lodge/internal/base/problem"
+	"lodge.dev/lodge/internal/executor/capacity"
 	"lodge.dev/lodge/internal/executor/fleet"
 	"lodge.dev/lodge/internal/executor/revision"
 	"lodge.dev/lodge/internal/model/releases"
 )
 
-// fallBackFor is the least time for which the last version serves before a spec that may yet work is tried again.
-const fallBackFor = 30 * time.Second
+const (
+	// fallBackFor is the least time for which the last version serves before a spec that may yet work is tried again.
+	fallBackFor = 30 * time.Second
+	// fallBackAfter is how long calls wait for a pod that is held up, as by a full cluster, when a version could serve them.
+	fallBackAfter = 10 * time.Second
+)
 
 // setback is why a function runs its last version and not its spec.
 type setback struct {
@@ -63,17 +69,26 @@ func (s *situation) hasOtherVersion() bool {
 	return s.fallback != nil && s.rev != nil && s.fallback.ID != s.rev.ID
 }
 
-// blocked counts a pod that can never start as a failed load, where a version can stand in.
+// blocked counts a pod that can never start, or not in time for its calls, as a failed load, where a version can stand in.
 // The sources' answers are about the revision that was asked for last.
 func (s *situation) blocked(asked string) rollout {
 	r := s.rollout
 	if !s.hasOtherVersion() || asked != r.revision || r.phase != untried || !s.past(r.retryAt) {
 		return r
 	}
-	if obstacle := s.obstacle(); obstacle != nil && !obstacle.Transient() {
-		return r.failed(obstacle, s.now)
+	obstacle := s.obstacle()
+	if obstacle == nil || obstacle.Reason == lodgev1.ReasonLimitExceeded {
+		return r // the version would find no room either
 	}
-	return r
+	unserved := !s.cold.IsZero()
+	refused := unserved && s.count(s.currentAndAlive) == 0 && !s.room.Hopeful && !capacity.Short(obstacle)
+	waitedOut := unserved && s.past(s.cold.Add(fallBackAfter))
+	noRoom := unserved && s.room.Waiting && !s.room.Hopeful
+	if obstacle.Transient() && !refused && !waitedOut && !noRoom {
+		return r
+	}
+	r.failures = max(r.failures, quickRetries)
+	return r.failed(obstacle, s.now)
 }
 
 // rejects reports whether the spec's revision is not to be tried now. Code that a runtime
@@ -90,9 +105,9 @@ func (r rollout) nextTry() time.Time { return latest(r.retryAt, r.failedAt.Add(f
 
 // stillServes tells, for the end of a message, what answers in place of the spec.
 func (s *situation) stillServes() string {
-	switch {
-	case s.setback != nil && s.hindrance() != nil:
-		return fmt.Sprintf(" (version %s cannot stand in: %s)", s.fn.Status.Version, s.hindrance().Detail)
+	switch trouble := cmp.Or(s.hindrance(), s.health.ailment); {
+	case s.setback != nil && trouble != nil:
+		return fmt.Sprintf(" (version %s cannot stand in: %s)", s.fn.Status.Version, trouble.Detail)
 	case s.setback != nil, s.hasOtherVersion() && s.rollout.phase == untried:
 		return " (" + releases.StillServes(s.fn.Status.Version) + ")"
 	case s.leases.serving > 0 && !s.stopping():
