@@ -163,3 +163,13 @@ func TestNodeHandlersStayHandlers(t *testing.T) {
 		exchangeAll(t, p, map[string]exchange{"call": {request{path: "/"}, 200, "metrics", nil}})
 	})
 }
+
+func TestAHandlerThatHandsItsContextOnAnswersLater(t *testing.T) {
+	t.Parallel()
+	p := start(t, "node")
+	nodeOrder{code: files{"": `const queue = []; setInterval(() => queue.pop()?.response.status(200).send("late"), 20)
+		module.exports = (context) => queue.push(context)`}}.load(p)
+	if got := p.call(request{path: "/"}); got.body != "late" {
+		t.Errorf("call = %d %q, want the late answer", got.status, got.body)
+	}
+}

@@ -15,6 +15,7 @@ import (
 
 // deployment is what a fetcher hands to the python or the binary runtime.
 type deployment struct {
+	secrets        files
 	code           files
 	entry, command string
 	variables      map[string]string
@@ -28,6 +29,9 @@ func (d deployment) load(t *testing.T, language string) (*process, answer) {
 		_ = p.cmd.Process.Signal(syscall.SIGTERM)
 		p.awaitExit()
 	})
+	if d.secrets != nil {
+		d.secrets.write(t, filepath.Join(p.root, "secrets"))
+	}
 	d.code.write(t, filepath.Join(p.root, "userfunc/deployarchive"))
 	order, err := json.Marshal(map[string]any{
 		"filepath": "/userfunc/deployarchive", "functionName": d.entry, "command": d.command, "variables": d.variables,
@@ -109,5 +113,19 @@ func converse(t *testing.T, conn *websocket.Conn, message, want string) {
 	check(t, conn.WriteMessage(websocket.TextMessage, []byte(message)))
 	if _, got, err := conn.ReadMessage(); err != nil || string(got) != want {
 		t.Errorf("answer to %.40q = %.40q, %v; want %.40q", message, got, err, want)
+	}
+}
+
+func TestReleasedHandlersStillFindVolumesByRelativePaths(t *testing.T) {
+	t.Parallel()
+	for language, d := range map[string]deployment{
+		"python": {code: files{"main.py": "main = lambda: open('secrets/acme/db/key').read()"}},
+		"binary": {code: files{"run.sh": "cat secrets/acme/db/key"}, entry: "run.sh"},
+	} {
+		t.Run(language, func(t *testing.T) {
+			t.Parallel()
+			d.secrets = files{"acme/db/key": "key"}
+			d.serve(t, language, "handler").expect(request{path: "/"}, 200, "key")
+		})
 	}
 }

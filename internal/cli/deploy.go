@@ -56,6 +56,7 @@ In a folder with a lodge.yaml, or given one, it deploys that project.`,
 			run := func(ctx context.Context) error {
 				return withSource(args[0], request.Code.Options, func(code bundle.Input) error {
 					request := request
+					code.Omit = inside(args[0], settings.files)
 					request.Code, request.Origin = code, originOf(args[0])
 					if err := settings.fill(cmd, &request, printer.event); err != nil {
 						return err

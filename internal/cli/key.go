@@ -36,14 +36,17 @@ func keyCommand(k *kubeFlags) *cobra.Command {
 		return sub
 	}
 
-	withRing(&cobra.Command{Use: "create FUNCTION [NAME]", Short: "Make a key, and print it this once", Args: cobra.RangeArgs(1, 2)}, createKey)
+	withRing(&cobra.Command{Use: "create FUNCTION [NAME]", Short: "Make a key, and print it this once",
+		Example: "  lodge key create api shop", Args: cobra.RangeArgs(1, 2)}, createKey)
 
 	var output format
-	output.bind(withRing(&cobra.Command{Use: "list FUNCTION", Aliases: []string{"ls"}, Short: "List the names of the keys", Args: exactly("FUNCTION")},
+	output.bind(withRing(&cobra.Command{Use: "list FUNCTION", Aliases: []string{"ls"}, Short: "List the names of the keys",
+		Example: "  lodge key list api", Args: exactly("FUNCTION")},
 		func(cmd *cobra.Command, ring key.Ring, _ []string) error { return listKeys(cmd, ring, output) }), formatJSON, formatYAML)
 
 	var open bool
-	revoke := withRing(&cobra.Command{Use: "revoke FUNCTION NAME", Short: "Make a key useless", Args: cobra.ExactArgs(2)},
+	revoke := withRing(&cobra.Command{Use: "revoke FUNCTION NAME", Short: "Make a key useless",
+		Example: "  lodge key revoke api shop", Args: cobra.ExactArgs(2)},
 		func(cmd *cobra.Command, ring key.Ring, args []string) error {
 			return revokeKey(cmd, ring, args[0], open)
 		})
@@ -58,6 +61,10 @@ func createKey(cmd *cobra.Command, ring key.Ring, name []string) error {
 	}
 	fmt.Fprintf(cmd.ErrOrStderr(), "key/%s created for %s. Send it as \"Authorization: Bearer KEY\". It is not shown again:\n", made.Name, paths(made.Routes))
 	fmt.Fprintln(cmd.OutOrStdout(), text)
+	ring.Route = ""
+	if _, open, err := ring.List(cmd.Context()); err == nil && len(open) > 0 {
+		fmt.Fprintf(cmd.ErrOrStderr(), "Warning: no key is needed for %s, so a caller may reach all of the function that way.\n", paths(open))
+	}
 	return nil
 }
 

@@ -75,6 +75,7 @@ func secretListCommand(k *kubeFlags) *cobra.Command {
 	var output format
 	cmd := &cobra.Command{
 		Use:     "list",
+		Example: "  lodge secret list",
 		Aliases: []string{"ls"},
 		Short:   "List Secrets, with their keys and the functions that use them",
 		Args:    cobra.NoArgs,
@@ -107,9 +108,10 @@ func secretListCommand(k *kubeFlags) *cobra.Command {
 func secretDeleteCommand(k *kubeFlags) *cobra.Command {
 	var force bool
 	cmd := &cobra.Command{
-		Use:   "delete SECRET [KEY]",
-		Short: "Delete a Secret, or one key of it",
-		Args:  cobra.RangeArgs(1, 2),
+		Use:     "delete SECRET [KEY]",
+		Example: "  lodge secret delete stripe STRIPE_KEY",
+		Short:   "Delete a Secret, or one key of it",
+		Args:    cobra.RangeArgs(1, 2),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			store, err := k.secrets()
 			if err != nil {

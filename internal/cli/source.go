@@ -44,3 +44,21 @@ func withSource(path string, opts bundle.Options, use func(bundle.Input) error) 
 	}
 	return err
 }
+
+// inside returns those of the files that lie in a folder, by their paths in it.
+func inside(folder string, files []string) (names []string) {
+	root, err := filepath.Abs(folder)
+	if err != nil {
+		return nil
+	}
+	for _, file := range files {
+		absolute, err := filepath.Abs(file)
+		if err != nil {
+			continue
+		}
+		if name, err := filepath.Rel(root, absolute); err == nil && filepath.IsLocal(name) {
+			names = append(names, filepath.ToSlash(name))
+		}
+	}
+	return names
+}

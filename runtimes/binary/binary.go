@@ -128,6 +128,7 @@ func (rt *runtime) specialize(w http.ResponseWriter, r *http.Request) error {
 		if err != nil {
 			return err
 		}
+		linkVolumes(rt.root, script.path)
 		rt.script.Store(script)
 		w.Header().Set(shapeHeader, "handler")
 		return nil

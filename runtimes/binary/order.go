@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 )
 
@@ -57,6 +58,17 @@ func (o order) enter() error {
 		return err
 	}
 	return os.Setenv("PATH", strings.Join([]string{os.Getenv("PATH"), o.Path, parent}, ":"))
+}
+
+// linkVolumes keeps a relative path to one of the pod's volumes working, where a
+// script spells one out: scripts once started in the root.
+func linkVolumes(root, script string) {
+	text, _ := os.ReadFile(script) // it has just been loaded
+	for _, volume := range []string{"secrets", "configs", "userfunc"} {
+		if regexp.MustCompile(`(^|[\s"'<=])(\./)?` + volume + `/`).Match(text) {
+			_ = os.Symlink(filepath.Join("/", root, volume), volume) // the package may have that name itself
+		}
+	}
 }
 
 // server returns the command of a function that listens, and nil for a script.

@@ -20,6 +20,7 @@ const maxOutputBytes = 64 << 20
 
 // script is a function that is run for each call.
 type script struct {
+	path    string
 	command []string
 	env     []string
 }
@@ -34,7 +35,7 @@ func loadScript(ctx context.Context, code, entry string) (*script, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &script{command: command, env: os.Environ()}, nil
+	return &script{path: path, command: command, env: os.Environ()}, nil
 }
 
 func locate(code, entry string) (string, error) {

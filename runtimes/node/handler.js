@@ -61,8 +61,10 @@ class Handler {
    */
   async #callForResult(request, response) {
     let mayAnswer = this.#namesResponse;
+    let handedOn = this.#run.length > 0;
     const context = new Proxy({ request, response }, {
       get(target, key) {
+        handedOn = false;
         mayAnswer ||= key === "response";
         return Reflect.get(target, key);
       },
@@ -73,7 +75,9 @@ class Handler {
     if (isStated(result)) return send(response, result);
     // On Fission's image, returning {} is how a handler says that it will answer later.
     const defers = mayAnswer && result?.constructor === Object && Object.keys(result).length === 0;
-    if (defers || !isData(result)) return later(response, () => this.#hint("returned no answer"));
+    // As in "context => queue.push(context)", where whoever has the context answers.
+    const incidental = handedOn && ["number", "boolean"].includes(typeof result);
+    if (defers || incidental || !isData(result)) return later(response, () => this.#hint("returned no answer"));
 
     const answer = () => send(response, { status: response.statusCode, body: result });
     return mayAnswer ? later(response, answer) : answer();

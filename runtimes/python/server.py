@@ -5,6 +5,7 @@ over the same listening socket, by which the fetcher knows the process. The othe
 modules are named lodge_*, which keeps them apart from those of a function.
 """
 
+import contextlib
 import io
 import json
 import logging
@@ -15,6 +16,7 @@ import socket
 import sys
 import traceback
 from http.server import BaseHTTPRequestHandler
+from pathlib import Path
 from typing import Any
 
 try:
@@ -41,11 +43,29 @@ def load(order: dict[str, Any]) -> Service:
             os.environ[name] = value
         except (ValueError, OSError) as error:
             raise LoadError(f'variable "{name}" cannot be set: {error}') from None
-    os.chdir(code if os.path.isdir(code) else os.path.dirname(code))
+    enter(code)
     if order.get("command"):
         return lodge_command.Program(order["command"])
     entry = lodge_code.Entry.parse(order.get("functionName") or "")
     return lodge_shape.service(lodge_code.load(code, entry), entry)
+
+
+def enter(code: str) -> None:
+    """Make the code's folder the working directory.
+
+    Handlers once started in the root, so a relative path to one of the pod's
+    volumes that the code spells out is kept working by a link.
+    """
+    before, path = Path.cwd(), Path(code)
+    scripts = list(path.glob("*.py")) if path.is_dir() else [path]
+    os.chdir(path if path.is_dir() else path.parent)
+    text = b"".join(script.read_bytes() for script in scripts if script.is_file())
+    for volume in ("secrets", "configs", "userfunc"):
+        named = re.search(rf"""["'](\./)?{volume}[/"']""".encode(), text)
+        if named and (before / volume).exists():
+            # The package may have that name itself, or be read-only.
+            with contextlib.suppress(OSError):
+                os.symlink(before / volume, volume)
 
 
 def describe(error: BaseException) -> str:

@@ -38,7 +38,7 @@ func (d *deployment) chooseEnvironment(ctx context.Context, language string) err
 	}
 
 	if language == "" {
-		return &bundle.Error{Err: advice.GiveRuntime.Errorf("it has no .js, .py or .sh file to tell its language by")}
+		return &bundle.Error{Err: advice.GiveRuntime.Errorf("it has no .js, .ts, .py, .go or .sh file to tell its language by")}
 	}
 	if err := d.read(ctx, language, &d.env); err != nil {
 		return err

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
-	"os/exec"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -247,9 +246,7 @@ func TestDependenciesFromLocalFiles(t *testing.T) {
 	} {
 		t.Run(language, func(t *testing.T) {
 			t.Parallel()
-			if err := exec.CommandContext(t.Context(), tt.needs[0], tt.needs[1:]...).Run(); err != nil {
-				t.Skipf("%q: %v", tt.needs, err)
-			}
+			framework.NeedsCommand(t, tt.needs...)
 			s := bareSite(t)
 			s.Create(t, s.Environment(s.name, language))
 			pkg := s.pkg("app", framework.Literal(tt.source), func(pkg *fissionv1.Package) { pkg.Spec.Environment.Name = language })

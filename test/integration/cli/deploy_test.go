@@ -6,7 +6,6 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -77,8 +76,8 @@ func TestDeployInEachLanguage(t *testing.T) {
 	for name, tt := range tests {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			if tt.probe != nil && exec.Command(tt.probe[0], tt.probe[1:]...).Run() != nil {
-				t.Skipf("this machine cannot run %q", tt.probe)
+			if tt.probe != nil {
+				framework.NeedsCommand(t, tt.probe...)
 			}
 			c, tenant, me := newCustomer(t)
 			dir := t.TempDir()
@@ -220,9 +219,7 @@ func TestDeployNamesAMissingSecret(t *testing.T) {
 
 func TestDeployTriesAFailedLoadAgain(t *testing.T) {
 	t.Parallel()
-	if exec.Command("node", "-v").Run() != nil {
-		t.Skip("this machine has no node")
-	}
+	framework.NeedsProgram(t, "node")
 	_, _, me := newCustomer(t)
 	outside := t.TempDir()
 	file := save(t, t.TempDir(), "hello.js", fmt.Sprintf("const body = require(%q); module.exports = async () => ({status: 200, body})", outside+"/word.json"))
