@@ -22,6 +22,8 @@ func TestStuckCreating(t *testing.T) {
 		env.Spec.Runtime.PodSpec = &corev1.PodSpec{Volumes: []corev1.Volume{
 			{Name: "late", VolumeSource: corev1.VolumeSource{Secret: &corev1.SecretVolumeSource{SecretName: "late"}}},
 		}}
+		// A kubelet sets up only the volumes that a container mounts.
+		env.Spec.Runtime.Container = &corev1.Container{VolumeMounts: []corev1.VolumeMount{{Name: "late", MountPath: "/late"}}}
 	})
 	fn := framework.Function(tenant, "hello", "node")
 	path := deploy(t, c, fn, env, framework.Package(tenant, "hello", "node", `module.exports = async () => ({ status: 200, body: "hello" });`))

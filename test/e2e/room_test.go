@@ -161,10 +161,9 @@ func TestBuildRoom(t *testing.T) {
 	dir := t.TempDir()
 	framework.Must(t, os.CopyFS(dir, fstest.MapFS{"build.sh": {Data: []byte("echo 'echo built' >main.sh")}, "main.sh": {Data: []byte("echo source")}}))
 	customer := framework.WriteKubeconfig(t, c.Editor(t, tenant), tenant)
-	lodge(t, customer, "deploy", dir, "--name", "new", "--env", "binary", "--runtime", "binary", "--no-route", "--timeout", framework.Timeout.String())
-	if got := lodge(t, customer, "invoke", "new"); !strings.Contains(got, "built") {
-		t.Errorf("lodge invoke printed %q, want the build's result", got)
-	}
+	lodge(t, customer, "deploy", dir, "--name", "new", "--env", "binary", "--runtime", "binary", "--route", "/"+tenant+"/new", "--timeout", framework.Timeout.String())
+	// Four functions now take turns on three pods, so any one call may be asked to come again.
+	c.AwaitBody(t, tenant, "/"+tenant+"/new", "built")
 	awaitAll()
 }
 

@@ -28,7 +28,10 @@ func resultIn(pkg *fissionv1.Package, inputs string) (result fissionv1.Archive, 
 
 // borrow settles the Package with another's result of the same build, if its tenant has one.
 func (r *reconciliation) borrow(build *recipe) bool {
-	if !build.shareable {
+	// Only a download shows that a URL elsewhere holds what its checksum says.
+	source := r.pkg.Spec.Source.URL
+	_, stored := ticket.ArchiveID(source, r.StorageURL)
+	if elsewhere := source != "" && !stored; elsewhere || !build.shareable {
 		return false
 	}
 	var (

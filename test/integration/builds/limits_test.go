@@ -125,8 +125,10 @@ func TestTenantsTakeTurnsToBuild(t *testing.T) {
 	retune(t, func(config *executor.Config) { config.MaxBuilds = 1 })
 	busy, quiet := newSite(t), newSite(t)
 	quiet.dir = busy.dir
+	var backlog []*fissionv1.Package
 	for i := range 4 {
-		busy.Create(t, busy.pkg(fmt.Sprint("busy-", i), busy.source("busy", busy.held(), fmt.Sprint("# not shared: ", i))))
+		backlog = append(backlog, busy.pkg(fmt.Sprint("busy-", i), busy.source("busy", busy.held(), fmt.Sprint("# not shared: ", i))))
+		busy.Create(t, backlog[i])
 	}
 	busy.awaitBuilds("busy")
 	pkg := quiet.pkg("app", quiet.source("quiet"))
@@ -136,5 +138,8 @@ func TestTenantsTakeTurnsToBuild(t *testing.T) {
 	quiet.awaitBuilt(pkg)
 	if got := busy.builds(); !strings.HasPrefix(got, "busy quiet") && !strings.HasPrefix(got, "busy busy quiet") {
 		t.Errorf("builds ran as %q; the quiet tenant should wait for one turn at most", got)
+	}
+	for _, pkg := range backlog {
+		busy.awaitBuilt(pkg)
 	}
 }
