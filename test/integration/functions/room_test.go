@@ -2,6 +2,7 @@ package functions
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net/http"
 	"testing"
@@ -50,9 +51,10 @@ func TestBuildRoom(t *testing.T) {
 
 func TestLostNode(t *testing.T) {
 	c, tenant := startOnPlan(t, lodgev1.Limits{Pods: new(int32(4))})
+	var lost string
 	for i := range 4 {
-		c.Deploy(t, tenant, fmt.Sprint("f", i), "echo hello")
-		c.AwaitBody(t, tenant, fmt.Sprint("/f", i), "hello")
+		c.Deploy(t, tenant, fmt.Sprint("f", i), "echo $PPID", func(fn *fissionv1.Function) { fn.Spec.Concurrency = 1 })
+		lost = c.AwaitStatus(t, tenant, fmt.Sprint("/f", i), http.StatusOK).Text()
 	}
 	for _, pod := range awaitPods(t, c, tenant, nil, 4) {
 		framework.Update(t, c, &pod, func(pod *corev1.Pod) { pod.Finalizers = []string{"test.lodge.dev/lost-node"} })
@@ -61,8 +63,12 @@ func TestLostNode(t *testing.T) {
 		})
 		framework.Must(t, c.Client.Delete(t.Context(), &pod, client.GracePeriodSeconds(1)))
 	}
-	awaitPods(t, c, tenant, nil, 0)
-	c.AwaitBody(t, tenant, "/f0", "hello")
+	c.AwaitResponse(t, framework.Request{Tenant: tenant, Path: "/f3"}, func(r framework.Response) error {
+		if r.Text() == lost {
+			return errors.New("want the answer of a new pod")
+		}
+		return isOK(r)
+	})
 }
 
 func TestDowngrade(t *testing.T) {
