@@ -61,8 +61,11 @@ func TestTriggersCallAliasesAndVersions(t *testing.T) {
 
 	framework.Update(t, c, alias, func(a *fissionv1.FunctionAlias) { a.Spec.Version = "fn-v2" })
 	c.AwaitBody(t, tenant, "/prod", "two")
-	c.Delete(t, second)
-	wantIn(t, c.AwaitNotReady(t, route, lodgev1.ReasonVersionNotFound), "fn-v2")
+	// A version cannot be deleted while an alias names it, and admission hears of the move a moment late.
+	framework.Update(t, c, alias, func(a *fissionv1.FunctionAlias) { a.Spec.Version = "fn-v3" })
+	framework.Eventually(t, func() error { return c.Client.Delete(t.Context(), second) })
+	c.AwaitNotReady(t, watch, lodgev1.ReasonVersionNotFound)
+	wantIn(t, c.AwaitNotReady(t, route, lodgev1.ReasonVersionNotFound), "fn-v3")
 	c.AwaitNotReady(t, tick, lodgev1.ReasonVersionNotFound)
 	c.AwaitStatus(t, tenant, "/prod", 404)
 }
