@@ -65,7 +65,12 @@ func TestTriggersCallAliasesAndVersions(t *testing.T) {
 	framework.Update(t, c, alias, func(a *fissionv1.FunctionAlias) { a.Spec.Version = "fn-v3" })
 	framework.Eventually(t, func() error { return c.Client.Delete(t.Context(), second) })
 	c.AwaitNotReady(t, watch, lodgev1.ReasonVersionNotFound)
-	wantIn(t, c.AwaitNotReady(t, route, lodgev1.ReasonVersionNotFound), "fn-v3")
+	framework.Eventually(t, func() error {
+		if message := c.AwaitNotReady(t, route, lodgev1.ReasonVersionNotFound); !strings.Contains(message, "fn-v3") {
+			return fmt.Errorf("%q does not name the alias's version", message)
+		}
+		return nil
+	})
 	c.AwaitNotReady(t, tick, lodgev1.ReasonVersionNotFound)
 	c.AwaitStatus(t, tenant, "/prod", 404)
 }
