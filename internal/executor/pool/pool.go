@@ -130,13 +130,20 @@ func (p *Pools) Run(ctx context.Context) error {
 
 // PodChanged is for the fleet to call.
 func (p *Pools) PodChanged(pod fleet.Pod) {
-	if !pod.Pooled() || pod.Environment == "" || pod.Served {
+	if !pod.Pooled() || pod.Environment == "" {
 		return
 	}
 	key := homeOf(pod)
+	env, exists := p.Resolver.Environments.Get(pod.Key.Namespace, pod.Environment)
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if pl := p.active[key.Namespace][key]; pl != nil && pod.Phase == fleet.Spare {
+	pl := p.active[key.Namespace][key]
+	// A pod that has loaded has left its pool, and matters there only as the proof that a fault is over.
+	environmentFault, ownFault := exists && Fault(env) != nil, pl != nil && pl.own != nil && pl.own.fault != nil
+	if pod.Served && !environmentFault && !ownFault {
+		return
+	}
+	if pl != nil && pod.Phase == fleet.Spare {
 		p.wakeClaimants(pl)
 	}
 	p.loop.Add(key)

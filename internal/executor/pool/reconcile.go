@@ -225,7 +225,10 @@ func (r *reconciliation) weed(pl *pool, all []fleet.Pod, claimed, expired bool) 
 		}
 	}
 	r.spares = count(healthy, func(pod *fleet.Pod) bool { return pod.Phase == fleet.Spare || unknown(*pod) })
-	r.proved = count(all, func(pod *fleet.Pod) bool { return pod.Template == r.template && pod.Running && !pod.Broken() }) > 0
+	r.proved = count(all, func(pod *fleet.Pod) bool {
+		started := pod.Running || pod.Served // a pod can load before the kubelet has reported it
+		return pod.Template == r.template && started && !pod.Broken()
+	}) > 0
 	return healthy, faulty
 }
 
