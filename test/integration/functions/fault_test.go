@@ -3,7 +3,11 @@ package functions
 import (
 	"fmt"
 	"net/http"
+	"os"
+	"path/filepath"
+	"strconv"
 	"strings"
+	"syscall"
 	"testing"
 
 	corev1 "k8s.io/api/core/v1"
@@ -111,16 +115,34 @@ func TestAMissingSecretIsNoticedWhenItComes(t *testing.T) {
 func TestRuntimeCrash(t *testing.T) {
 	eachType(t, func(t *testing.T, executor func(*fissionv1.Function)) {
 		c, tenant := start(t)
-		c.Deploy(t, tenant, "hello", `[ "$REQUEST_METHOD" = GET ] || kill -KILL $PPID; echo hello`, executor)
+		victim := filepath.Join(t.TempDir(), "pid")
+		c.Deploy(t, tenant, "hello", fmt.Sprintf(`[ "$REQUEST_METHOD" = GET ] || { echo $PPID >'%s'; kill -KILL $PPID; }; echo hello`, victim), executor)
 		c.AwaitBody(t, tenant, "/hello", "hello")
 		for router := range 2 {
 			if crash := c.Call(t, framework.Request{Tenant: tenant, Path: "/hello", Method: http.MethodPost}); crash.Status != http.StatusBadGateway {
 				t.Fatalf("the call in flight got %s, want 502", crash)
 			}
+			awaitExit(t, victim)
 			if next := c.Call(t, framework.Request{Tenant: tenant, Path: "/hello", Router: router}); next.Text() != "hello" {
 				t.Fatalf("the next call got %s", next)
 			}
 		}
+	})
+}
+
+// awaitExit waits for the end of the process whose id is in a file. A dying process closes
+// its sockets one by one, so it can still take a call just after it has reset another.
+func awaitExit(t *testing.T, file string) {
+	t.Helper()
+	text, err := os.ReadFile(file)
+	framework.Must(t, err)
+	pid, err := strconv.Atoi(strings.TrimSpace(string(text)))
+	framework.Must(t, err)
+	framework.Eventually(t, func() error {
+		if syscall.Kill(pid, 0) == nil {
+			return fmt.Errorf("process %d is still there", pid)
+		}
+		return nil
 	})
 }
 
