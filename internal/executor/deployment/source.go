@@ -83,7 +83,8 @@ func (s *Source) run(ctx context.Context, current *appsv1.Deployment, want suppl
 	}
 
 	err := s.apply(ctx, current, want.Revision, want.Plan, replicas)
-	if answer.Obstacle = cmp.Or(problem.As(err), answer.Obstacle); problem.As(err) != nil {
+	if refusal := problem.As(err); refusal != nil {
+		answer.Obstacle = refusal
 		s.hold(want, want.Stock.Pods)
 		return answer, nil
 	}

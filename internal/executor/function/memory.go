@@ -76,11 +76,11 @@ func (s *situation) nextNotes(verdicts []verdict) map[string]podNote {
 // missingSince returns since when a pod that routers declare has been awaited in the
 // fleet. It is zero for one that is there or has been, whose absence is certain at once.
 func (s *situation) missingSince(uid string) time.Time {
-	if note, noted := s.notes[uid]; noted && !s.inFleet(uid) {
-		return note.missing
-	}
 	if s.inFleet(uid) {
 		return time.Time{}
+	}
+	if note, noted := s.notes[uid]; noted {
+		return note.missing
 	}
 	return s.now
 }
