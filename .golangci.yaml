@@ -34,6 +34,11 @@ linters:
           list-mode: lax
           allow: [lodge.dev/lodge/internal/storage, lodge.dev/lodge/internal/model/, lodge.dev/lodge/internal/protocol/, lodge.dev/lodge/internal/base/]
           deny: [{pkg: lodge.dev/lodge/internal/, desc: "no program imports another"}]
+        connector:
+          files: ["**/internal/connector/**", "!$test"]
+          list-mode: lax
+          allow: [lodge.dev/lodge/internal/connector, lodge.dev/lodge/internal/protocol/, lodge.dev/lodge/internal/base/]
+          deny: [{pkg: lodge.dev/lodge/internal/, desc: "no program imports another"}]
         fetcher:
           files: ["**/internal/fetcher/**", "!$test"]
           list-mode: lax

@@ -10846,6 +10846,188 @@ spec:
                 maximum: 2147483647
                 minimum: 0
                 type: integer
+              invocation:
+                description: Invocation tunes asynchronous calls.
+                properties:
+                  maxAge:
+                    description: MaxAge is how long a call is tried, from the time
+                      that it is first due. Unset means 6h.
+                    maxLength: 32
+                    pattern: ^([0-9]{1,6}([.][0-9]{1,9})?(ns|us|µs|ms|s|m|h)){1,3}$
+                    type: string
+                    x-kubernetes-validations:
+                    - message: maxAge must be above 0 and at most 168h
+                      rule: duration(self) > duration("0s") && duration(self) <= duration("168h")
+                  onFailure:
+                    description: OnFailure is told of a call that has died. The call
+                      is a dead letter all the same.
+                    properties:
+                      function:
+                        description: FunctionDestination is a function of the same
+                          namespace.
+                        properties:
+                          alias:
+                            maxLength: 63
+                            type: string
+                          functionweights:
+                            additionalProperties:
+                              type: integer
+                            description: FunctionWeights is here because Fission's
+                              clients send it as null.
+                            maxProperties: 0
+                            nullable: true
+                            type: object
+                          name:
+                            maxLength: 63
+                            minLength: 1
+                            type: string
+                          type:
+                            description: FunctionReferenceType says how a trigger
+                              names its functions.
+                            enum:
+                            - name
+                            type: string
+                          version:
+                            maxLength: 253
+                            type: string
+                        required:
+                        - name
+                        type: object
+                        x-kubernetes-validations:
+                        - message: alias and version exclude each other
+                          rule: self.?alias.orValue("") == "" || self.?version.orValue("")
+                            == ""
+                      topic:
+                        description: TopicDestination is a built-in topic, or one
+                          of the tenant's broker.
+                        properties:
+                          messageQueueType:
+                            enum:
+                            - statestore
+                            - kafka
+                            - nats-jetstream
+                            - rabbitmq
+                            - redis
+                            - aws-sqs-queue
+                            type: string
+                          secret:
+                            description: |-
+                              Secret holds the broker's address and credentials, under the keys that a MessageQueueTrigger has.
+                              Without it, the broker is that of the tenant's oldest trigger of this type.
+                            maxLength: 253
+                            type: string
+                          topic:
+                            maxLength: 249
+                            minLength: 1
+                            type: string
+                        required:
+                        - messageQueueType
+                        - topic
+                        type: object
+                    type: object
+                    x-kubernetes-validations:
+                    - message: one of function and topic is required
+                      rule: has(self.function) != has(self.topic)
+                  onSuccess:
+                    description: Destination is told how an asynchronous call has
+                      ended.
+                    properties:
+                      function:
+                        description: FunctionDestination is a function of the same
+                          namespace.
+                        properties:
+                          alias:
+                            maxLength: 63
+                            type: string
+                          functionweights:
+                            additionalProperties:
+                              type: integer
+                            description: FunctionWeights is here because Fission's
+                              clients send it as null.
+                            maxProperties: 0
+                            nullable: true
+                            type: object
+                          name:
+                            maxLength: 63
+                            minLength: 1
+                            type: string
+                          type:
+                            description: FunctionReferenceType says how a trigger
+                              names its functions.
+                            enum:
+                            - name
+                            type: string
+                          version:
+                            maxLength: 253
+                            type: string
+                        required:
+                        - name
+                        type: object
+                        x-kubernetes-validations:
+                        - message: alias and version exclude each other
+                          rule: self.?alias.orValue("") == "" || self.?version.orValue("")
+                            == ""
+                      topic:
+                        description: TopicDestination is a built-in topic, or one
+                          of the tenant's broker.
+                        properties:
+                          messageQueueType:
+                            enum:
+                            - statestore
+                            - kafka
+                            - nats-jetstream
+                            - rabbitmq
+                            - redis
+                            - aws-sqs-queue
+                            type: string
+                          secret:
+                            description: |-
+                              Secret holds the broker's address and credentials, under the keys that a MessageQueueTrigger has.
+                              Without it, the broker is that of the tenant's oldest trigger of this type.
+                            maxLength: 253
+                            type: string
+                          topic:
+                            maxLength: 249
+                            minLength: 1
+                            type: string
+                        required:
+                        - messageQueueType
+                        - topic
+                        type: object
+                    type: object
+                    x-kubernetes-validations:
+                    - message: one of function and topic is required
+                      rule: has(self.function) != has(self.topic)
+                  retry:
+                    description: Retry says how often a failed call is tried, and
+                      how long it waits in between.
+                    properties:
+                      backoffBase:
+                        description: BackoffBase is the wait after the first attempt.
+                          It doubles with each. Unset means 1s.
+                        maxLength: 32
+                        pattern: ^([0-9]{1,6}([.][0-9]{1,9})?(ns|us|µs|ms|s|m|h)){1,3}$
+                        type: string
+                      backoffCap:
+                        description: BackoffCap is the longest wait. Unset means 5m.
+                        maxLength: 32
+                        pattern: ^([0-9]{1,6}([.][0-9]{1,9})?(ns|us|µs|ms|s|m|h)){1,3}$
+                        type: string
+                      jitter:
+                        description: Jitter makes each wait a random part of its length.
+                          Unset means true.
+                        type: boolean
+                      maxAttempts:
+                        description: MaxAttempts includes the first. Unset means 3.
+                        format: int32
+                        maximum: 100
+                        minimum: 1
+                        type: integer
+                    type: object
+                    x-kubernetes-validations:
+                    - message: backoffCap, 5m if unset, must be at least backoffBase
+                      rule: duration(self.?backoffCap.orValue("5m")) >= duration(self.?backoffBase.orValue("1s"))
+                type: object
               onceOnly:
                 description: OnceOnly gives each call to a poolmgr function a pod
                   of its own.
@@ -15813,6 +15995,152 @@ spec:
                     maximum: 2147483647
                     minimum: 0
                     type: integer
+                  invocation:
+                    properties:
+                      maxAge:
+                        maxLength: 32
+                        pattern: ^([0-9]{1,6}([.][0-9]{1,9})?(ns|us|µs|ms|s|m|h)){1,3}$
+                        type: string
+                        x-kubernetes-validations:
+                        - message: maxAge must be above 0 and at most 168h
+                          rule: duration(self) > duration("0s") && duration(self)
+                            <= duration("168h")
+                      onFailure:
+                        properties:
+                          function:
+                            properties:
+                              alias:
+                                maxLength: 63
+                                type: string
+                              functionweights:
+                                additionalProperties:
+                                  type: integer
+                                maxProperties: 0
+                                nullable: true
+                                type: object
+                              name:
+                                maxLength: 63
+                                minLength: 1
+                                type: string
+                              type:
+                                enum:
+                                - name
+                                type: string
+                              version:
+                                maxLength: 253
+                                type: string
+                            required:
+                            - name
+                            type: object
+                            x-kubernetes-validations:
+                            - message: alias and version exclude each other
+                              rule: self.?alias.orValue("") == "" || self.?version.orValue("")
+                                == ""
+                          topic:
+                            properties:
+                              messageQueueType:
+                                enum:
+                                - statestore
+                                - kafka
+                                - nats-jetstream
+                                - rabbitmq
+                                - redis
+                                - aws-sqs-queue
+                                type: string
+                              secret:
+                                maxLength: 253
+                                type: string
+                              topic:
+                                maxLength: 249
+                                minLength: 1
+                                type: string
+                            required:
+                            - messageQueueType
+                            - topic
+                            type: object
+                        type: object
+                        x-kubernetes-validations:
+                        - message: one of function and topic is required
+                          rule: has(self.function) != has(self.topic)
+                      onSuccess:
+                        properties:
+                          function:
+                            properties:
+                              alias:
+                                maxLength: 63
+                                type: string
+                              functionweights:
+                                additionalProperties:
+                                  type: integer
+                                maxProperties: 0
+                                nullable: true
+                                type: object
+                              name:
+                                maxLength: 63
+                                minLength: 1
+                                type: string
+                              type:
+                                enum:
+                                - name
+                                type: string
+                              version:
+                                maxLength: 253
+                                type: string
+                            required:
+                            - name
+                            type: object
+                            x-kubernetes-validations:
+                            - message: alias and version exclude each other
+                              rule: self.?alias.orValue("") == "" || self.?version.orValue("")
+                                == ""
+                          topic:
+                            properties:
+                              messageQueueType:
+                                enum:
+                                - statestore
+                                - kafka
+                                - nats-jetstream
+                                - rabbitmq
+                                - redis
+                                - aws-sqs-queue
+                                type: string
+                              secret:
+                                maxLength: 253
+                                type: string
+                              topic:
+                                maxLength: 249
+                                minLength: 1
+                                type: string
+                            required:
+                            - messageQueueType
+                            - topic
+                            type: object
+                        type: object
+                        x-kubernetes-validations:
+                        - message: one of function and topic is required
+                          rule: has(self.function) != has(self.topic)
+                      retry:
+                        properties:
+                          backoffBase:
+                            maxLength: 32
+                            pattern: ^([0-9]{1,6}([.][0-9]{1,9})?(ns|us|µs|ms|s|m|h)){1,3}$
+                            type: string
+                          backoffCap:
+                            maxLength: 32
+                            pattern: ^([0-9]{1,6}([.][0-9]{1,9})?(ns|us|µs|ms|s|m|h)){1,3}$
+                            type: string
+                          jitter:
+                            type: boolean
+                          maxAttempts:
+                            format: int32
+                            maximum: 100
+                            minimum: 1
+                            type: integer
+                        type: object
+                        x-kubernetes-validations:
+                        - message: backoffCap, 5m if unset, must be at least backoffBase
+                          rule: duration(self.?backoffCap.orValue("5m")) >= duration(self.?backoffBase.orValue("1s"))
+                    type: object
                   onceOnly:
                     type: boolean
                   package:
@@ -20267,6 +20595,14 @@ spec:
                     maxLength: 253
                     type: string
                 type: object
+              invocationMode:
+                description: InvocationMode async stores every call and answers 202,
+                  and sync refuses callers who ask for that.
+                enum:
+                - ""
+                - async
+                - sync
+                type: string
               keepPrefix:
                 description: KeepPrefix passes the whole path to the function.
                 type: boolean
@@ -20702,7 +21038,7 @@ spec:
     name: v1
     schema:
       openAPIV3Schema:
-        description: MessageQueueTrigger is stored whole but not served.
+        description: MessageQueueTrigger calls a Function for each message of a topic.
         properties:
           apiVersion:
             description: |-
@@ -25297,6 +25633,14 @@ spec:
                   message: alias and version need type name
                   rule: self.type == "name" || (self.?alias.orValue("") == "" && self.?version.orValue("")
                     == "")
+              invocationMode:
+                description: InvocationMode async stores each occurrence as an asynchronous
+                  call, which is retried and survives a change of leader.
+                enum:
+                - ""
+                - async
+                - sync
+                type: string
               method:
                 default: POST
                 enum:
@@ -25659,8 +26003,48 @@ spec:
                     format: int32
                     minimum: 0
                     type: integer
+                  logBytes:
+                    anyOf:
+                    - type: integer
+                    - type: string
+                    description: LogBytes is the most of the tenant's logs that is
+                      kept. Beyond it the oldest lines go.
+                    maxLength: 64
+                    pattern: ^[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?$
+                    x-kubernetes-int-or-string: true
+                  logLinesPerSecond:
+                    description: LogLinesPerSecond is the rate beyond which lines
+                      are dropped and counted.
+                    format: int32
+                    minimum: 0
+                    type: integer
+                  logRetentionHours:
+                    description: LogRetentionHours is how long logs are kept.
+                    format: int32
+                    maximum: 87600
+                    minimum: 0
+                    type: integer
                   pods:
                     description: Pods counts spare, function and build pods together.
+                    format: int32
+                    minimum: 0
+                    type: integer
+                  queueTriggers:
+                    description: QueueTriggers counts MessageQueueTriggers.
+                    format: int32
+                    minimum: 0
+                    type: integer
+                  queuedBytes:
+                    anyOf:
+                    - type: integer
+                    - type: string
+                    description: QueuedBytes counts their bodies and headers.
+                    maxLength: 64
+                    pattern: ^[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?$
+                    x-kubernetes-int-or-string: true
+                  queuedCalls:
+                    description: QueuedCalls counts the asynchronous calls that wait
+                      or run. It also bounds the events in topics.
                     format: int32
                     minimum: 0
                     type: integer

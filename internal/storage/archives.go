@@ -15,6 +15,7 @@ import (
 	"lodge.dev/lodge/internal/protocol/headers"
 	"lodge.dev/lodge/internal/protocol/ticket"
 	"lodge.dev/lodge/internal/storage/bucket"
+	"lodge.dev/lodge/internal/storage/service"
 )
 
 func notFound(id string) error {
@@ -85,7 +86,7 @@ func (s *server) delete(_ http.ResponseWriter, r *http.Request) error {
 	}
 	id := r.URL.Query().Get("id")
 	if id == "" {
-		return badRequest("parameter id is missing")
+		return service.BadRequest("parameter id is missing")
 	}
 	return s.remove(r.Context(), id)
 }
@@ -115,7 +116,7 @@ func (s *server) list(w http.ResponseWriter, r *http.Request) error {
 		return fmt.Errorf("list archives: %w", err)
 	}
 	slices.Sort(ids)
-	return writeJSON(w, ids)
+	return service.WriteJSON(w, ids)
 }
 
 // ids returns Lodge's archives and Fission's, without reading through the usage records.

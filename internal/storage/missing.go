@@ -13,6 +13,7 @@ import (
 	lodgev1 "lodge.dev/lodge/api/lodge/v1"
 	"lodge.dev/lodge/internal/base/problem"
 	"lodge.dev/lodge/internal/protocol/stock"
+	"lodge.dev/lodge/internal/storage/service"
 )
 
 // mountPatience is how long a volume that shows no sign of use is taken for one
@@ -23,13 +24,13 @@ const mountPatience = 10 * time.Minute
 func (s *server) reportMissing(w http.ResponseWriter, r *http.Request) error {
 	var asked []stock.Archive
 	if err := json.NewDecoder(http.MaxBytesReader(w, r.Body, stock.MaxBytes)).Decode(&asked); err != nil {
-		return badRequest("read the list of archives: %v", err)
+		return service.BadRequest("read the list of archives: %v", err)
 	}
 	missing, err := s.missing(r.Context(), asked, time.Now())
 	if err != nil {
 		return err
 	}
-	return writeJSON(w, missing)
+	return service.WriteJSON(w, missing)
 }
 
 // missing looks in the bucket, since the inventory may be a quarter of an hour old.

@@ -19,6 +19,7 @@ import (
 	"lodge.dev/lodge/internal/base/problem"
 	"lodge.dev/lodge/internal/protocol/usage"
 	"lodge.dev/lodge/internal/storage/bucket"
+	"lodge.dev/lodge/internal/storage/service"
 )
 
 const (
@@ -48,11 +49,11 @@ func (s *server) storeUsage(w http.ResponseWriter, r *http.Request) error {
 	var record usage.Record
 	switch err := json.NewDecoder(http.MaxBytesReader(w, r.Body, maxRecordBytes)).Decode(&record); {
 	case err != nil:
-		return badRequest("read usage record: %v", err)
+		return service.BadRequest("read usage record: %v", err)
 	case record.Version != usage.FormatVersion:
-		return badRequest("the record has format %d; this storage writes %d", record.Version, usage.FormatVersion)
+		return service.BadRequest("the record has format %d; this storage writes %d", record.Version, usage.FormatVersion)
 	case !validSource.MatchString(record.Source), record.Hour.IsZero(), !record.Hour.Equal(record.Hour.Truncate(time.Hour)):
-		return badRequest("a record needs a source and a whole hour")
+		return service.BadRequest("a record needs a source and a whole hour")
 	}
 	return s.records.put(r.Context(), record)
 }
@@ -65,17 +66,17 @@ func (s *server) reportUsage(w http.ResponseWriter, r *http.Request) error {
 	query := usage.Query{Tenant: values.Get("tenant"), Until: time.Now()}
 	for name, t := range map[string]*time.Time{"since": &query.Since, "until": &query.Until} {
 		if text := values.Get(name); text != "" && t.UnmarshalText([]byte(text)) != nil {
-			return badRequest("%s must be a time such as 2026-01-31T00:00:00Z, not %.100q", name, text)
+			return service.BadRequest("%s must be a time such as 2026-01-31T00:00:00Z, not %.100q", name, text)
 		}
 	}
 	if query.Until.Before(query.Since) {
-		return badRequest("since is after until")
+		return service.BadRequest("since is after until")
 	}
 	report, err := s.records.report(r.Context(), query)
 	if err != nil {
 		return err
 	}
-	return writeJSON(w, report)
+	return service.WriteJSON(w, report)
 }
 
 // put stores a record, unless a later one from its source is there.

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"k8s.io/apimachinery/pkg/util/sets"
+	"lodge.dev/lodge/internal/storage/service"
 )
 
 // shortGrace is how long an upload has to get into a Package while its tenant is out of room.
@@ -43,7 +44,7 @@ func (s *server) reportSizes(w http.ResponseWriter, r *http.Request) error {
 	for id, e := range s.inventory.of(r.URL.Query().Get("tenant")) {
 		sizes[id] = e.size
 	}
-	return writeJSON(w, sizes)
+	return service.WriteJSON(w, sizes)
 }
 
 // of returns a copy of the entries of an owner's archives.

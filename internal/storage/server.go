@@ -1,7 +1,7 @@
 package storage
 
 import (
-	"encoding/json"
+	"cmp"
 	"log/slog"
 	"net/http"
 	"sync/atomic"
@@ -18,6 +18,7 @@ import (
 	"lodge.dev/lodge/internal/protocol/ticket"
 	"lodge.dev/lodge/internal/protocol/usage"
 	"lodge.dev/lodge/internal/storage/bucket"
+	"lodge.dev/lodge/internal/storage/database"
 )
 
 // server answers on both ports.
@@ -28,6 +29,7 @@ type server struct {
 	inventory *inventory
 	records   *records
 	metrics   *metrics
+	directory *membership.Directory
 	// active is [membership.Directory.Active].
 	active func(namespace string) (membership.Tenant, *problem.Problem)
 	api    client.Client
@@ -54,7 +56,7 @@ func (s *server) archivePort() http.Handler {
 }
 
 // meshPort is reached by Lodge's own processes alone.
-func (s *server) meshPort() http.Handler {
+func (s *server) meshPort() *http.ServeMux {
 	mux := http.NewServeMux()
 	mux.Handle("POST /v1/namespaces/{namespace}/packages/{name}/archive", s.handle(s.uploadForPackage))
 	mux.Handle("POST "+stock.Path, s.handle(s.reportMissing))
@@ -83,19 +85,10 @@ func (s *server) handle(handler func(http.ResponseWriter, *http.Request) error) 
 			if bucket.IsFull(err) {
 				p = problem.New(http.StatusInsufficientStorage, lodgev1.ReasonStorageFull, "storage's volume is full")
 			}
+			p = cmp.Or(database.ProblemOf(err), p)
 		}
 		s.metrics.errors.WithLabelValues(p.Reason).Inc()
 		w.Header().Set(problem.HeaderRequestID, id)
 		p.Write(w)
 	})
-}
-
-func badRequest(format string, args ...any) error {
-	return problem.New(http.StatusBadRequest, lodgev1.ReasonStorageBadRequest, format, args...)
-}
-
-func writeJSON(w http.ResponseWriter, body any) error {
-	w.Header().Set("Content-Type", "application/json")
-	_ = json.NewEncoder(w).Encode(body) // fails only when the caller has gone
-	return nil
 }

@@ -29,6 +29,7 @@ import (
 	"lodge.dev/lodge/internal/model/membership"
 	"lodge.dev/lodge/internal/protocol/mesh"
 	"lodge.dev/lodge/internal/storage/bucket"
+	"lodge.dev/lodge/internal/storage/database"
 )
 
 // Defaults of a Config.
@@ -54,6 +55,10 @@ type Config struct {
 	Bucket string
 	// URL is where pods reach the Archives listener: http://storagesvc.<Namespace> if empty.
 	URL string
+	// Database is a postgres:// URL, or [database.Off]. If empty, it is SQLite in the Bucket's folder, or off with S3.
+	Database string
+	// Routers are the mesh addresses through which stored work is delivered.
+	Routers []string
 	// MaxArchiveBytes is DefaultMaxArchiveBytes if zero.
 	MaxArchiveBytes int64
 	// PruneGrace is how long an archive stays once no Package uses it. Zero turns pruning off.
@@ -75,6 +80,11 @@ func Run(ctx context.Context, config Config) error {
 		return err
 	}
 	defer b.Close()
+	db, err := database.Open(databaseURL(config))
+	if err != nil {
+		return err
+	}
+	defer db.Close()
 
 	var ready ops.Readiness
 	registry := ops.NewRegistry()
@@ -83,7 +93,7 @@ func Run(ctx context.Context, config Config) error {
 	tasks.Go(func() error {
 		return ops.Serve(running, ops.NewServer(ops.Handler(registry, ready.Check)), config.Metrics, time.Second)
 	})
-	tasks.Go(func() error { return start(running, tasks, config, b, registry, &ready) })
+	tasks.Go(func() error { return start(running, tasks, config, b, db, registry, &ready) })
 	if err := tasks.Wait(); ctx.Err() == nil || !errors.Is(err, ctx.Err()) {
 		return err
 	}
@@ -91,7 +101,7 @@ func Run(ctx context.Context, config Config) error {
 }
 
 // start waits for what storage needs, and then adds its work to tasks.
-func start(ctx context.Context, tasks *errgroup.Group, config Config, b *bucket.Bucket, registry prometheus.Registerer, ready *ops.Readiness) error {
+func start(ctx context.Context, tasks *errgroup.Group, config Config, b *bucket.Bucket, db *database.DB, registry prometheus.Registerer, ready *ops.Readiness) error {
 	var s *server
 	// Reading a large bucket may take longer than one attempt is given.
 	err := kube.Await(ctx, config.Log, ready.Set, func(context.Context) (err error) {
@@ -120,9 +130,13 @@ func start(ctx context.Context, tasks *errgroup.Group, config Config, b *bucket.
 	if err != nil {
 		return err
 	}
+	meshPort := s.meshPort()
+	if err := s.startServices(ctx, tasks, db, meshPort, meshTLS, registry); err != nil {
+		return err
+	}
 	tasks.Go(func() error { return ops.Serve(ctx, ops.NewServer(s.archivePort()), config.Archives, shutdownGrace) })
 	tasks.Go(func() error {
-		return ops.Serve(ctx, ops.NewServer(s.meshPort()), tls.NewListener(config.Mesh, meshTLS), shutdownGrace)
+		return ops.Serve(ctx, ops.NewServer(meshPort), tls.NewListener(config.Mesh, meshTLS), shutdownGrace)
 	})
 	ready.Set(nil)
 	config.Log.InfoContext(ctx, "serving", "address", config.Archives.Addr().String())
@@ -171,6 +185,6 @@ func (s *server) connect(ctx context.Context) (cache.Cache, error) {
 	if err != nil {
 		return nil, err
 	}
-	s.api, s.active = api, directory.Active
+	s.api, s.directory, s.active = api, directory, directory.Active
 	return informers, nil
 }

@@ -18,6 +18,7 @@ import (
 	"lodge.dev/lodge/internal/base/problem"
 	"lodge.dev/lodge/internal/model/membership"
 	"lodge.dev/lodge/internal/protocol/ticket"
+	"lodge.dev/lodge/internal/storage/service"
 )
 
 const (
@@ -95,7 +96,7 @@ func (s *server) receive(w http.ResponseWriter, r *http.Request, id string) erro
 		return fmt.Errorf("store archive: %w", err)
 	}
 	stored = true
-	return writeJSON(w, receipt{ID: id, URL: ticket.ArchiveURL(s.URL, id), SHA256: hex.EncodeToString(digest.Sum(nil)), Size: in.size})
+	return service.WriteJSON(w, receipt{ID: id, URL: ticket.ArchiveURL(s.URL, id), SHA256: hex.EncodeToString(digest.Sum(nil)), Size: in.size})
 }
 
 // intake reads an archive from a request. It ends with io.EOF only if the archive
@@ -119,13 +120,13 @@ func (in *intake) open(w http.ResponseWriter, r *http.Request) error {
 
 	if form, err := r.MultipartReader(); err == nil {
 		if in.declared, err = strconv.ParseInt(r.Header.Get(headerFileSize), 10, 64); err != nil || in.declared < 0 {
-			return badRequest("header %s must give the size of the file", headerFileSize)
+			return service.BadRequest("header %s must give the size of the file", headerFileSize)
 		}
 		if in.body = findFile(form); in.body == nil {
-			return badRequest("the form has no field %q", formField)
+			return service.BadRequest("the form has no field %q", formField)
 		}
 	} else if !errors.Is(err, http.ErrNotMultipart) {
-		return badRequest("read form: %v", err)
+		return service.BadRequest("read form: %v", err)
 	}
 
 	if in.declared > in.maxBytes {
@@ -164,7 +165,7 @@ func (in *intake) Read(p []byte) (int, error) {
 	case ended && in.declared >= 0 && in.size != in.declared:
 		in.refusal = problem.New(http.StatusBadRequest, lodgev1.ReasonUploadBroken, "the upload has %d bytes, not the %d declared", in.size, in.declared)
 	case ended && in.size == 0:
-		in.refusal = badRequest("the archive is empty")
+		in.refusal = service.BadRequest("the archive is empty")
 	default:
 		return n, err
 	}

@@ -120,6 +120,9 @@ type FunctionSpec struct {
 	// Versioning, even when empty, keeps a FunctionVersion of each change.
 	// +optional
 	Versioning *Versioning `json:"versioning,omitempty"`
+	// Invocation tunes asynchronous calls.
+	// +optional
+	Invocation *Invocation `json:"invocation,omitempty"`
 }
 
 // Streaming bounds a call whose answer comes bit by bit. The plan's limit on time still applies.

@@ -79,6 +79,10 @@ type HTTPTriggerSpec struct {
 	// +listMapKey=name
 	// +kubebuilder:validation:MaxItems=64
 	APIKeys []APIKey `json:"apiKeys,omitempty"`
+	// InvocationMode async stores every call and answers 202, and sync refuses callers who ask for that.
+	// +optional
+	// +kubebuilder:validation:Enum="";async;sync
+	InvocationMode InvocationMode `json:"invocationMode,omitempty"`
 }
 
 // CORS says which web pages may call a route.

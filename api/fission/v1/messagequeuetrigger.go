@@ -5,7 +5,18 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
-// MessageQueueTrigger is stored whole but not served.
+// The values of messageQueueType that Lodge serves.
+const (
+	// QueueBuiltIn is a topic in Lodge's own database.
+	QueueBuiltIn   = "statestore"
+	QueueKafka     = "kafka"
+	QueueJetStream = "nats-jetstream"
+	QueueRabbitMQ  = "rabbitmq"
+	QueueRedis     = "redis"
+	QueueSQS       = "aws-sqs-queue"
+)
+
+// MessageQueueTrigger calls a Function for each message of a topic.
 //
 // +kubebuilder:object:root=true
 // +kubebuilder:subresource:status

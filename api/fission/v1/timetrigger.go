@@ -57,6 +57,10 @@ type TimeTriggerSpec struct {
 	// +kubebuilder:default=/
 	// +kubebuilder:validation:MaxLength=2048
 	Subpath string `json:"subpath,omitempty"`
+	// InvocationMode async stores each occurrence as an asynchronous call, which is retried and survives a change of leader.
+	// +optional
+	// +kubebuilder:validation:Enum="";async;sync
+	InvocationMode InvocationMode `json:"invocationMode,omitempty"`
 }
 
 // TimeTriggerStatus reports on a timer.

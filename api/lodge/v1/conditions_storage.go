@@ -10,10 +10,16 @@ const (
 	ReasonStorageDenied = "StorageDenied"
 	// ReasonStorageBadRequest: the request lacks a part, or a part is malformed.
 	ReasonStorageBadRequest = "StorageBadRequest"
-	// ReasonStorageFull: the volume has no room for the archive.
+	// ReasonStorageFull: the volume or the database has no room.
 	ReasonStorageFull = "StorageFull"
 	// ReasonStorageFailed: the volume, the bucket or the API server failed. Trying again may help.
 	ReasonStorageFailed = "StorageFailed"
+	// ReasonDatabaseOff: the install has no database, and so no asynchronous calls, topics or log history.
+	ReasonDatabaseOff = "DatabaseOff"
+	// ReasonDatabaseAway: the database does not answer. Trying again may help.
+	ReasonDatabaseAway = "DatabaseAway"
+	// ReasonDatabaseTooNew: a later release of Lodge has changed the database's schema.
+	ReasonDatabaseTooNew = "DatabaseTooNew"
 	// ReasonArchiveNotFound: no archive has this id, or it is another tenant's.
 	ReasonArchiveNotFound = "ArchiveNotFound"
 	// ReasonUploadTooLarge: the archive is larger than storage accepts.

@@ -45,6 +45,8 @@ const (
 	RoleDeployment = "deployment"
 	// RoleBuild marks build pods.
 	RoleBuild = "build"
+	// RoleConnector marks the pod that consumes a tenant's brokers.
+	RoleConnector = "connector"
 	// RoleTenant marks what onboarding provisions: accounts, bindings, policies and quotas.
 	RoleTenant = "tenant"
 	// RoleIngress marks the Ingress of an HTTPTrigger.

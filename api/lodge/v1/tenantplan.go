@@ -142,6 +142,29 @@ type Limits struct {
 	// +optional
 	// +kubebuilder:validation:Minimum=1
 	TimeoutSeconds *int32 `json:"timeoutSeconds,omitempty"`
+	// QueuedCalls counts the asynchronous calls that wait or run. It also bounds the events in topics.
+	// +optional
+	// +kubebuilder:validation:Minimum=0
+	QueuedCalls *int32 `json:"queuedCalls,omitempty"`
+	// QueuedBytes counts their bodies and headers.
+	// +optional
+	QueuedBytes *resource.Quantity `json:"queuedBytes,omitempty"`
+	// QueueTriggers counts MessageQueueTriggers.
+	// +optional
+	// +kubebuilder:validation:Minimum=0
+	QueueTriggers *int32 `json:"queueTriggers,omitempty"`
+	// LogRetentionHours is how long logs are kept.
+	// +optional
+	// +kubebuilder:validation:Minimum=0
+	// +kubebuilder:validation:Maximum=87600
+	LogRetentionHours *int32 `json:"logRetentionHours,omitempty"`
+	// LogBytes is the most of the tenant's logs that is kept. Beyond it the oldest lines go.
+	// +optional
+	LogBytes *resource.Quantity `json:"logBytes,omitempty"`
+	// LogLinesPerSecond is the rate beyond which lines are dropped and counted.
+	// +optional
+	// +kubebuilder:validation:Minimum=0
+	LogLinesPerSecond *int32 `json:"logLinesPerSecond,omitempty"`
 }
 
 // Resources become a LimitRange and a ResourceQuota in the tenant's namespace.

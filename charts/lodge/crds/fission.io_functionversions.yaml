@@ -667,6 +667,152 @@ spec:
                     maximum: 2147483647
                     minimum: 0
                     type: integer
+                  invocation:
+                    properties:
+                      maxAge:
+                        maxLength: 32
+                        pattern: ^([0-9]{1,6}([.][0-9]{1,9})?(ns|us|µs|ms|s|m|h)){1,3}$
+                        type: string
+                        x-kubernetes-validations:
+                        - message: maxAge must be above 0 and at most 168h
+                          rule: duration(self) > duration("0s") && duration(self)
+                            <= duration("168h")
+                      onFailure:
+                        properties:
+                          function:
+                            properties:
+                              alias:
+                                maxLength: 63
+                                type: string
+                              functionweights:
+                                additionalProperties:
+                                  type: integer
+                                maxProperties: 0
+                                nullable: true
+                                type: object
+                              name:
+                                maxLength: 63
+                                minLength: 1
+                                type: string
+                              type:
+                                enum:
+                                - name
+                                type: string
+                              version:
+                                maxLength: 253
+                                type: string
+                            required:
+                            - name
+                            type: object
+                            x-kubernetes-validations:
+                            - message: alias and version exclude each other
+                              rule: self.?alias.orValue("") == "" || self.?version.orValue("")
+                                == ""
+                          topic:
+                            properties:
+                              messageQueueType:
+                                enum:
+                                - statestore
+                                - kafka
+                                - nats-jetstream
+                                - rabbitmq
+                                - redis
+                                - aws-sqs-queue
+                                type: string
+                              secret:
+                                maxLength: 253
+                                type: string
+                              topic:
+                                maxLength: 249
+                                minLength: 1
+                                type: string
+                            required:
+                            - messageQueueType
+                            - topic
+                            type: object
+                        type: object
+                        x-kubernetes-validations:
+                        - message: one of function and topic is required
+                          rule: has(self.function) != has(self.topic)
+                      onSuccess:
+                        properties:
+                          function:
+                            properties:
+                              alias:
+                                maxLength: 63
+                                type: string
+                              functionweights:
+                                additionalProperties:
+                                  type: integer
+                                maxProperties: 0
+                                nullable: true
+                                type: object
+                              name:
+                                maxLength: 63
+                                minLength: 1
+                                type: string
+                              type:
+                                enum:
+                                - name
+                                type: string
+                              version:
+                                maxLength: 253
+                                type: string
+                            required:
+                            - name
+                            type: object
+                            x-kubernetes-validations:
+                            - message: alias and version exclude each other
+                              rule: self.?alias.orValue("") == "" || self.?version.orValue("")
+                                == ""
+                          topic:
+                            properties:
+                              messageQueueType:
+                                enum:
+                                - statestore
+                                - kafka
+                                - nats-jetstream
+                                - rabbitmq
+                                - redis
+                                - aws-sqs-queue
+                                type: string
+                              secret:
+                                maxLength: 253
+                                type: string
+                              topic:
+                                maxLength: 249
+                                minLength: 1
+                                type: string
+                            required:
+                            - messageQueueType
+                            - topic
+                            type: object
+                        type: object
+                        x-kubernetes-validations:
+                        - message: one of function and topic is required
+                          rule: has(self.function) != has(self.topic)
+                      retry:
+                        properties:
+                          backoffBase:
+                            maxLength: 32
+                            pattern: ^([0-9]{1,6}([.][0-9]{1,9})?(ns|us|µs|ms|s|m|h)){1,3}$
+                            type: string
+                          backoffCap:
+                            maxLength: 32
+                            pattern: ^([0-9]{1,6}([.][0-9]{1,9})?(ns|us|µs|ms|s|m|h)){1,3}$
+                            type: string
+                          jitter:
+                            type: boolean
+                          maxAttempts:
+                            format: int32
+                            maximum: 100
+                            minimum: 1
+                            type: integer
+                        type: object
+                        x-kubernetes-validations:
+                        - message: backoffCap, 5m if unset, must be at least backoffBase
+                          rule: duration(self.?backoffCap.orValue("5m")) >= duration(self.?backoffBase.orValue("1s"))
+                    type: object
                   onceOnly:
                     type: boolean
                   package:

@@ -210,6 +210,14 @@ spec:
                     maxLength: 253
                     type: string
                 type: object
+              invocationMode:
+                description: InvocationMode async stores every call and answers 202,
+                  and sync refuses callers who ask for that.
+                enum:
+                - ""
+                - async
+                - sync
+                type: string
               keepPrefix:
                 description: KeepPrefix passes the whole path to the function.
                 type: boolean

@@ -39,7 +39,7 @@ spec:
     name: v1
     schema:
       openAPIV3Schema:
-        description: MessageQueueTrigger is stored whole but not served.
+        description: MessageQueueTrigger calls a Function for each message of a topic.
         properties:
           apiVersion:
             description: |-

@@ -131,6 +131,14 @@ spec:
                   message: alias and version need type name
                   rule: self.type == "name" || (self.?alias.orValue("") == "" && self.?version.orValue("")
                     == "")
+              invocationMode:
+                description: InvocationMode async stores each occurrence as an asynchronous
+                  call, which is retried and survives a change of leader.
+                enum:
+                - ""
+                - async
+                - sync
+                type: string
               method:
                 default: POST
                 enum:

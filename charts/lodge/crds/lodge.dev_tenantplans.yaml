@@ -105,8 +105,48 @@ spec:
                     format: int32
                     minimum: 0
                     type: integer
+                  logBytes:
+                    anyOf:
+                    - type: integer
+                    - type: string
+                    description: LogBytes is the most of the tenant's logs that is
+                      kept. Beyond it the oldest lines go.
+                    maxLength: 64
+                    pattern: ^[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?$
+                    x-kubernetes-int-or-string: true
+                  logLinesPerSecond:
+                    description: LogLinesPerSecond is the rate beyond which lines
+                      are dropped and counted.
+                    format: int32
+                    minimum: 0
+                    type: integer
+                  logRetentionHours:
+                    description: LogRetentionHours is how long logs are kept.
+                    format: int32
+                    maximum: 87600
+                    minimum: 0
+                    type: integer
                   pods:
                     description: Pods counts spare, function and build pods together.
+                    format: int32
+                    minimum: 0
+                    type: integer
+                  queueTriggers:
+                    description: QueueTriggers counts MessageQueueTriggers.
+                    format: int32
+                    minimum: 0
+                    type: integer
+                  queuedBytes:
+                    anyOf:
+                    - type: integer
+                    - type: string
+                    description: QueuedBytes counts their bodies and headers.
+                    maxLength: 64
+                    pattern: ^[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?$
+                    x-kubernetes-int-or-string: true
+                  queuedCalls:
+                    description: QueuedCalls counts the asynchronous calls that wait
+                      or run. It also bounds the events in topics.
                     format: int32
                     minimum: 0
                     type: integer

@@ -15,6 +15,8 @@ func Remedies() []Topic {
 		{"Versions and aliases", releaseRemedies()},
 		{"Routes and ingress", routeRemedies()},
 		{"Timers, watches and canaries", triggerRemedies()},
+		{"Message queues", queueRemedies()},
+		{"The database", databaseRemedies()},
 		{"Calls", callRemedies()},
 		{"Storage", storageRemedies()},
 	}

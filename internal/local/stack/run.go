@@ -69,6 +69,9 @@ func (s *Stack) runStorage(ctx context.Context, log *slog.Logger, open listeners
 		Archives: open[Archives], Mesh: open[Mesh], Metrics: open[Metrics],
 		Bucket: (&url.URL{Scheme: "file", Path: s.config.ArchiveDir}).String(), URL: s.Storage.URL(Archives), PruneGrace: pruneGrace,
 	}
+	for _, server := range s.Routers {
+		config.Routers = append(config.Routers, server.Address(Mesh))
+	}
 	return storage.Run(ctx, tuned(config, s.config.Storage))
 }
 

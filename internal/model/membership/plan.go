@@ -23,6 +23,13 @@ type Plan struct {
 	Canaries, ConcurrentBuilds         int
 	StoredBytes, RequestBytes          int64
 	Timeout                            time.Duration
+
+	QueuedCalls, QueueTriggers int
+	QueuedBytes                int64
+
+	LogRetention      time.Duration
+	LogBytes          int64
+	LogLinesPerSecond int
 }
 
 // PlanOf fills what plan leaves out with the built-in limits. A nil plan gives those alone.
@@ -54,6 +61,14 @@ func fill(name string, spec *lodgev1.TenantPlanSpec) Plan {
 		StoredBytes:      bytesOr(limits.StoredBytes, 2<<30),
 		RequestBytes:     bytesOr(limits.RequestBytes, 100<<20),
 		Timeout:          time.Duration(countOr(limits.TimeoutSeconds, 3600)) * time.Second,
+
+		QueuedCalls:   countOr(limits.QueuedCalls, 200_000),
+		QueuedBytes:   bytesOr(limits.QueuedBytes, 256<<20),
+		QueueTriggers: countOr(limits.QueueTriggers, 100),
+
+		LogRetention:      time.Duration(countOr(limits.LogRetentionHours, 72)) * time.Hour,
+		LogBytes:          bytesOr(limits.LogBytes, 100<<20),
+		LogLinesPerSecond: countOr(limits.LogLinesPerSecond, 500),
 	}
 }
 

@@ -27,6 +27,20 @@ const (
 	ObjectType = "X-Kubernetes-Object-Type"
 )
 
+// Asynchronous calls.
+const (
+	// InvokeMode, DedupKey and Delay are a caller's.
+	InvokeMode = fission + "Invoke-Mode"
+	DedupKey   = fission + "Dedup-Key"
+	Delay      = lodge + "Delay"
+	// Once, from Lodge itself, keeps a DedupKey in force after its call has ended.
+	Once = lodge + "Once"
+	// InvocationID is in the 202, and with the other two in each delivery.
+	InvocationID      = fission + "Invocation-Id"
+	InvocationAttempt = fission + "Invocation-Attempt"
+	InvocationDepth   = fission + "Invocation-Depth"
+)
+
 const (
 	// Token stands in for Authorization, which the API server's service proxy removes.
 	Token = lodge + "Token"
