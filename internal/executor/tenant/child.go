@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	networkingv1 "k8s.io/api/networking/v1"
@@ -67,7 +68,9 @@ func watchChildren(ctx context.Context, informers cache.Informers) (children, er
 		quota: child[*corev1.ResourceQuota]{
 			resource: corev1.Resource("resourcequotas"),
 			mend:     func(have, want *corev1.ResourceQuota) { have.Spec = want.Spec },
-			replace:  func(have, _ *corev1.ResourceQuota) bool { return len(have.Spec.Scopes) > 0 },
+			replace: func(have, _ *corev1.ResourceQuota) bool {
+				return len(have.Spec.Scopes) > 0 || passedOver(have, time.Now())
+			},
 		},
 		limits: child[*corev1.LimitRange]{
 			resource: corev1.Resource("limitranges"),

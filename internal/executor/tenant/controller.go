@@ -146,6 +146,8 @@ func (r *reconciler) Reconcile(ctx context.Context, req reconcile.Request) (reco
 	switch {
 	case err != nil && p.patient():
 		return reconcile.Result{RequeueAfter: p.quickRetry()}, nil
+	case errors.Is(err, errUncounted):
+		return reconcile.Result{RequeueAfter: recountAfter}, nil
 	case err != nil:
 		r.metrics.failures.WithLabelValues(explain(err).Reason).Inc()
 		return reconcile.Result{}, fmt.Errorf("tenant %q: %w", req.Name, err)

@@ -71,7 +71,7 @@ func (p *reconciliation) onboard(ctx context.Context, tenant membership.Tenant) 
 func (p *reconciliation) provision(ctx context.Context, plan membership.Plan, prove bool) outcome {
 	quota, limits := p.children.quota.remove(p, policyName), p.children.limits.remove(p, policyName)
 	if want := resourceQuota(p.namespace, plan.Spec); want != nil {
-		quota = p.children.quota.apply(p, want)
+		quota = p.applyQuota(want)
 	}
 	if want := limitRange(p.namespace, plan.Spec.Resources); want != nil {
 		limits = p.children.limits.apply(p, want)

@@ -11,6 +11,8 @@ import (
 	networkingv1 "k8s.io/api/networking/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/yaml"
 
 	lodgev1 "lodge.dev/lodge/api/lodge/v1"
@@ -47,6 +49,30 @@ func TestPlanResources(t *testing.T) {
 
 	c.Unlabel(t, tenant)
 	c.AwaitGone(t, quota(tenant))
+}
+
+// Kubernetes leaves a kind out of a quota's count while it has not noticed its CRD, and then refuses every object of it.
+func TestUncountedQuota(t *testing.T) {
+	t.Parallel()
+	const packages = "count/packages.fission.io"
+	c := framework.Shared(t)
+	_, onPlan := newPlan(t, c, lodgev1.TenantPlanSpec{Resources: lodgev1.Resources{
+		Total: corev1.ResourceList{packages: resource.MustParse("5"), "count/unknown.example.com": resource.MustParse("5")},
+	}})
+	tenant := c.Tenant(t, onPlan)
+	first := quota(tenant)
+	framework.Must(t, c.Client.Get(t.Context(), client.ObjectKeyFromObject(first), first))
+	if _, counted := first.Status.Used[packages]; !counted {
+		t.Fatalf("the tenant is Ready while its quota has counted only %v", first.Status.Used)
+	}
+
+	framework.Must(t, c.Client.Status().Patch(t.Context(), first, client.RawPatch(types.MergePatchType, []byte(`{"status":{"used":null}}`))))
+	framework.Await(t, c, quota(tenant), func(q *corev1.ResourceQuota) error {
+		_, counted := q.Status.Used[packages]
+		return unless(counted, "it has counted %v", q.Status.Used)
+	})
+	c.AwaitCondition(t, framework.TenantOf(tenant), lodgev1.ConditionPlanApplied, metav1.ConditionTrue, "")
+	c.Deploy(t, tenant, "hello", "echo hello")
 }
 
 func TestMistakeInAPlan(t *testing.T) {
