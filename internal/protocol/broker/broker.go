@@ -54,6 +54,8 @@ type Trigger struct {
 	ErrorTopic    string `json:"errorTopic,omitempty"`
 	MaxRetries    int    `json:"maxRetries"`
 	ContentType   string `json:"contentType,omitempty"`
+	// Paused is for a trigger on a built-in topic that cannot be served for now. It keeps its place, and gets no event.
+	Paused bool `json:"paused,omitempty"`
 }
 
 // Outlet takes the events that have its Type, and Name for their Secret. Name is empty for those that name none.
