@@ -27034,6 +27034,24 @@ spec:
   ports:
     - {name: http, port: 80, targetPort: 8890}
 ---
+# Storage delivers queued calls here.
+apiVersion: v1
+kind: Service
+metadata:
+  name: router-mesh
+  namespace: fission
+  labels:
+    app.kubernetes.io/name: lodge
+    app.kubernetes.io/component: router
+    app.kubernetes.io/part-of: lodge
+    svc: router
+spec:
+  selector:
+    app.kubernetes.io/name: lodge
+    app.kubernetes.io/component: router
+  ports:
+    - {name: mesh, port: 8891}
+---
 # Fission's CLI forwards to the last port of the Service with this application label.
 apiVersion: v1
 kind: Service
@@ -27333,6 +27351,7 @@ spec:
             - --log-level=info
             - --url=http://storagesvc.fission
             - --bucket=file:///archives
+            - --router-mesh=router-mesh.fission:8891
             - --max-archive-bytes=1073741824
             - --prune-grace=1h
           ports:

@@ -142,6 +142,13 @@ storage:
     url: ""
     # A Secret with AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY.
     credentialsSecret: ""
+  # Queued calls, topics and logs are in SQLite on the volume, or in PostgreSQL. With neither, they are off.
+  database:
+    # A Secret with PostgreSQL's URL, such as postgres://lodge:PASSWORD@db.example.com/lodge?sslmode=require
+    secret: ""
+    key: url
+  # More than one needs s3 and PostgreSQL.
+  replicas: 1
   maxArchiveBytes: 1073741824
   # How long an archive that no Package uses is kept.
   pruneGrace: 1h

@@ -4,12 +4,17 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"os"
+	"strings"
 
 	"github.com/spf13/cobra"
 	"k8s.io/apimachinery/pkg/api/resource"
 
 	"lodge.dev/lodge/internal/storage"
 )
+
+// envDatabase lets a Secret hold the database's URL, which has a password.
+const envDatabase = "LODGE_DATABASE_URL"
 
 func storageCommand() *cobra.Command {
 	var (
@@ -21,7 +26,7 @@ func storageCommand() *cobra.Command {
 	)
 	cmd := &cobra.Command{
 		Use:   "storage",
-		Short: "Run the server that keeps large archives and usage records",
+		Short: "Run the server that keeps large archives, usage records, queued calls and logs",
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) (err error) {
 			if config.MaxArchiveBytes = maxArchive.Value(); config.MaxArchiveBytes <= 0 {
@@ -29,6 +34,12 @@ func storageCommand() *cobra.Command {
 			}
 			if config.PruneGrace < 0 {
 				return errors.New("--prune-grace must not be negative")
+			}
+			if config.Database, err = chooseDatabase(config.Database, os.LookupEnv); err != nil {
+				return err
+			}
+			if len(config.Routers) == 0 {
+				config.Routers = []string{"router-mesh." + shared.namespace + ":8891"}
 			}
 			config.Namespace, config.Rules, config.DistrustLoopback = shared.namespace, shared.rules, !trustLoopback
 			if config.REST, config.Log, err = shared.connect("storage"); err != nil {
@@ -46,11 +57,27 @@ func storageCommand() *cobra.Command {
 	flags.StringVar(&address, "address", ":8000", "address of the archive API")
 	flags.StringVar(&meshAddress, "mesh-address", ":8891", "address for Lodge's other servers")
 	flags.StringVar(&config.Bucket, "bucket", "file:///archives", "file:///folder, or s3://bucket?region=...")
+	flags.StringVar(&config.Database, "database", "",
+		"postgres://..., sqlite:///file or off (default $"+envDatabase+", or else SQLite in the bucket's folder, or off with S3)")
+	flags.StringSliceVar(&config.Routers, "router-mesh", nil, "mesh addresses of the routers (default router-mesh.<namespace>:8891)")
 	flags.StringVar(&config.URL, "url", "", "where pods reach the archive API (default http://storagesvc.<namespace>)")
 	flags.Var(&maxArchive, "max-archive-bytes", "largest archive, such as 500Mi")
 	flags.DurationVar(&config.PruneGrace, "prune-grace", storage.DefaultPruneGrace, "how long an archive stays once no Package uses it; 0 keeps all")
 	bindTrustLoopback(cmd, &trustLoopback)
 	return cmd
+}
+
+// chooseDatabase refuses an empty variable, since falling back on SQLite would put calls where the operator does not expect them.
+func chooseDatabase(flag string, lookup func(string) (string, bool)) (string, error) {
+	value, set := lookup(envDatabase)
+	if flag != "" || !set {
+		return flag, nil
+	}
+	// A Secret that was made from a file ends in a newline.
+	if value = strings.TrimSpace(value); value == "" {
+		return "", errors.New(envDatabase + " is empty; give it PostgreSQL's URL, or unset it")
+	}
+	return value, nil
 }
 
 func bindTrustLoopback(cmd *cobra.Command, trust *bool) {

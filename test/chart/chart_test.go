@@ -61,11 +61,22 @@ func TestValues(t *testing.T) {
 		"large numbers": {"{executor: {spareBudget: 2000000}}", []string{"--spare-budget=2000000", "--max-archive-bytes=1073741824"}, nil},
 		"plan":          {"defaultPlan: {name: free, spec: {limits: {pods: 3}}}", []string{"kind: TenantPlan", "pods: 3", "--default-plan=free"}, nil},
 		"long drain":    {"router: {drainTimeoutSeconds: 600}", []string{"--drain-timeout=600s", "terminationGracePeriodSeconds: 630"}, nil},
-		"emptyDir":      {"storage: {type: emptyDir}", []string{"sizeLimit: 10Gi"}, []string{"PersistentVolumeClaim"}},
+		"emptyDir":      {"storage: {type: emptyDir}", []string{"sizeLimit: 10Gi", "--database=off"}, []string{"PersistentVolumeClaim"}},
 		"own claim":     {"storage: {volume: {existingClaim: old}}", []string{"claimName: old"}, []string{"kind: PersistentVolumeClaim"}},
 		"S3": {
 			`storage: {type: s3, s3: {url: "s3://b?region=r&x=y", credentialsSecret: keys}}`,
-			[]string{"--bucket=s3://b?region=r&x=y", "name: keys"}, []string{"PersistentVolumeClaim", "/archives", "Recreate"},
+			[]string{"--bucket=s3://b?region=r&x=y", "name: keys", "--database=off"}, []string{"PersistentVolumeClaim", "/archives", "Recreate"},
+		},
+		"SQLite": {"{}", []string{"--router-mesh=router-mesh.elsewhere:8891", "name: router-mesh"}, []string{"--database", "LODGE_DATABASE_URL"}},
+		"PostgreSQL": {
+			"storage: {type: emptyDir, database: {secret: db, key: uri}}", []string{`secretKeyRef: {name: "db", key: "uri"}`}, []string{"--database"},
+		},
+		"replicas": {
+			"storage: {type: s3, s3: {url: 's3://b'}, database: {secret: db}, replicas: 3}",
+			[]string{"replicas: 3", "kind: PodDisruptionBudget\nmetadata:\n  name: storagesvc"}, nil,
+		},
+		"values of an earlier release": {
+			"storage: {type: emptyDir, database: null, replicas: null}", []string{"replicas: 1", "--database=off"}, []string{"LODGE_DATABASE_URL"},
 		},
 		"ingress":    {"{domain: fn.test, ingress: {enabled: true, tlsSecret: cert}}", []string{`host: "*.fn.test"`, `secretName: "cert"`, "--domain=fn.test"}, nil},
 		"HTTPRoute":  {"{domain: fn.test, httpRoute: {enabled: true, parentRefs: [{name: g}]}}", []string{`hostnames: ["fn.test","*.fn.test"]`}, nil},
@@ -102,11 +113,13 @@ func TestValues(t *testing.T) {
 
 func TestBadValuesAreNamed(t *testing.T) {
 	for values, want := range map[string]string{
-		"router: {replica: 3}":                          "replica",
-		"namespaces: [Not_A_Name]":                      "namespaces",
-		"storage: {type: s3}":                           "storage.s3.url",
-		"ingress: {enabled: true}":                      "needs a domain",
-		"{domain: fn.test, httpRoute: {enabled: true}}": "parentRefs",
+		"router: {replica: 3}":                                  "replica",
+		"namespaces: [Not_A_Name]":                              "namespaces",
+		"storage: {type: s3}":                                   "storage.s3.url",
+		"storage: {replicas: 2, database: {secret: db}}":        "needs storage.type=s3 and PostgreSQL",
+		"storage: {replicas: 2, type: s3, s3: {url: 's3://b'}}": "needs storage.type=s3 and PostgreSQL",
+		"ingress: {enabled: true}":                              "needs a domain",
+		"{domain: fn.test, httpRoute: {enabled: true}}":         "parentRefs",
 	} {
 		if out, err := render(t, values); err == nil || !strings.Contains(out, want) {
 			t.Errorf("%s: got %v, %.200q; want an error with %q", values, err, out, want)

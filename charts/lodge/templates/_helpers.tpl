@@ -83,6 +83,9 @@ env:
   {{- if eq $command "router" }}
   {{- include "lodge.routerEnv" $own }}
   {{- end }}
+  {{- if eq $command "storage" }}
+  {{- include "lodge.storageEnv" $own }}
+  {{- end }}
   {{- with $own.env }}
   {{- toYaml . | nindent 2 }}
   {{- end }}
@@ -112,6 +115,19 @@ args:
   - {name: OTEL_TRACES_SAMPLER, value: parentbased_traceidratio}
   - {name: OTEL_TRACES_SAMPLER_ARG, value: {{ quote .tracing.sampleRatio }}}
 {{- end }}
+{{- end }}
+
+{{- define "lodge.storageEnv" -}}
+{{- with dig "database" "secret" "" . }}
+  - name: LODGE_DATABASE_URL
+    valueFrom:
+      secretKeyRef: {name: {{ quote . }}, key: {{ $.database.key | default "url" | quote }}}
+{{- end }}
+{{- end }}
+
+{{- /* Empty unless there is a database that outlives storage's pod. One in an emptyDir would lose calls that it had accepted. */}}
+{{- define "lodge.hasDatabase" -}}
+{{- if or (eq .Values.storage.type "volume") (dig "database" "secret" "" .Values.storage) }}true{{ end }}
 {{- end }}
 
 {{- /* A new pod is ready before an old one stops. */}}

@@ -87,4 +87,18 @@ spec:
   ports:
     - {name: http, port: 80, targetPort: 8890}
 ---
+# Storage delivers queued calls here.
+apiVersion: v1
+kind: Service
+metadata:
+  name: router-mesh
+  namespace: {{ .Release.Namespace }}
+  labels:
+    {{- include "lodge.labels" "router" | nindent 4 }}
+spec:
+  selector:
+    {{- include "lodge.selector" "router" | nindent 4 }}
+  ports:
+    - {name: mesh, port: 8891}
+---
 {{ include "lodge.disruptionBudget" (list . "router") }}

@@ -1,5 +1,11 @@
 {{- $storage := .Values.storage -}}
 {{- $s3 := eq $storage.type "s3" -}}
+{{- /* An upgrade with --reuse-values may have neither storage.replicas nor storage.database. */ -}}
+{{- $replicas := $storage.replicas | default 1 | int -}}
+{{- $postgres := dig "database" "secret" "" $storage -}}
+{{- if and (gt $replicas 1) (not (and $s3 $postgres)) -}}
+{{- fail "storage.replicas above 1 needs storage.type=s3 and PostgreSQL (storage.database.secret), since a volume and SQLite have one writer" -}}
+{{- end -}}
 apiVersion: apps/v1
 kind: Deployment
 metadata:
@@ -8,7 +14,7 @@ metadata:
   labels:
     {{- include "lodge.labels" "storagesvc" | nindent 4 }}
 spec:
-  replicas: 1
+  replicas: {{ $replicas }}
   strategy:
     {{- if $s3 }}
     {{- include "lodge.rollingUpdate" . | nindent 4 }}
@@ -31,6 +37,10 @@ spec:
             {{- else }}
             - --bucket=file:///archives
             {{- end }}
+            {{- if not (include "lodge.hasDatabase" .) }}
+            - --database=off
+            {{- end }}
+            - --router-mesh=router-mesh.{{ .Release.Namespace }}:8891
             - --max-archive-bytes={{ int64 $storage.maxArchiveBytes }}
             - --prune-grace={{ $storage.pruneGrace }}
             {{- if eq (toString .Values.trustLoopback) "false" }}
@@ -43,6 +53,12 @@ spec:
             - {name: metrics, containerPort: 8080}
             - {name: archives, containerPort: 8000}
             - {name: mesh, containerPort: 8891}
+      {{- if $s3 }}
+          # Another pod takes over, once the Service has forgotten this one.
+          lifecycle:
+            preStop:
+              sleep: {seconds: 5}
+      {{- end }}
       {{- if not $s3 }}
           volumeMounts:
             - {name: archives, mountPath: /archives}
@@ -77,6 +93,10 @@ spec:
     - {name: metrics, port: 8080}
     - {name: mesh, port: 8891}
     - {name: http, port: 80, targetPort: 8000}
+{{- if gt $replicas 1 }}
+---
+{{ include "lodge.disruptionBudget" (list . "storagesvc") }}
+{{- end }}
 {{- if and (eq $storage.type "volume") (not $storage.volume.existingClaim) }}
 ---
 apiVersion: v1

@@ -72,7 +72,7 @@ func Open(address string) (*DB, error) {
 }
 
 func (db *DB) openSQLite(path string) (err error) {
-	file := (&url.URL{Scheme: "file", Path: path}).String() + "?_pragma=busy_timeout(10000)"
+	file := (&url.URL{Scheme: "file", Path: path}).String() + "?_pragma=busy_timeout(10000)&_pragma=temp_store(memory)" // the pod has no /tmp
 	const writing = "&_txlock=immediate&_pragma=auto_vacuum(incremental)&_pragma=journal_mode(wal)" +
 		"&_pragma=synchronous(full)&_pragma=journal_size_limit(16777216)"
 	db.Dialect = SQLite
