@@ -6,6 +6,8 @@ import (
 	"net/http"
 	"time"
 
+	lodgev1 "lodge.dev/lodge/api/lodge/v1"
+	"lodge.dev/lodge/internal/base/problem"
 	"lodge.dev/lodge/internal/router/invoke"
 )
 
@@ -36,6 +38,30 @@ func prepareBody(w http.ResponseWriter, r *http.Request, limits invoke.Limits) e
 	}
 	r.Body = readBody{bytes.NewReader(body)}
 	return nil
+}
+
+// readWhole reads a body that goes to storage, which a slow sender is not to hold up.
+func readWhole(w http.ResponseWriter, r *http.Request, limit int64) ([]byte, *problem.Problem) {
+	tooLarge := func() *problem.Problem {
+		return problem.New(http.StatusRequestEntityTooLarge, lodgev1.ReasonInvalidRequest, "the body is larger than the %d bytes that can be stored", limit)
+	}
+	switch {
+	case r.ContentLength == 0:
+		return nil, nil
+	case r.ContentLength > limit:
+		return nil, tooLarge()
+	}
+	setReadDeadline(w, storageTimeout)
+	body, err := io.ReadAll(io.LimitReader(r.Body, limit+1))
+	switch {
+	case err != nil:
+		return nil, invoke.BadBody(err)
+	case int64(len(body)) > limit:
+		return nil, tooLarge()
+	}
+	r.Body, r.ContentLength = readBody{bytes.NewReader(body)}, int64(len(body))
+	delete(r.Header, "Expect")
+	return body, nil
 }
 
 // readBody is a body that has left the connection.

@@ -26,7 +26,7 @@ type Config struct {
 	Public, Internal, Gateway, Mesh, Metrics net.Listener
 	// AdvertiseHost is where the executor and other routers reach Mesh. It defaults to loopback.
 	AdvertiseHost string
-	// StorageMesh takes usage records and uploads. Without it there are neither.
+	// StorageMesh takes usage records, uploads and all that lives in the database. Without it there are none of them.
 	StorageMesh string
 
 	// SharedHost serves routes also on hosts that belong to no tenant.

@@ -18,10 +18,17 @@ const uploadTimeout = 30 * time.Minute
 // serveGateway serves users who have rights in their own namespace only:
 //
 //	/v1/namespaces/{namespace}/functions/{name}/{path...}
+//	/v1/namespaces/{namespace}/{calls,topics,logs,outbox}/{path...}
 //	POST /v1/namespaces/{namespace}/packages/{name}/archive
 func (h *handler) serveGateway(w http.ResponseWriter, r *http.Request) {
 	path, ok := h.cleanPath(w, r)
 	if !ok {
+		return
+	}
+	if namespace, part := tenantPart(path); part.name != "" {
+		if h.admitToken(w, r, namespace) {
+			h.forwardFor(w, r, path, part, namespace)
+		}
 		return
 	}
 	var segments [5]string
@@ -32,7 +39,9 @@ func (h *handler) serveGateway(w http.ResponseWriter, r *http.Request) {
 	named := segments[0] == "v1" && segments[1] == "namespaces" && name != ""
 	switch {
 	case named && kind == "functions":
-		h.invokeWithToken(w, r, namespace, name, path)
+		if h.admitToken(w, r, namespace) {
+			h.invokeByName(w, r, invoke.Owner, namespace, name, path)
+		}
 	case named && kind == "packages" && path.Is("/archive") && r.Method == http.MethodPost:
 		h.upload(w, r)
 	default:
@@ -40,7 +49,8 @@ func (h *handler) serveGateway(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-func (h *handler) invokeWithToken(w http.ResponseWriter, r *http.Request, namespace, name string, path routing.Path) {
+// admitToken reports whether the caller has shown a token of namespace, and refuses one who has not.
+func (h *handler) admitToken(w http.ResponseWriter, r *http.Request, namespace string) bool {
 	switch home, err := h.tokens.Namespace(r.Context(), r.Header.Get(headers.Token)); {
 	case err != nil:
 		h.refuse(w, r, invoke.Stranger, invoke.Unavailable("%v", err))
@@ -50,8 +60,9 @@ func (h *handler) invokeWithToken(w http.ResponseWriter, r *http.Request, namesp
 	case home != namespace:
 		h.refuse(w, r, invoke.Owner, problem.New(http.StatusForbidden, lodgev1.ReasonForeignCaller, "the token is for namespace %q", home))
 	default:
-		h.invokeByName(w, r, invoke.Owner, namespace, name, path)
+		return true
 	}
+	return false
 }
 
 // upload sends an archive on to storage, which checks the caller's proof and bounds the size.

@@ -1,6 +1,7 @@
 package router
 
 import (
+	"context"
 	"crypto/rand"
 	"log/slog"
 	"net/netip"
@@ -34,7 +35,12 @@ type handler struct {
 	tokens           *caller.Tokens
 	trustedProxies   []netip.Prefix
 	distrustLoopback bool
-	storageMesh      string
+
+	storageMesh string
+	atStorage   crowd
+	// leaving ends when the router takes no more requests.
+	leaving context.Context
+	leave   context.CancelFunc
 
 	book     *stats.Book
 	metrics  metrics
@@ -62,6 +68,7 @@ func newHandler(config *Config, table *routing.Table, holder *holder.Holder, ups
 		logLimit:         newLogLimit(),
 	}
 	h.invoker = invoke.New(h.limiter, holder, h.book, registry)
+	h.leaving, h.leave = context.WithCancel(context.Background())
 	h.carriers.New = h.newCarrier
 	registry.MustRegister(h.book)
 	return h

@@ -25,7 +25,7 @@ func withConnection(ctx context.Context, _ net.Conn) context.Context {
 	return context.WithValue(ctx, connectionKey{}, &connection{})
 }
 
-// serveInternal serves triggers, and functions by name to port-forwards and to their own tenant's pods.
+// serveInternal serves triggers to anyone. Functions by name and storage's paths are for port-forwards and their own tenant's pods.
 func (h *handler) serveInternal(w http.ResponseWriter, r *http.Request) {
 	path, ok := h.cleanPath(w, r)
 	if !ok {
@@ -33,22 +33,16 @@ func (h *handler) serveInternal(w http.ResponseWriter, r *http.Request) {
 	}
 	first, named := path.Cut()
 	if first != routing.SegmentFunctions {
-		h.serveTrigger(w, r, path)
+		if !h.serveStored(w, r, path) {
+			h.serveTrigger(w, r, path)
+		}
 		return
 	}
 
-	var home string
-	switch {
-	case ops.IsOperator(r, h.distrustLoopback):
-	case ops.FromLocalhost(r):
-		h.refuse(w, r, invoke.Stranger, foreignCaller()) // the address is no pod's
+	home, p := h.callerOf(r)
+	if p != nil {
+		h.refuse(w, r, invoke.Stranger, p)
 		return
-	default:
-		var p *problem.Problem
-		if home, p = h.homeOf(r.Context(), remoteIP(r)); p != nil {
-			h.refuse(w, r, invoke.Stranger, p)
-			return
-		}
 	}
 	namespace, name, rest := h.splitName(named, home)
 	if home != "" && home != namespace {
@@ -57,6 +51,17 @@ func (h *handler) serveInternal(w http.ResponseWriter, r *http.Request) {
 	}
 	h.login.Strip(r.Header)
 	h.invokeByName(w, r, invoke.Owner, namespace, name, rest)
+}
+
+// callerOf returns the namespace of the calling pod, or none for the operator.
+func (h *handler) callerOf(r *http.Request) (home string, p *problem.Problem) {
+	switch {
+	case ops.IsOperator(r, h.distrustLoopback):
+		return "", nil
+	case ops.FromLocalhost(r):
+		return "", foreignCaller() // the address is no pod's
+	}
+	return h.homeOf(r.Context(), remoteIP(r))
 }
 
 // homeOf returns the namespace of the calling pod.
@@ -77,7 +82,7 @@ func (h *handler) homeOf(ctx context.Context, ip netip.Addr) (string, *problem.P
 }
 
 func foreignCaller() *problem.Problem {
-	return problem.New(http.StatusForbidden, lodgev1.ReasonForeignCaller, "only a tenant's own pods may call its functions by name")
+	return problem.New(http.StatusForbidden, lodgev1.ReasonForeignCaller, "only a tenant's own pods may call its functions by name, or ask for what it has stored")
 }
 
 // splitName reads <namespace>/<function>, or Fission's short <function> for the namespace

@@ -97,6 +97,7 @@ func (p *process) drain() {
 		p.Log.Info("draining")
 		p.link.Drain()
 		time.Sleep(p.DrainDelay)
+		p.handler.leave()
 	}
 
 	ctx, cancel := context.WithTimeout(p.background, p.DrainTimeout)

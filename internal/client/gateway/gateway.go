@@ -1,5 +1,5 @@
 // Package gateway calls the router's gateway, which lets a user who has rights
-// in one namespace alone invoke its functions and upload its archives.
+// in one namespace alone invoke its functions, upload its archives and ask for what it has stored.
 package gateway
 
 import (
@@ -96,7 +96,34 @@ func (g *Client) Invoke(ctx context.Context, call Call) (*http.Response, error) 
 	if call.Header != nil {
 		req.Header = call.Header.Clone()
 	}
-	token, err := g.cluster.Core.ServiceAccounts(g.namespace).CreateToken(ctx, string(rights.Fetcher), &authenticationv1.TokenRequest{
+	return g.sendAsTenant(req)
+}
+
+// Do sends a request to one of storage's paths below the tenant's, such as "/calls". Path is escaped.
+// It returns a 2xx answer, whose body may stream. Lodge's own refusal is a *problem.Problem.
+func (g *Client) Do(ctx context.Context, method, path string, query url.Values, header http.Header, body io.Reader) (*http.Response, error) {
+	req, err := http.NewRequestWithContext(ctx, method, g.base+path, body)
+	if err != nil {
+		return nil, err
+	}
+	req.URL.RawQuery = query.Encode()
+	if header != nil {
+		req.Header = header.Clone()
+	}
+	resp, err := g.sendAsTenant(req)
+	if err == nil && resp.StatusCode >= http.StatusMultipleChoices {
+		resp.Body.Close()
+		return nil, foreignAnswer(req, resp)
+	}
+	return resp, err
+}
+
+func foreignAnswer(req *http.Request, resp *http.Response) error {
+	return fmt.Errorf("%s answered %s, and not as Lodge's gateway does", req.URL.Host, resp.Status)
+}
+
+func (g *Client) sendAsTenant(req *http.Request) (*http.Response, error) {
+	token, err := g.cluster.Core.ServiceAccounts(g.namespace).CreateToken(req.Context(), string(rights.Fetcher), &authenticationv1.TokenRequest{
 		Spec: authenticationv1.TokenRequestSpec{Audiences: []string{audience}, ExpirationSeconds: new(int64(tokenSeconds))},
 	}, metav1.CreateOptions{})
 	if err != nil {
@@ -126,7 +153,7 @@ func (g *Client) Upload(ctx context.Context, pkg, token string, body io.Reader, 
 	defer resp.Body.Close()
 	var archive Archive
 	if resp.StatusCode >= http.StatusMultipleChoices || json.NewDecoder(io.LimitReader(resp.Body, maxReplyBytes)).Decode(&archive) != nil {
-		return Archive{}, fmt.Errorf("%s answered %s, and not as Lodge's gateway does", req.URL.Host, resp.Status)
+		return Archive{}, foreignAnswer(req, resp)
 	}
 	return archive, nil
 }

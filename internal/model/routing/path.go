@@ -48,6 +48,12 @@ func ParsePath(u *url.URL) (Path, *problem.Problem) {
 // Is reports whether the path is exactly plain.
 func (p Path) Is(plain string) bool { return p.decoded == plain }
 
+// Below reports whether the path goes on after prefix, which is plain and ends with a whole segment.
+func (p Path) Below(prefix string) bool {
+	rest, ok := strings.CutPrefix(p.decoded, prefix)
+	return ok && strings.HasPrefix(rest, "/")
+}
+
 // Cut returns the first segment, which is empty if there is none, and the path below it.
 func (p Path) Cut() (string, Path) {
 	first, decoded := cutSegment(p.decoded)

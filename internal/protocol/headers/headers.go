@@ -57,6 +57,9 @@ func Reserved(name string) bool {
 	return StartsAs(name, fission) || StartsAs(name, lodge) || StartsAs(name, EventType) || StartsAs(name, ObjectType)
 }
 
+// Lodges is true for the names that are Lodge's own, and not Fission's.
+func Lodges(name string) bool { return StartsAs(name, lodge) }
+
 // StartsAs reads a name as CGI and WSGI do, to which X_Fission and x-fission are the same.
 func StartsAs(name, prefix string) bool {
 	if len(name) < len(prefix) {
