@@ -30,6 +30,7 @@ import (
 	"lodge.dev/lodge/internal/model/routing"
 	"lodge.dev/lodge/internal/model/routing/catalog"
 	"lodge.dev/lodge/internal/protocol/fetcherapi"
+	"lodge.dev/lodge/internal/protocol/journal"
 	"lodge.dev/lodge/internal/protocol/mesh"
 	"lodge.dev/lodge/internal/protocol/usage"
 	"lodge.dev/lodge/internal/router/caller"
@@ -200,6 +201,7 @@ func (p *process) join(table *routing.Table) error {
 
 	h := newHandler(&p.Config, table, holder, upstream, meter, p.registry)
 	h.pods, h.tokens = caller.NewPods(p.api), caller.NewTokens(p.api)
+	h.invoker.Journal = p.shipLogs()
 	p.handler = h
 	p.link = uplink.NewClient(uplink.Config{
 		Holder: holder, Client: p.api, Namespace: p.Namespace, TLS: p.tls, Log: p.Log,
@@ -231,6 +233,20 @@ func (p *process) newMeter(table *routing.Table) *usage.Meter {
 		config.Sink = usage.StorageSink(p.StorageMesh, p.tls)
 	}
 	return usage.NewMeter(config)
+}
+
+// shipLogs starts taking the lines of calls to storage. It returns nil if there is none.
+func (p *process) shipLogs() *journal.Shipper {
+	if p.StorageMesh == "" {
+		return nil
+	}
+	store := journal.NewStore(p.StorageMesh, p.tls)
+	shipper := journal.NewShipper(journal.ShipperConfig{Append: store.Append, Patience: stopGrace, Metrics: p.registry, Log: p.Log})
+	p.tasks.Go(func() {
+		defer store.Close()
+		shipper.Run(p.background)
+	})
+	return shipper
 }
 
 // waitUntil reports whether done became true within limit.

@@ -38,6 +38,9 @@ type Pod struct {
 	Fetcher string `json:"fetcher"`
 	// Token is known to Lodge and to the pod's own tenant, and valid nowhere else.
 	Token string `json:"token"`
+	// Name, and the FunctionVersion that the pod serves, are for logs. Either may be empty.
+	Name    string `json:"name,omitempty"`
+	Version string `json:"version,omitempty"`
 }
 
 // State is where a pod stands in its one life.

@@ -102,6 +102,10 @@ type state struct {
 	// untilHeader is the time from start to the response's header.
 	untilHeader time.Duration
 	result      Result
+
+	served served
+	// tellsServed says that the router which passed the call here wants [headerServed].
+	tellsServed bool
 }
 
 // NewCall returns a Call whose bytes the carrier moves.
@@ -149,6 +153,7 @@ func (c *Call) address() {
 	out := &c.out
 	out.Pod, out.Peer, out.Reachable, out.Header = c.slot.Pod, c.slot.Peer, c.slot.Reachable, c.fields
 	if out.Pod != nil {
+		c.served = served{pod: out.Pod.Name, version: out.Pod.Version}
 		out.URI, out.Timeout = c.uri, c.limits.Timeout
 		out.Silence, out.EndsUpgrade = c.limits.Silence, c.limits.EndsUpgrade
 		return
@@ -173,6 +178,7 @@ func (c *Call) editResponse(_ int, header http.Header) {
 	if c.out.Peer == "" {
 		delete(header, problem.HeaderReason)
 	}
+	c.shareServed(header)
 	if c.stripsCORS {
 		cors.Strip(header)
 	}

@@ -16,6 +16,7 @@ import (
 	lodgev1 "lodge.dev/lodge/api/lodge/v1"
 	"lodge.dev/lodge/internal/base/problem"
 	"lodge.dev/lodge/internal/model/routing"
+	"lodge.dev/lodge/internal/protocol/journal"
 	"lodge.dev/lodge/internal/protocol/lease"
 	"lodge.dev/lodge/internal/router/admit"
 	"lodge.dev/lodge/internal/router/holder"
@@ -25,6 +26,9 @@ import (
 
 // Invoker runs calls. It is safe for concurrent use.
 type Invoker struct {
+	// Journal gets a line for each call. It may be nil, and is set before the first call.
+	Journal *journal.Shipper
+
 	limiter *admit.Limiter
 	holder  *holder.Holder
 	book    *stats.Book
@@ -47,7 +51,7 @@ func (v *Invoker) Invoke(ctx context.Context, c *Call, target *routing.Target, r
 
 	c.entry = v.book.For(target)
 	c.entry.Begin(request.Method)
-	defer v.count(c, request.Method)
+	defer v.count(c, target, &request)
 
 	if p := v.admit(ctx, c, target, request.BodyBytes); p != nil {
 		c.fail(p)
@@ -106,6 +110,7 @@ func (v *Invoker) send(c *Call) (sent bool) {
 	start := time.Now()
 	answer, err := c.carrier.Send(&c.out)
 	if errors.Is(err, proxy.ErrNotSent) {
+		c.served = served{}
 		return false
 	}
 	c.result.Status, c.result.Relayed, c.result.Cause = answer.Status, answer.Status != 0, err
@@ -126,11 +131,12 @@ func (v *Invoker) send(c *Call) (sent bool) {
 	return true
 }
 
-func (v *Invoker) count(c *Call, method stats.Method) {
+func (v *Invoker) count(c *Call, target *routing.Target, request *Request) {
 	elapsed := time.Since(c.start)
 	if c.untilHeader == 0 {
 		c.untilHeader = elapsed
 	}
-	c.entry.End(method, c.result.Status, c.untilHeader, elapsed)
+	c.entry.End(request.Method, c.result.Status, c.untilHeader, elapsed)
 	v.metrics.duration.Observe(c.untilHeader.Seconds())
+	v.note(c, target, request, elapsed)
 }

@@ -14,6 +14,7 @@ import (
 	"lodge.dev/lodge/internal/model/membership"
 	"lodge.dev/lodge/internal/model/routing"
 	"lodge.dev/lodge/internal/protocol/fetcherapi"
+	"lodge.dev/lodge/internal/protocol/journal"
 	"lodge.dev/lodge/internal/protocol/lease"
 	"lodge.dev/lodge/internal/protocol/usage"
 	"lodge.dev/lodge/internal/router/admit"
@@ -89,6 +90,7 @@ func TestEndings(t *testing.T) {
 
 func TestWarmCallAllocatesNothing(t *testing.T) {
 	v, target := twoPods()
+	v.Journal = journal.NewShipper(journal.ShipperConfig{})
 	c := NewCall(&script{})
 	if allocations := testing.AllocsPerRun(100, func() {
 		if got := v.Invoke(context.Background(), c, target, Request{URI: "/"}); got.Status != http.StatusOK {

@@ -33,13 +33,15 @@ type passNote struct {
 	Silence       time.Duration `json:"silence,omitempty"`
 	StreamTimeout time.Duration `json:"streamTimeout,omitempty"`
 	EndsUpgrade   bool          `json:"endsUpgrade,omitempty"`
+	// Served asks for [headerServed], which an older router would pass on to its caller.
+	Served bool `json:"served,omitempty"`
 }
 
 func (c *Call) passNote() string {
 	fn := c.result.Function
 	note := passNote{
 		Namespace: fn.Namespace, TenantUID: c.tenantUID, Name: fn.Name, UID: fn.UID,
-		Timeout: c.limits.Wait, Detailed: c.result.Caller != Stranger,
+		Timeout: c.limits.Wait, Detailed: c.result.Caller != Stranger, Served: true,
 	}
 	if c.limits.streams() {
 		note.Silence, note.StreamTimeout, note.EndsUpgrade = c.limits.Silence, c.limits.Timeout, c.limits.EndsUpgrade
@@ -65,6 +67,7 @@ func (v *Invoker) InvokePassed(ctx context.Context, c *Call, uri, encodedNote st
 	}
 	c.result.Function = lease.Function{Namespace: note.Namespace, Name: note.Name, UID: note.UID}
 	c.start, c.uri, c.tenantUID = time.Now(), strings.TrimPrefix(uri, PassPrefix), note.TenantUID
+	c.tellsServed = note.Served
 	c.limits = Limits{
 		Wait: note.Timeout, Timeout: cmp.Or(note.StreamTimeout, note.Timeout),
 		Silence: note.Silence, EndsUpgrade: note.EndsUpgrade, BodyBytes: math.MaxInt64,
