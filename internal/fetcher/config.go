@@ -7,19 +7,13 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"net"
 	"os"
 	"path/filepath"
 	"strconv"
 
 	"lodge.dev/lodge/internal/fetcher/archive"
 	"lodge.dev/lodge/internal/protocol/fetcherapi"
-)
-
-// The variables that lodge-dev's node sets, where containers are processes of one host.
-const (
-	envRoot  = "LODGE_ROOT"
-	envPorts = "LODGE_PORTS"
+	"lodge.dev/lodge/internal/protocol/inpod"
 )
 
 const loopback = "127.0.0.1"
@@ -54,22 +48,18 @@ func ConfigFromEnv(getenv func(string) string) (Config, error) {
 	if err := errors.Join(keyErr, fetcherErr, runtimeErr); err != nil {
 		return Config{}, fmt.Errorf("read settings: %w", err)
 	}
-	host := ""
-	if getenv(envPorts) != "" {
-		host = loopback
-	}
 	return Config{
 		Namespace:   getenv(fetcherapi.EnvPodNamespace),
 		Name:        getenv(fetcherapi.EnvPodName),
 		UID:         getenv(fetcherapi.EnvPodUID),
-		Root:        getenv(envRoot),
-		API:         "https://" + net.JoinHostPort(getenv("KUBERNETES_SERVICE_HOST"), getenv("KUBERNETES_SERVICE_PORT")),
+		Root:        getenv(inpod.EnvRoot),
+		API:         inpod.APIServer(getenv),
 		Limits:      archive.DefaultLimits(),
 		Kind:        fetcherapi.Kind(getenv(fetcherapi.EnvKind)),
 		Token:       getenv(fetcherapi.EnvToken),
 		PublicKey:   key,
 		Announce:    getenv(fetcherapi.EnvAnnounce),
-		Listen:      net.JoinHostPort(host, strconv.Itoa(fetcherPort)),
+		Listen:      inpod.ListenAddress(getenv, fetcherPort),
 		RuntimePort: runtimePort,
 		Step:        getenv(fetcherapi.EnvStep),
 	}, nil
@@ -80,10 +70,7 @@ func portFromEnv(getenv func(string) string, variable string, usual int) (int, e
 	if err != nil {
 		return 0, fmt.Errorf("%s: %w", variable, err)
 	}
-	if mapped, ok := fetcherapi.MapPort(getenv(envPorts), port); ok {
-		return mapped, nil
-	}
-	return port, nil
+	return inpod.Port(getenv, port), nil
 }
 
 // path returns where a path of the container really is.

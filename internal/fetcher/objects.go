@@ -9,9 +9,8 @@ import (
 
 	"lodge.dev/lodge/internal/fetcher/archive"
 	"lodge.dev/lodge/internal/protocol/fetcherapi"
+	"lodge.dev/lodge/internal/protocol/inpod"
 )
-
-const typeAccountToken = "kubernetes.io/service-account-token"
 
 // placeObjects writes each key of the order's Secrets and ConfigMaps as a file.
 func (c Config) placeObjects(ctx context.Context, order fetcherapi.Order) error {
@@ -45,16 +44,13 @@ func (c Config) folder(name string, chosen []string, i int) string {
 }
 
 func (c Config) placeSecret(ctx context.Context, api *apiClient, name, folder string) error {
-	var secret struct {
-		Type string
-		Data map[string][]byte
-	}
+	var secret inpod.Secret
 	switch err := api.get(ctx, "/api/v1", "secrets", name, &secret); {
-	case errors.Is(err, errNotFound):
+	case errors.Is(err, inpod.ErrNotFound):
 		return lasting(reasonSecretNotFound, "Secret %q does not exist in namespace %q", name, c.Namespace)
 	case err != nil:
 		return err
-	case secret.Type == typeAccountToken:
+	case secret.Type == inpod.TypeAccountToken:
 		return lasting(reasonLoadFailed, "Secret %q has the type %s, and function code may not hold a service-account token", name, secret.Type)
 	}
 	return c.writeKeys(fetcherapi.DirSecrets, folder, secret.Data)
@@ -66,7 +62,7 @@ func (c Config) placeConfigMap(ctx context.Context, api *apiClient, name, folder
 		BinaryData map[string][]byte
 	}{BinaryData: map[string][]byte{}}
 	switch err := api.get(ctx, "/api/v1", "configmaps", name, &configMap); {
-	case errors.Is(err, errNotFound):
+	case errors.Is(err, inpod.ErrNotFound):
 		return lasting(reasonConfigMapNotFound, "ConfigMap %q does not exist in namespace %q", name, c.Namespace)
 	case err != nil:
 		return err
