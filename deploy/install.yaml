@@ -21139,7 +21139,8 @@ spec:
               mqtkind:
                 type: string
               podspec:
-                description: PodSpec is a description of a pod.
+                description: PodSpec must be empty, since a tenant's triggers share
+                  one pod.
                 properties:
                   activeDeadlineSeconds:
                     format: int64
@@ -25120,6 +25121,8 @@ spec:
                     x-kubernetes-list-type: map
                 type: object
               pollingInterval:
+                description: PollingInterval, like the next three fields, is KEDA's,
+                  and has no effect.
                 format: int32
                 type: integer
               respTopic:
@@ -25132,7 +25135,7 @@ spec:
             - topic
             type: object
           status:
-            description: MessageQueueTriggerStatus says that the trigger is not served.
+            description: MessageQueueTriggerStatus says whether messages are delivered.
             properties:
               arrival:
                 description: 'Arrival orders objects that were created in the same
@@ -25183,6 +25186,18 @@ spec:
                 x-kubernetes-list-map-keys:
                 - type
                 x-kubernetes-list-type: map
+              delivered:
+                description: Delivered counts the messages that the function has taken
+                  since the consumer last started.
+                format: int64
+                type: integer
+              failed:
+                description: Failed counts those that it has not.
+                format: int64
+                type: integer
+              lastFailure:
+                description: LastFailure says why the last of those failed.
+                type: string
               observedGeneration:
                 description: ObservedGeneration is the generation that this status
                   describes.
@@ -26528,6 +26543,15 @@ metadata:
   labels:
     app.kubernetes.io/part-of: lodge
 ---
+# Only its age counts: a MessageQueueTrigger that is older waits for its owner's consent.
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: lodge-queues
+  namespace: fission
+  labels:
+    app.kubernetes.io/part-of: lodge
+---
 apiVersion: v1
 kind: PersistentVolumeClaim
 metadata:
@@ -26847,6 +26871,10 @@ rules:
     resources: [configmaps]
     resourceNames: [lodge-timers]
     verbs: [get, update]
+  - apiGroups: [""]
+    resources: [configmaps]
+    resourceNames: [lodge-queues]
+    verbs: [get]
   - apiGroups: [networking.k8s.io]
     resources: [ingresses]
     verbs: [list, watch, create, patch, delete]
@@ -27155,6 +27183,7 @@ spec:
             - --log-level=info
             - --advertise-host=$(POD_IP)
             - --fetcher-image=localhost/lodge-fetcher:0.1.0
+            - --connector-image=localhost/lodge:0.1.0
             - --image-pull-policy=IfNotPresent
             - --shared-host=true
             - --spare-budget=100

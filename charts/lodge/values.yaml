@@ -4,7 +4,7 @@ image:
   # The chart's appVersion when empty.
   tag: ""
   pullPolicy: IfNotPresent
-  # Names of Secrets, for Lodge's own pods. Nodes must be able to pull the fetcher without them.
+  # Names of Secrets, for Lodge's own pods. Nodes must be able to pull both images without them, for tenants' pods.
   pullSecrets: []
 
 # Namespaces that are tenants without the label fission.io/managed=true.
@@ -44,6 +44,11 @@ runtimes:
   binary:
     image: ghcr.io/fission/binary-env
     builder: ghcr.io/fission/binary-builder
+
+# The brokers of Kafka triggers with `mqtkind: fission`, as HOST:PORT,HOST:PORT. Every tenant whose plan's egress
+# reaches them can read and write each topic there that needs no credentials.
+kafka:
+  brokers: ""
 
 # The gateway serves `lodge invoke` and uploads to users who have rights in their namespace only.
 gateway:

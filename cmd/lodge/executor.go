@@ -56,6 +56,8 @@ func executorCommand() *cobra.Command {
 	flags.StringVar(&announce, "announce-address", ":8888", "address on which new fetchers announce themselves")
 	flags.StringVar(&mesh, "mesh-address", ":8891", "address for routers")
 	flags.StringVar(&config.FetcherImage, "fetcher-image", "", "image of the sidecar in function and build pods")
+	flags.StringVar(&config.ConnectorImage, "connector-image", "", "image of this program, which consumes brokers in tenants' namespaces")
+	flags.StringVar(&config.KafkaBrokers, "kafka-brokers", "", "HOST:PORT,... for Kafka triggers with mqtkind fission")
 	flags.StringVar((*string)(&config.PullPolicy), "image-pull-policy", string(corev1.PullIfNotPresent), "pull policy in function and build pods")
 	flags.IntVar(&config.SpareBudget, "spare-budget", executor.DefaultSpareBudget, "most spare pods in the cluster")
 	flags.DurationVar(&config.SpareIdle, "spare-idle", executor.DefaultSpareIdle, "how long an Environment keeps spares after its last call")

@@ -1,6 +1,7 @@
 package executor
 
 import (
+	"cmp"
 	"log/slog"
 	"net"
 	"time"
@@ -35,6 +36,10 @@ type Config struct {
 
 	FetcherImage string
 	PullPolicy   corev1.PullPolicy
+	// ConnectorImage is that of Lodge's servers. Without it, no broker is consumed.
+	ConnectorImage string
+	// KafkaBrokers are those of triggers with mqtkind fission, separated by commas.
+	KafkaBrokers string
 	// SpareBudget is the most spare pods in the cluster.
 	SpareBudget int
 	// SpareIdle is how long an Environment keeps its spares after its last call.
@@ -66,4 +71,8 @@ type Config struct {
 func (c *Config) advertised(listener net.Listener) string {
 	_, port, _ := net.SplitHostPort(listener.Addr().String())
 	return net.JoinHostPort(c.AdvertiseHost, port)
+}
+
+func (c *Config) internalURL() string {
+	return cmp.Or(c.InternalURL, "http://router-internal."+c.Namespace+":8889")
 }

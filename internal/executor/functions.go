@@ -1,7 +1,6 @@
 package executor
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"net/http"
@@ -58,7 +57,7 @@ func (e *executor) addFunctions(ctx context.Context) error {
 		executor: e,
 		resolver: &revision.Resolver{
 			API: e.api, Core: core.RESTClient(), Key: e.signingKey, StorageKey: e.key, StorageURL: e.StorageURL,
-			InternalURL: cmp.Or(e.InternalURL, "http://router-internal."+e.Namespace+":8889"), Runtimes: e.Runtimes,
+			InternalURL: e.internalURL(), Runtimes: e.Runtimes,
 		},
 		deployments: &deployment.Writer{
 			API:  e.api,
@@ -83,7 +82,7 @@ func (e *executor) addFunctions(ctx context.Context) error {
 			http.Error(w, "not the leader", http.StatusServiceUnavailable)
 		}
 	})
-	return errors.Join(e.manager.Add(manager.RunnableFunc(f.lead)), f.addBuilds(ctx), f.addReleases(ctx))
+	return errors.Join(e.manager.Add(manager.RunnableFunc(f.lead)), f.addBuilds(ctx), f.addReleases(ctx), f.addQueues(ctx))
 }
 
 func (f *functions) openViews(ctx context.Context) error {

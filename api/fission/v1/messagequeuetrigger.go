@@ -16,6 +16,9 @@ const (
 	QueueSQS       = "aws-sqs-queue"
 )
 
+// QueueKindClassic is the mqtkind of a trigger that Fission serves without KEDA.
+const QueueKindClassic = "fission"
+
 // MessageQueueTrigger calls a Function for each message of a topic.
 //
 // +kubebuilder:object:root=true
@@ -67,6 +70,7 @@ type MessageQueueTriggerSpec struct {
 	MaxRetries int `json:"maxRetries"`
 	// +optional
 	ContentType string `json:"contentType,omitempty"`
+	// PollingInterval, like the next three fields, is KEDA's, and has no effect.
 	// +optional
 	PollingInterval *int32 `json:"pollingInterval,omitempty"`
 	// +optional
@@ -79,11 +83,22 @@ type MessageQueueTriggerSpec struct {
 	Metadata map[string]string `json:"metadata,omitempty"`
 	// +optional
 	Secret string `json:"secret,omitempty"`
+	// PodSpec must be empty, since a tenant's triggers share one pod.
 	// +optional
 	PodSpec *corev1.PodSpec `json:"podspec,omitempty"`
 }
 
-// MessageQueueTriggerStatus says that the trigger is not served.
+// MessageQueueTriggerStatus says whether messages are delivered.
 type MessageQueueTriggerStatus struct {
 	Observed `json:",inline"`
+
+	// Delivered counts the messages that the function has taken since the consumer last started.
+	// +optional
+	Delivered int64 `json:"delivered,omitempty"`
+	// Failed counts those that it has not.
+	// +optional
+	Failed int64 `json:"failed,omitempty"`
+	// LastFailure says why the last of those failed.
+	// +optional
+	LastFailure string `json:"lastFailure,omitempty"`
 }

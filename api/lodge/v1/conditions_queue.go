@@ -3,6 +3,9 @@ package v1
 // AnnotationConsume on a MessageQueueTrigger, set to "true", starts one that was stored before Lodge served the kind.
 const AnnotationConsume = "lodge.dev/consume"
 
+// ConditionConsented on a MessageQueueTrigger records whether it may start. Once true, it stays so.
+const ConditionConsented = "Consented"
+
 // Reasons of a MessageQueueTrigger's Ready condition.
 const (
 	// ReasonConsuming: messages are delivered as they come.
@@ -20,3 +23,6 @@ const (
 	// ReasonMessageStuck: a message can be neither delivered nor put into the error topic, and so is not acknowledged.
 	ReasonMessageStuck = "MessageStuck"
 )
+
+// ReasonNoBroker is about a Function: a topic destination names no Secret, and no trigger of its type says where the broker is.
+const ReasonNoBroker = "NoBroker"

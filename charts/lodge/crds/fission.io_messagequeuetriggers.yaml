@@ -140,7 +140,8 @@ spec:
               mqtkind:
                 type: string
               podspec:
-                description: PodSpec is a description of a pod.
+                description: PodSpec must be empty, since a tenant's triggers share
+                  one pod.
                 properties:
                   activeDeadlineSeconds:
                     format: int64
@@ -4121,6 +4122,8 @@ spec:
                     x-kubernetes-list-type: map
                 type: object
               pollingInterval:
+                description: PollingInterval, like the next three fields, is KEDA's,
+                  and has no effect.
                 format: int32
                 type: integer
               respTopic:
@@ -4133,7 +4136,7 @@ spec:
             - topic
             type: object
           status:
-            description: MessageQueueTriggerStatus says that the trigger is not served.
+            description: MessageQueueTriggerStatus says whether messages are delivered.
             properties:
               arrival:
                 description: 'Arrival orders objects that were created in the same
@@ -4184,6 +4187,18 @@ spec:
                 x-kubernetes-list-map-keys:
                 - type
                 x-kubernetes-list-type: map
+              delivered:
+                description: Delivered counts the messages that the function has taken
+                  since the consumer last started.
+                format: int64
+                type: integer
+              failed:
+                description: Failed counts those that it has not.
+                format: int64
+                type: integer
+              lastFailure:
+                description: LastFailure says why the last of those failed.
+                type: string
               observedGeneration:
                 description: ObservedGeneration is the generation that this status
                   describes.

@@ -20,6 +20,10 @@ spec:
           {{- include "lodge.container" (list . "executor") | nindent 10 }}
             - --advertise-host=$(POD_IP)
             - --fetcher-image={{ .Values.image.registry }}/lodge-fetcher:{{ include "lodge.tag" . }}
+            - --connector-image={{ .Values.image.registry }}/lodge:{{ include "lodge.tag" . }}
+            {{- with (.Values.kafka).brokers }}
+            - --kafka-brokers={{ . }}
+            {{- end }}
             - --image-pull-policy={{ .Values.image.pullPolicy }}
             - --shared-host={{ .Values.sharedHost }}
             - --spare-budget={{ int .Values.executor.spareBudget }}

@@ -28,3 +28,12 @@ metadata:
   namespace: {{ .Release.Namespace }}
   labels:
     app.kubernetes.io/part-of: lodge
+---
+# Only its age counts: a MessageQueueTrigger that is older waits for its owner's consent.
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: lodge-queues
+  namespace: {{ .Release.Namespace }}
+  labels:
+    app.kubernetes.io/part-of: lodge

@@ -143,7 +143,7 @@ func targetsOf(obj status.Object) []string {
 		return slices.DeleteFunc(routing.FunctionsOf(trigger), func(name string) bool {
 			return ref.Type == fissionv1.FunctionReferenceWeights && ref.FunctionWeights[name] <= 0
 		})
-	case *fissionv1.TimeTrigger, *fissionv1.KubernetesWatchTrigger:
+	case *fissionv1.TimeTrigger, *fissionv1.KubernetesWatchTrigger, *fissionv1.MessageQueueTrigger:
 		return []string{referenceOf(trigger).Name}
 	default:
 		return nil

@@ -19,6 +19,7 @@ import (
 	"lodge.dev/lodge/internal/base/status"
 	"lodge.dev/lodge/internal/model/membership"
 	"lodge.dev/lodge/internal/model/podspec"
+	"lodge.dev/lodge/internal/model/queues"
 	"lodge.dev/lodge/internal/model/references"
 	"lodge.dev/lodge/internal/model/routing"
 	"lodge.dev/lodge/internal/model/runtimes"
@@ -42,7 +43,7 @@ func (s *site) inspect(ctx context.Context, obj status.Object) *problem.Problem 
 	case *fissionv1.KubernetesWatchTrigger:
 		return s.inspectWatch(obj)
 	case *fissionv1.MessageQueueTrigger:
-		return finding(lodgev1.ReasonNotServed, "Lodge stores MessageQueueTriggers but does not act on them")
+		return cmp.Or(queues.Check(obj), s.inspectTarget(obj.Spec.FunctionReference))
 	case *fissionv1.Workflow:
 		return finding(lodgev1.ReasonNotServed, "Lodge stores Workflows but does not act on them")
 	default:

@@ -54,6 +54,7 @@ type inventory struct {
 	packages     shelf[*fissionv1.Package]
 	functions    shelf[*fissionv1.Function]
 	versions     shelf[*fissionv1.FunctionVersion]
+	queues       shelf[*fissionv1.MessageQueueTrigger]
 
 	tenants  shelf[*lodgev1.Tenant]
 	plans    shelf[*lodgev1.TenantPlan]
@@ -84,6 +85,7 @@ func newInventory(kinds []kindShelf) *inventory {
 		packages:     shelfOf[*fissionv1.Package](kinds),
 		functions:    shelfOf[*fissionv1.Function](kinds),
 		versions:     shelfOf[*fissionv1.FunctionVersion](kinds),
+		queues:       shelfOf[*fissionv1.MessageQueueTrigger](kinds),
 	}
 }
 

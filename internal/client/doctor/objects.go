@@ -34,7 +34,7 @@ func (s *site) objects(ctx context.Context) {
 			} else if !s.specsOnly {
 				check = s.judgeDelivery(about, obj, s.judgeTargets(obj, check))
 			}
-			s.checks = append(s.checks, check)
+			s.checks = append(s.checks, s.judgeQueues(about, obj, check))
 		}
 	}
 }

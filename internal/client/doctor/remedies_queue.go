@@ -13,8 +13,10 @@ func queueRemedies() []Remedy {
 			"Check the broker, and its address with `kubectl edit messagequeuetrigger NAME -n NAMESPACE`. Lodge keeps trying."),
 		amiss(lodgev1.ReasonBrokerDenied, "The broker refuses the credentials.",
 			"Correct the trigger's Secret with `lodge secret set SECRET KEY -n NAMESPACE`. Lodge reads it again by itself."),
-		amiss(lodgev1.ReasonBadQueueSettings, "A setting is missing or malformed, or Lodge does not serve this `messageQueueType`.",
+		amiss(lodgev1.ReasonBadQueueSettings, "A setting is missing or malformed, or Lodge does not serve this `messageQueueType` or a `podspec`.",
 			"Correct it with `kubectl edit messagequeuetrigger NAME -n NAMESPACE`."),
+		amiss(lodgev1.ReasonNoBroker, "A function's topic destination names no Secret, and no trigger of its type says where the broker is. Its events wait.",
+			"Give the destination a `secret` with `kubectl edit function NAME -n NAMESPACE`."),
 		amiss(lodgev1.ReasonMessageStuck, "The function fails on a message, and no error topic takes it. It is not acknowledged.",
 			"Read the function's output with `lodge logs FUNCTION -n NAMESPACE`, or give the trigger an `errorTopic`."),
 	}

@@ -98,6 +98,8 @@ func referenceOf(obj status.Object) fissionv1.FunctionReference {
 		return trigger.Spec.FunctionReference
 	case *fissionv1.TimeTrigger:
 		return trigger.Spec.FunctionReference
+	case *fissionv1.MessageQueueTrigger:
+		return trigger.Spec.FunctionReference
 	case *fissionv1.KubernetesWatchTrigger:
 		return trigger.Spec.FunctionReference
 	default:

@@ -54,6 +54,11 @@ func BuildPod(pod *corev1.Pod) *Launch {
 	return &Launch{object: pod, Pod: Pod{Key: client.ObjectKeyFromObject(pod), Role: lodgev1.RoleBuild}}
 }
 
+// ConnectorPod prepares a tenant's connector, which the fleet only counts.
+func ConnectorPod(pod *corev1.Pod) *Launch {
+	return &Launch{object: pod, Pod: Pod{Key: client.ObjectKeyFromObject(pod), Role: lodgev1.RoleConnector}}
+}
+
 // Enter adds a pod to the fleet before it exists, so that it counts against the
 // limit at once, and because the watch may be quicker than the API server's answer.
 func (f *Fleet) Enter(launch *Launch) error {

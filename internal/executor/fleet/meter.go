@@ -66,6 +66,9 @@ func active(pod *corev1.Pod) bool {
 // memory returns the bytes that a pod is charged for: the limit, or else the
 // request, of each container but Lodge's own.
 func memory(pod *corev1.Pod) (bytes int64) {
+	if pod.Labels[lodgev1.LabelRole] == lodgev1.RoleConnector {
+		return 0
+	}
 	for _, container := range slices.Concat(pod.Spec.InitContainers, pod.Spec.Containers) {
 		// Only a build pod reserves the second name.
 		fetchStep := container.Name == podspec.StepFetch && pod.Labels[lodgev1.LabelRole] == lodgev1.RoleBuild

@@ -92,10 +92,10 @@ func (f *Fleet) update(r *record, pod *corev1.Pod) {
 	r.Running = running(pod)
 	r.meter.active, r.meter.memory = active(pod), memory(pod)
 	switch {
-	case r.Role == lodgev1.RoleBuild:
+	case r.Role == lodgev1.RoleBuild, r.Role == lodgev1.RoleConnector:
 		r.stall.possible = podspec.Creating(pod)
 		if !r.stall.possible {
-			r.Fault = nil // from here on the pod's status tells its build all
+			r.Fault = nil // from here on the pod's status tells its controller all
 		}
 	case r.Target.Token != "" && r.see(pod, now):
 		f.probe(r)

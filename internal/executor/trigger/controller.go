@@ -1,4 +1,4 @@
-// Package trigger is what timers and watches have in common: which of them may
+// Package trigger is what timers, watches and queue triggers have in common: which of them may
 // run, and how their status is written. The packages below it hold each kind.
 package trigger
 
@@ -42,9 +42,11 @@ type Driver[T status.Object] interface {
 type Kind[T status.Object] struct {
 	Object T
 	// LimitName is the field of TenantPlan that Limit reads. It also names the controller.
-	LimitName  string
-	Limit      func(membership.Plan) int
-	Target     func(T) routing.Reference
+	LimitName string
+	Limit     func(membership.Plan) int
+	Target    func(T) routing.Reference
+	// Check, if set, says what is wrong with a trigger before its target is looked for.
+	Check      func(T) *problem.Problem
 	CopyStatus func(to, from T)
 }
 
@@ -198,6 +200,11 @@ func (c *Controller[T]) admit(obj T) *problem.Problem {
 	}
 	if limit := c.kind.Limit(tenant.Plan); !membership.WithinLimit(obj, c.triggers.In(namespace), limit) {
 		return membership.OverLimit(c.kind.LimitName, int64(limit))
+	}
+	if c.kind.Check != nil {
+		if why := c.kind.Check(obj); why != nil {
+			return why
+		}
 	}
 	return c.targets.Check(namespace, c.kind.Target(obj))
 }

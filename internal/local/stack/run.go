@@ -37,7 +37,7 @@ func (s *Stack) runExecutor(ctx context.Context, log *slog.Logger, open listener
 	config := executor.Config{
 		REST: credentials, Namespace: install.Namespace, Rules: s.config.Rules, Log: log,
 		Announce: open[Announce], Mesh: open[Mesh], Metrics: open[Metrics], AdvertiseHost: port.Host,
-		FetcherImage: FetcherImage, PullPolicy: corev1.PullIfNotPresent, Runtimes: Runtimes(),
+		FetcherImage: FetcherImage, ConnectorImage: ConnectorImage, PullPolicy: corev1.PullIfNotPresent, Runtimes: Runtimes(),
 		SpareBudget: executor.DefaultSpareBudget, SpareIdle: executor.DefaultSpareIdle, MaxStarting: executor.DefaultMaxStarting, SharedHost: true,
 		StorageURL: s.Storage.URL(Archives), StorageMesh: s.Storage.Address(Mesh),
 		PublicURL: s.Routers[0].URL(Public), GatewayURL: s.Routers[0].URL(Gateway), InternalURL: s.Routers[0].URL(Internal),

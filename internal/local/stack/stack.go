@@ -26,6 +26,9 @@ const Domain = "localhost"
 // FetcherImage is a name that lodge-dev's node knows.
 const FetcherImage = "local/lodge-fetcher:1"
 
+// ConnectorImage is another.
+const ConnectorImage = "local/lodge:1"
+
 // Runtimes returns images that lodge-dev's node knows, by language.
 func Runtimes() map[string]lodgev1.RuntimeImages { return runtimes.Own("local/", "1") }
 

@@ -12,18 +12,10 @@ import (
 
 // Address returns the host:port of a function pod's runtime and fetcher, once it has them.
 func Address(pod *corev1.Pod) (runtime, fetcher string, ok bool) {
-	ip, err := netip.ParseAddr(pod.Status.PodIP)
-	if err != nil || pod.Spec.HostNetwork {
-		return "", "", false
-	}
 	resolve := func(variable string) (string, bool) {
 		declared, err := strconv.ParseUint(getEnv(fetcherOf(&pod.Spec), variable), 10, 16)
-		port, ok := int(declared), err == nil
-		// Only lodge-dev's node gives out loopback addresses. Elsewhere the annotation is a tenant's.
-		if ok && ip.IsLoopback() {
-			port, ok = fetcherapi.MapPort(pod.Annotations[lodgev1.AnnotationPorts], port)
-		}
-		return netip.AddrPortFrom(ip, uint16(port)).String(), ok
+		address, ok := addressOf(pod, int(declared))
+		return address, ok && err == nil
 	}
 	runtime, hasRuntime := resolve(fetcherapi.EnvRuntimePort)
 	fetcher, hasFetcher := resolve(fetcherapi.EnvFetcherPort)
@@ -31,4 +23,18 @@ func Address(pod *corev1.Pod) (runtime, fetcher string, ok bool) {
 		return "", "", false
 	}
 	return runtime, fetcher, true
+}
+
+func addressOf(pod *corev1.Pod, port int) (address string, ok bool) {
+	ip, err := netip.ParseAddr(pod.Status.PodIP)
+	if err != nil || pod.Spec.HostNetwork {
+		return "", false
+	}
+	// Only lodge-dev's node gives out loopback addresses. Elsewhere the annotation is a tenant's.
+	if ip.IsLoopback() {
+		if port, ok = fetcherapi.MapPort(pod.Annotations[lodgev1.AnnotationPorts], port); !ok {
+			return "", false
+		}
+	}
+	return netip.AddrPortFrom(ip, uint16(port)).String(), true
 }

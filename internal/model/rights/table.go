@@ -41,6 +41,7 @@ func Roles() []Role {
 			{"get update", "coordination.k8s.io", "leases", lease.LeaderLease, "Elect a leader"},
 			{"get update", "", "secrets", "lodge-mesh-key lodge-signing-key", "Make and read Lodge's keys"},
 			{"get update", "", "configmaps", "lodge-timers", "Tell the next leader which timers have fired"},
+			{"get", "", "configmaps", "lodge-queues", "Tell which message-queue triggers are older than Lodge's serving of them"},
 			{"list watch create patch delete", "networking.k8s.io", "ingresses", "", "Serve createingress"},
 			{"get update patch", "", "configmaps", "lodge-routers", "Tell the next leader which routers hold slots"},
 		}},

@@ -57,7 +57,7 @@ func TestDoctorBeforeAMigration(t *testing.T) {
 		"--set 'namespaces={", "FAULT migration FISSION_FUNCTION_NAMESPACE: NotServed",
 		"FAULT Environment "+shop+"/unsafe: InvalidPodSpec", "hostNetwork",
 		"FAULT Function "+shop+"/borrower: ForeignReference",
-		"FAULT MessageQueueTrigger "+shop+"/orders: NotServed",
+		"FAULT MessageQueueTrigger "+shop+"/orders: BadQueueSettings",
 		"6 objects have nothing that Lodge refuses", "FAULTS=4 WARNINGS=0",
 	).omits("/fine")
 }

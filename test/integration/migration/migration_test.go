@@ -57,6 +57,10 @@ func TestStoredObjectsRunUnchanged(t *testing.T) {
 		&corev1.ServiceAccount{ObjectMeta: framework.Meta(shop, "fission-fetcher")},
 		&corev1.Secret{ObjectMeta: framework.Meta(shop, "db"), StringData: map[string]string{"password": "sesame"}})
 	stored := restore(t, c)
+	// In a migration, the chart comes after the objects.
+	mark := &corev1.ConfigMap{ObjectMeta: framework.Meta(framework.LodgeNamespace, "lodge-queues")}
+	c.Delete(t, mark)
+	c.Create(t, mark)
 
 	volume := t.TempDir()
 	framework.Must(t, os.CopyFS(volume, os.DirFS("testdata/volume")))
@@ -93,7 +97,7 @@ func TestStoredObjectsRunUnchanged(t *testing.T) {
 	t.Run("what is refused says why", func(t *testing.T) {
 		c.AwaitNotReady(t, &fissionv1.Function{ObjectMeta: framework.Meta(shop, "foreign")}, lodgev1.ReasonForeignReference)
 		c.AwaitNotReady(t, &fissionv1.Environment{ObjectMeta: framework.Meta(shop, "unsafe")}, lodgev1.ReasonInvalidPodSpec)
-		c.AwaitNotReady(t, &fissionv1.MessageQueueTrigger{ObjectMeta: framework.Meta(shop, "orders")}, lodgev1.ReasonNotServed)
+		c.AwaitNotReady(t, &fissionv1.MessageQueueTrigger{ObjectMeta: framework.Meta(shop, "orders")}, lodgev1.ReasonAwaitsConsent)
 	})
 	t.Run("nothing is rebuilt or rewritten", func(t *testing.T) {
 		var packages fissionv1.PackageList

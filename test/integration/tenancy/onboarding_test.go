@@ -175,7 +175,7 @@ func TestWorkflowsAreStoredWholeAndNotServed(t *testing.T) {
 	wantText(t, string(workflow.Spec.Raw), spec)
 }
 
-func TestMessageQueueTriggersAreNotServed(t *testing.T) {
+func TestMessageQueueTriggerWithoutATypeSaysSo(t *testing.T) {
 	t.Parallel()
 	c := framework.Shared(t)
 	tenant := c.Namespace(t)
@@ -184,5 +184,5 @@ func TestMessageQueueTriggersAreNotServed(t *testing.T) {
 	c.Create(t, trigger)
 	c.AwaitNotReady(t, trigger, lodgev1.ReasonNotATenant)
 	c.Onboard(t, tenant)
-	wantText(t, c.AwaitNotReady(t, trigger, lodgev1.ReasonNotServed), "MessageQueueTrigger")
+	wantText(t, c.AwaitNotReady(t, trigger, lodgev1.ReasonBadQueueSettings), "messageQueueType")
 }

@@ -3,7 +3,6 @@ package unserved
 
 import (
 	"context"
-	"errors"
 	"net/http"
 	"strings"
 
@@ -27,10 +26,7 @@ type Options struct {
 
 // Setup adds a controller for each such kind to mgr.
 func Setup(ctx context.Context, mgr manager.Manager, options Options) error {
-	return errors.Join(
-		mark(ctx, mgr, options, "MessageQueueTriggers", &fissionv1.MessageQueueTrigger{}),
-		mark(ctx, mgr, options, "Workflows", &fissionv1.Workflow{}),
-	)
+	return mark(ctx, mgr, options, "Workflows", &fissionv1.Workflow{})
 }
 
 func mark[T status.Object](ctx context.Context, mgr manager.Manager, options Options, plural string, kind T) error {
