@@ -49,8 +49,6 @@ func (s *server) newParts(ctx context.Context, env service.Env, sender *delivery
 
 	// topics
 
-	// logs
-
 	return parts, nil
 }
 
@@ -72,8 +70,12 @@ func (s *server) startServices(ctx context.Context, tasks *errgroup.Group, db *d
 			return nil
 		})
 	}
+	logs, err := s.newHistory(ctx, tasks, env)
+	if err != nil {
+		return err
+	}
 	var purges []service.Purge
-	for _, p := range parts {
+	for _, p := range append(parts, logs) {
 		for pattern, handler := range p.Routes() {
 			mux.Handle(pattern, s.handle(handler))
 		}

@@ -61,6 +61,10 @@ type Config struct {
 	Routers []string
 	// MaxArchiveBytes is DefaultMaxArchiveBytes if zero.
 	MaxArchiveBytes int64
+	// LogBytes is the room for all tenants' logs together: history.DefaultBytes if zero.
+	LogBytes int64
+	// VolumeBytes, if not zero, is what the Bucket's folder may hold where its file system is larger, as an emptyDir's is.
+	VolumeBytes int64
 	// PruneGrace is how long an archive stays once no Package uses it. Zero turns pruning off.
 	PruneGrace time.Duration
 	// DistrustLoopback is for a pod in which a proxy makes every call come from 127.0.0.1.
