@@ -16,6 +16,7 @@ import (
 
 	"lodge.dev/lodge/internal/protocol/delivery"
 	"lodge.dev/lodge/internal/storage/database"
+	"lodge.dev/lodge/internal/storage/queue"
 	"lodge.dev/lodge/internal/storage/service"
 )
 
@@ -46,6 +47,11 @@ func (s *server) newParts(ctx context.Context, env service.Env, sender *delivery
 	var parts []part
 
 	// calls
+	calls, err := queue.New(env, queue.Config{Sender: sender})
+	if err != nil {
+		return nil, err
+	}
+	parts = append(parts, calls)
 
 	// topics
 
@@ -57,7 +63,7 @@ func (s *server) startServices(ctx context.Context, tasks *errgroup.Group, db *d
 	mux *http.ServeMux, meshTLS *tls.Config, registry prometheus.Registerer,
 ) error {
 	roster := service.NewRoster(db, s.namespaceExists)
-	env := service.Env{DB: db, Roster: roster, Lookup: s.directory.Lookup, Log: s.Log, Metrics: registry}
+	env := service.Env{DB: db, Roster: roster, Lookup: s.directory.Lookup, OnChange: s.directory.OnChange, Log: s.Log, Metrics: registry}
 	parts, err := s.newParts(ctx, env, delivery.NewSender(s.Routers, meshTLS))
 	if err != nil {
 		return err

@@ -20,6 +20,10 @@ const (
 	ReasonDatabaseAway = "DatabaseAway"
 	// ReasonDatabaseTooNew: a later release of Lodge has changed the database's schema.
 	ReasonDatabaseTooNew = "DatabaseTooNew"
+	// ReasonCallNotFound: the tenant has no asynchronous call with this id, or it is no longer kept.
+	ReasonCallNotFound = "CallNotFound"
+	// ReasonWrongCallState: the call has ended and cannot be cancelled, or is not dead and cannot be redriven.
+	ReasonWrongCallState = "WrongCallState"
 	// ReasonArchiveNotFound: no archive has this id, or it is another tenant's.
 	ReasonArchiveNotFound = "ArchiveNotFound"
 	// ReasonUploadTooLarge: the archive is larger than storage accepts.

@@ -14,6 +14,8 @@ const (
 	// CallsPath answers a GET with a [Page], newest first. It takes function, state, limit and token.
 	// Below it, GET /{id} answers a [Call] with its request and result, and so do POST /{id}/cancel and POST /{id}/redrive.
 	CallsPath = "/calls"
+	// SummaryPath answers a GET with a [Summary].
+	SummaryPath = CallsPath + "/summary"
 
 	// MaxDelay is how far a call can be put off.
 	MaxDelay = 7 * 24 * time.Hour
@@ -101,4 +103,19 @@ type Result struct {
 type Page struct {
 	Calls     []Call `json:"calls"`
 	NextToken string `json:"nextToken,omitempty"`
+}
+
+// Summary is the size of a tenant's queue, and of what is kept of the calls that have ended.
+type Summary struct {
+	Queued  int64 `json:"queued"`
+	Running int64 `json:"running"`
+	// Results counts the calls that have succeeded or were cancelled.
+	Results int64 `json:"results"`
+	Dead    int64 `json:"dead"`
+	// QueuedBytes is that of the queued and the running calls, which the plan bounds.
+	QueuedBytes int64 `json:"queuedBytes"`
+	ResultBytes int64 `json:"resultBytes"`
+	DeadBytes   int64 `json:"deadBytes"`
+	// OldestDue is when the first queued call was or will be due.
+	OldestDue time.Time `json:"oldestDueAt,omitzero"`
 }

@@ -20,9 +20,11 @@ type Env struct {
 	DB     *database.DB
 	Roster *Roster
 	// Lookup is [membership.Directory.Lookup].
-	Lookup  func(namespace string) (membership.Tenant, bool)
-	Log     *slog.Logger
-	Metrics prometheus.Registerer
+	Lookup func(namespace string) (membership.Tenant, bool)
+	// OnChange is [membership.Directory.OnChange].
+	OnChange func(changed func(namespace string)) error
+	Log      *slog.Logger
+	Metrics  prometheus.Registerer
 }
 
 // Handler answers a request, or returns why it cannot. Callers see a [problem.Problem]; any other error goes to the log.

@@ -1,0 +1,83 @@
+package queue
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"net/http"
+	"strconv"
+	"strings"
+	"time"
+
+	lodgev1 "lodge.dev/lodge/api/lodge/v1"
+	"lodge.dev/lodge/internal/base/problem"
+	"lodge.dev/lodge/internal/storage/database"
+)
+
+// write runs a transaction that a silent database cannot hold up for long.
+func (q *Queue) write(ctx context.Context, work func(context.Context, *sql.Tx) error) error {
+	ctx, cancel := context.WithTimeout(ctx, q.pace.patience)
+	defer cancel()
+	return q.explain(ctx, q.env.DB.Write(ctx, func(tx *sql.Tx) error { return work(ctx, tx) }))
+}
+
+// read is the same for a query.
+func (q *Queue) read(ctx context.Context, row func(*sql.Rows) error, query string, args ...any) error {
+	ctx, cancel := context.WithTimeout(ctx, q.pace.patience)
+	defer cancel()
+	return q.explain(ctx, q.env.DB.Each(ctx, row, query, args...))
+}
+
+func (q *Queue) explain(ctx context.Context, err error) error {
+	if err != nil && errors.Is(ctx.Err(), context.DeadlineExceeded) {
+		return q.tooSlow()
+	}
+	return err
+}
+
+func (q *Queue) tooSlow() error {
+	p := problem.New(http.StatusServiceUnavailable, lodgev1.ReasonDatabaseAway, "Lodge's database has not answered within %s", q.pace.patience)
+	p.RetryAfter = 1
+	return p
+}
+
+// outage tells a database that is away or full from one that refuses a statement.
+func outage(err error) bool {
+	return problem.As(err) != nil || database.ProblemOf(err) != nil
+}
+
+// params collects the arguments of a statement that is put together. They must be added in the order of its text.
+type params struct {
+	dialect database.Dialect
+	values  []any
+}
+
+func (q *Queue) params() *params { return &params{dialect: q.env.DB.Dialect} }
+
+// add returns the placeholders of values, with commas between them.
+func (p *params) add(values ...any) string {
+	marks := make([]string, len(values))
+	for i, value := range values {
+		p.values = append(p.values, value)
+		marks[i] = "?" // SQLite searches for each numbered one among all
+		if p.dialect == database.Postgres {
+			marks[i] = "$" + strconv.Itoa(len(p.values))
+		}
+	}
+	return strings.Join(marks, ",")
+}
+
+// timeOf reads a column, in which 0 is no time.
+func timeOf(micros int64) time.Time {
+	if micros == 0 {
+		return time.Time{}
+	}
+	return time.UnixMicro(micros).UTC()
+}
+
+const maxTextBytes = 1024
+
+// storable bounds a user's text, and takes out what PostgreSQL refuses.
+func storable(text string) string {
+	return strings.ToValidUTF8(strings.ReplaceAll(text[:min(len(text), maxTextBytes)], "\x00", ""), "\uFFFD")
+}
