@@ -1,6 +1,7 @@
 package router
 
 import (
+	"cmp"
 	"net/http"
 
 	"lodge.dev/lodge/internal/base/ops"
@@ -9,6 +10,7 @@ import (
 	"lodge.dev/lodge/internal/router/invoke"
 	"lodge.dev/lodge/internal/router/proxy"
 	"lodge.dev/lodge/internal/router/stats"
+	"lodge.dev/lodge/internal/router/submit"
 )
 
 // carrier moves a call that came in through net/http. It is pooled, so a warm call allocates none of it.
@@ -18,8 +20,8 @@ type carrier struct {
 
 	w http.ResponseWriter
 	r *http.Request
-	// vouched says that the request's header comes from Lodge itself.
-	vouched bool
+	// who says how much of the request's header is believed.
+	who invoke.Standing
 
 	ids requestIDs
 	// forwarded is the header Forwarded for forwardedHost. The next call is likely to have the same.
@@ -32,9 +34,9 @@ func (h *handler) newCarrier() any {
 	return c
 }
 
-func (h *handler) carry(w http.ResponseWriter, r *http.Request, vouched bool) *carrier {
+func (h *handler) carry(w http.ResponseWriter, r *http.Request, who invoke.Standing) *carrier {
 	c, _ := h.carriers.Get().(*carrier)
-	c.w, c.r, c.vouched = w, r, vouched
+	c.w, c.r, c.who = w, r, who
 	return c
 }
 
@@ -44,8 +46,8 @@ func (c *carrier) release() {
 }
 
 func (c *carrier) Prepare(limits invoke.Limits) error {
-	if !c.vouched {
-		c.screenHeader()
+	if c.who != invoke.Executor {
+		c.screenHeader(c.call.AddHeader)
 	}
 	return prepareBody(c.w, c.r, limits)
 }
@@ -56,24 +58,44 @@ func (c *carrier) Send(out *proxy.Call) (proxy.Result, error) {
 
 // serveCall serves a request that has been matched to a function. KeyName is that of the API key that it bore, if it needed one.
 func (h *handler) serveCall(w http.ResponseWriter, r *http.Request, who invoke.Standing, target *routing.Target, keyName string) {
-	c := h.carry(w, r, who == invoke.Executor)
+	switch async, p := submit.Wanted(r.Header, target); {
+	case p != nil:
+		h.refuseAbout(w, r, standingFor(who, p), p, about(target))
+		return
+	case async:
+		h.accept(w, r, who, target, keyName)
+		return
+	}
+	c := h.carry(w, r, who)
 	defer c.release()
 	var result invoke.Result
 	if h.tracer != nil {
 		span := h.startSpan(r, target)
 		defer endSpan(span, &result)
 	}
-	result = h.invoker.Invoke(r.Context(), c.call, target, invoke.Request{
+	request := invoke.Request{
 		Caller: who, Method: stats.MethodOf(r.Method), BodyBytes: r.ContentLength,
 		URI: withQuery(target.Path.Escaped(), r), FullURL: fullURL(r), ID: c.ids.assign(r), KeyName: keyName,
-	})
+	}
+	if who == invoke.Executor {
+		restoreOrigin(r.Header, &request)
+	}
+	result = h.invoker.Invoke(r.Context(), c.call, target, request)
 	h.conclude(w, r, &result)
+}
+
+// restoreOrigin makes a stored call look as it did when it was accepted. The invoker sets these fields, and each only once.
+func restoreOrigin(header http.Header, request *invoke.Request) {
+	request.FullURL, request.WholePath = cmp.Or(header.Get(headers.FullURL), request.FullURL), header.Get(headers.Path)
+	for _, name := range [...]string{headers.FullURL, headers.Path, headers.RequestID} {
+		delete(header, name)
+	}
 }
 
 func (h *handler) servePassed(w http.ResponseWriter, r *http.Request) {
 	note := r.Header.Get(headers.Pass)
 	delete(r.Header, headers.Pass)
-	c := h.carry(w, r, true)
+	c := h.carry(w, r, invoke.Executor)
 	defer c.release()
 	result := h.invoker.InvokePassed(r.Context(), c.call, r.RequestURI, note)
 	h.conclude(w, r, &result)

@@ -30,6 +30,7 @@ import (
 	"lodge.dev/lodge/internal/protocol/mesh"
 	"lodge.dev/lodge/internal/router/holder"
 	"lodge.dev/lodge/internal/router/proxy"
+	"lodge.dev/lodge/internal/router/submit"
 )
 
 const (
@@ -84,6 +85,8 @@ func newRig(t testing.TB, config Config) *rig {
 	meter := (&process{Config: config}).newMeter(table)
 	r.registry.MustRegister(meter)
 	r.handler = newHandler(&config, table, holder, upstream, meter, r.registry)
+	r.submitter = submit.NewClient(config.StorageMesh, meshTLS)
+	t.Cleanup(r.submitter.Close)
 
 	r.public = httptest.NewServer(http.HandlerFunc(r.servePublic))
 	r.internal = httptest.NewServer(http.HandlerFunc(r.serveInternal))

@@ -20,6 +20,7 @@ import (
 	"lodge.dev/lodge/internal/router/login"
 	"lodge.dev/lodge/internal/router/proxy"
 	"lodge.dev/lodge/internal/router/stats"
+	"lodge.dev/lodge/internal/router/submit"
 )
 
 // handler holds what requests on all listeners share.
@@ -37,6 +38,7 @@ type handler struct {
 	distrustLoopback bool
 
 	storageMesh string
+	submitter   *submit.Client
 	atStorage   crowd
 	// leaving ends when the router takes no more requests.
 	leaving context.Context

@@ -8,6 +8,7 @@ import (
 
 	"lodge.dev/lodge/internal/base/problem"
 	"lodge.dev/lodge/internal/protocol/headers"
+	"lodge.dev/lodge/internal/router/invoke"
 )
 
 const (
@@ -19,7 +20,7 @@ const (
 )
 
 // screenHeader removes what a caller may not say, and says where the call came from.
-func (c *carrier) screenHeader() {
+func (c *carrier) screenHeader(add func(name, value string)) {
 	r := c.r
 	trusted := c.handler.trusts(r)
 	for name := range r.Header {
@@ -27,11 +28,13 @@ func (c *carrier) screenHeader() {
 		fromProxy := trusted && !strings.Contains(name, "_")
 		forged := isForwarding(name) && !fromProxy
 		posesAsID := name != problem.HeaderRequestID && spells(name, problem.HeaderRequestID)
-		if forged || posesAsID || headers.Reserved(name) {
+		fromConnector := c.who == invoke.Owner && strings.HasPrefix(name, headers.QueuePrefix)
+		reserved := headers.Reserved(name) && !fromConnector
+		if forged || posesAsID || reserved {
 			delete(r.Header, name)
 		}
 	}
-	c.addForwarding()
+	c.addForwarding(add)
 }
 
 func (h *handler) trusts(r *http.Request) bool {
@@ -43,28 +46,28 @@ func (h *handler) trusts(r *http.Request) bool {
 }
 
 // addForwarding says where the call came from, after whatever a trusted proxy said.
-func (c *carrier) addForwarding() {
+func (c *carrier) addForwarding(add func(name, value string)) {
 	r := c.r
 	from := strings.Trim(r.RemoteAddr[:max(strings.LastIndexByte(r.RemoteAddr, ':'), 0)], "[]")
 	if earlier := r.Header[headerForwardedFor]; earlier != nil {
 		from = strings.Join(earlier, ", ") + ", " + from
 		delete(r.Header, headerForwardedFor)
 	}
-	c.call.AddHeader(headerForwardedFor, from)
+	add(headerForwardedFor, from)
 	if r.Header[headerForwardedProto] == nil {
-		c.call.AddHeader(headerForwardedProto, schemeOf(r.Header.Get(headerForwarded)))
+		add(headerForwardedProto, schemeOf(r.Header.Get(headerForwarded)))
 	}
 	if r.Header[headerForwardedHost] != nil {
 		return
 	}
-	c.call.AddHeader(headerForwardedHost, r.Host)
+	add(headerForwardedHost, r.Host)
 	if r.Header[headerForwarded] != nil {
 		return
 	}
 	if c.forwarded == "" || c.forwardedHost != r.Host {
 		c.forwarded, c.forwardedHost = forwardedTo(r.Host), r.Host
 	}
-	c.call.AddHeader(headerForwarded, c.forwarded)
+	add(headerForwarded, c.forwarded)
 }
 
 func forwardedTo(host string) string {

@@ -4,7 +4,10 @@ import (
 	"net/http"
 	"strings"
 
+	lodgev1 "lodge.dev/lodge/api/lodge/v1"
+	"lodge.dev/lodge/internal/base/problem"
 	"lodge.dev/lodge/internal/model/routing"
+	"lodge.dev/lodge/internal/protocol/delivery"
 	"lodge.dev/lodge/internal/protocol/lease"
 	"lodge.dev/lodge/internal/protocol/tally"
 	"lodge.dev/lodge/internal/router/admit"
@@ -30,7 +33,7 @@ func (h *handler) meshHandler(identity http.Handler) http.HandlerFunc {
 	}
 }
 
-// serveEvent calls a function for a timer or a watch. The namespace is always given, and a
+// serveEvent calls a function for a timer, a watch or storage. The namespace is always given, and a
 // tenant's subpath is cleaned by itself, so that no ".." in it leads to another function.
 func (h *handler) serveEvent(w http.ResponseWriter, r *http.Request) {
 	path, p := routing.ParsePath(r.URL)
@@ -42,7 +45,20 @@ func (h *handler) serveEvent(w http.ResponseWriter, r *http.Request) {
 	namespace, path := path.Cut()
 	name, path := path.Cut()
 	path, _ = path.Clean()
-	h.invokeByName(w, r, invoke.Executor, namespace, name, path)
+
+	target, p := h.table.Resolve(namespace, name, path)
+	uid := r.Header.Get(delivery.HeaderTenantUID)
+	delete(r.Header, delivery.HeaderTenantUID)
+	if uid != "" && target.Tenant != nil && string(target.Tenant.UID) != uid {
+		// One of two caches is behind. A namesake must not get the call.
+		p = problem.New(http.StatusServiceUnavailable, lodgev1.ReasonTenantNotReady, "the router knows another tenant by the name %q", namespace)
+		p.RetryAfter = 1
+	}
+	if p != nil {
+		h.refuseAbout(w, r, invoke.Executor, p, about(&target))
+		return
+	}
+	h.serveCall(w, r, invoke.Executor, &target, "")
 }
 
 func (h *handler) serveTally(w http.ResponseWriter, r *http.Request) {

@@ -36,6 +36,7 @@ import (
 	"lodge.dev/lodge/internal/router/caller"
 	"lodge.dev/lodge/internal/router/holder"
 	"lodge.dev/lodge/internal/router/proxy"
+	"lodge.dev/lodge/internal/router/submit"
 	"lodge.dev/lodge/internal/router/uplink"
 )
 
@@ -202,6 +203,7 @@ func (p *process) join(table *routing.Table) error {
 	h := newHandler(&p.Config, table, holder, upstream, meter, p.registry)
 	h.pods, h.tokens = caller.NewPods(p.api), caller.NewTokens(p.api)
 	h.invoker.Journal = p.shipLogs()
+	h.submitter = submit.NewClient(p.StorageMesh, p.tls)
 	p.handler = h
 	p.link = uplink.NewClient(uplink.Config{
 		Holder: holder, Client: p.api, Namespace: p.Namespace, TLS: p.tls, Log: p.Log,
@@ -219,6 +221,7 @@ func (p *process) join(table *routing.Table) error {
 	p.tasks.Go(func() {
 		defer fetchers.Close()
 		defer upstream.Close()
+		defer h.submitter.Close()
 		wait.Until(h.sweep, sweepInterval, p.background.Done())
 	})
 	return nil

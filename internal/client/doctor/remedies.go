@@ -18,6 +18,7 @@ func Remedies() []Topic {
 		{"Message queues", queueRemedies()},
 		{"The database", databaseRemedies()},
 		{"Calls", callRemedies()},
+		{"Asynchronous calls", asyncRemedies()},
 		{"Storage", storageRemedies()},
 	}
 }

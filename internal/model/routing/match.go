@@ -10,6 +10,7 @@ import (
 	lodgev1 "lodge.dev/lodge/api/lodge/v1"
 	"lodge.dev/lodge/internal/base/problem"
 	"lodge.dev/lodge/internal/model/membership"
+	"lodge.dev/lodge/internal/model/releases"
 	"lodge.dev/lodge/internal/model/routing/cors"
 )
 
@@ -39,6 +40,14 @@ type Target struct {
 	Allow []string
 	// CORS is nil if the route leaves that to its function.
 	CORS *cors.Policy
+}
+
+// Version returns the name of the version that the call is pinned to, if any.
+func (t *Target) Version() string {
+	if version := releases.VersionOf(t.Function); version != nil {
+		return version.Name
+	}
+	return ""
 }
 
 // Param is a template's variable as a header. Control characters in it stay percent-encoded.

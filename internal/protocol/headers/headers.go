@@ -25,6 +25,8 @@ const (
 	TimerName  = fission + "Timer-Name"
 	EventType  = "X-Kubernetes-Event-Type"
 	ObjectType = "X-Kubernetes-Object-Type"
+	// QueuePrefix begins the fields that name a message's topics. A tenant's own callers may send them, as its connector does.
+	QueuePrefix = fission + "Mqtrigger-"
 )
 
 // Asynchronous calls.

@@ -84,16 +84,34 @@ func (l *Limiter) Admit(ctx context.Context, tenant *membership.Tenant) (*Accoun
 		a.pause(ctx)
 		now = l.now()
 	}
-	if a.bucket.fill(now, plan.CallsPerSecond, plan.Burst); !a.bucket.take() {
-		return nil, membership.OverLimit("callsPerSecond", int64(plan.CallsPerSecond))
+	if p := l.take(a, plan, now); p != nil {
+		return nil, p
 	}
 	a.inFlight++
+	return a, nil
+}
+
+// Spend counts a call against the rate alone, for it is stored and not run.
+func (l *Limiter) Spend(tenant *membership.Tenant) *problem.Problem {
+	if p := tenant.Plan.Closed(); p != nil {
+		return p
+	}
+	a := l.lock(tenant)
+	defer a.mu.Unlock()
+	return l.take(a, &tenant.Plan, l.now())
+}
+
+// take takes a token from a locked account.
+func (l *Limiter) take(a *Account, plan *membership.Plan, now time.Time) *problem.Problem {
+	if a.bucket.fill(now, plan.CallsPerSecond, plan.Burst); !a.bucket.take() {
+		return membership.OverLimit("callsPerSecond", int64(plan.CallsPerSecond))
+	}
 	a.admitted++
 	if !a.listed {
 		a.listed = true
 		l.enlist(a)
 	}
-	return a, nil
+	return nil
 }
 
 // Release ends a call.

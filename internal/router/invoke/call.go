@@ -51,6 +51,8 @@ type Request struct {
 	Method stats.Method
 	// URI is the path and query that the function gets, and FullURL those that the caller sent.
 	URI, FullURL string
+	// WholePath, if set, stands in for the target's.
+	WholePath string
 	// ID is the request's id, as a header's values so that an answer can have it for nothing.
 	ID []string
 	// KeyName is that of the API key that opened the route, if it has keys.
@@ -135,7 +137,10 @@ func (c *Call) describe(target *routing.Target, request Request) {
 	c.AddHeader(headers.FunctionUID, string(fn.UID))
 	c.AddHeader(headers.FunctionVersion, fn.ResourceVersion)
 	c.AddHeader(headers.FullURL, request.FullURL)
-	c.AddHeader(headers.Path, target.WholePath.Escaped())
+	if request.WholePath == "" {
+		request.WholePath = target.WholePath.Escaped()
+	}
+	c.AddHeader(headers.Path, request.WholePath)
 	if c.id = request.ID; c.id != nil {
 		c.AddHeader(headers.RequestID, c.id[0])
 	}

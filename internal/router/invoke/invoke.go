@@ -68,7 +68,7 @@ func (v *Invoker) Invoke(ctx context.Context, c *Call, target *routing.Target, r
 // admit holds the call to its tenant's plan.
 func (v *Invoker) admit(ctx context.Context, c *Call, target *routing.Target, bodyBytes int64) (p *problem.Problem) {
 	if bodyBytes > c.limits.BodyBytes {
-		return tooLarge(c.limits.BodyBytes)
+		return TooLarge(c.limits.BodyBytes)
 	}
 	if c.account, p = v.limiter.Admit(ctx, target.Tenant); p != nil {
 		return p

@@ -29,6 +29,8 @@ type passNote struct {
 	UID       types.UID     `json:"uid"`
 	Timeout   time.Duration `json:"timeout"`
 	Detailed  bool          `json:"detailed,omitempty"`
+	// Retried says that the caller is Lodge, which makes the call again after a transient refusal.
+	Retried bool `json:"retried,omitempty"`
 	// A call that streams has Silence, and StreamTimeout in place of Timeout once it has a pod.
 	Silence       time.Duration `json:"silence,omitempty"`
 	StreamTimeout time.Duration `json:"streamTimeout,omitempty"`
@@ -41,7 +43,7 @@ func (c *Call) passNote() string {
 	fn := c.result.Function
 	note := passNote{
 		Namespace: fn.Namespace, TenantUID: c.tenantUID, Name: fn.Name, UID: fn.UID,
-		Timeout: c.limits.Wait, Detailed: c.result.Caller != Stranger, Served: true,
+		Timeout: c.limits.Wait, Detailed: c.result.Caller != Stranger, Served: true, Retried: c.result.Caller == Executor,
 	}
 	if c.limits.streams() {
 		note.Silence, note.StreamTimeout, note.EndsUpgrade = c.limits.Silence, c.limits.Timeout, c.limits.EndsUpgrade
@@ -62,7 +64,10 @@ func (v *Invoker) InvokePassed(ctx context.Context, c *Call, uri, encodedNote st
 		c.fail(problem.New(http.StatusBadGateway, lodgev1.ReasonInvalidRequest, "read %s: %v", headers.Pass, err))
 		return c.result
 	}
-	if note.Detailed {
+	switch {
+	case note.Retried:
+		c.result.Caller = Executor
+	case note.Detailed:
 		c.result.Caller = Owner
 	}
 	c.result.Function = lease.Function{Namespace: note.Namespace, Name: note.Name, UID: note.UID}

@@ -43,7 +43,7 @@ func endingOf(err error) holder.Ending {
 // BadBody is the problem for an error in reading a request's body.
 func BadBody(err error) *problem.Problem {
 	if large, ok := errors.AsType[*http.MaxBytesError](err); ok {
-		return tooLarge(large.Limit)
+		return TooLarge(large.Limit)
 	}
 	if errors.Is(err, os.ErrDeadlineExceeded) {
 		return problem.New(http.StatusRequestTimeout, lodgev1.ReasonInvalidRequest, "the request's body did not arrive in time")
@@ -51,8 +51,8 @@ func BadBody(err error) *problem.Problem {
 	return problem.New(http.StatusBadRequest, lodgev1.ReasonInvalidRequest, "the request cannot be read: %v", err)
 }
 
-// tooLarge is not a 429, because sending the same body later will not help.
-func tooLarge(limit int64) *problem.Problem {
+// TooLarge is not a 429, because sending the same body later will not help.
+func TooLarge(limit int64) *problem.Problem {
 	p := membership.OverLimit("requestBytes", limit)
 	p.Status, p.RetryAfter = http.StatusRequestEntityTooLarge, 0
 	return p

@@ -9,7 +9,9 @@ import (
 func Trim(obj any) {
 	switch o := obj.(type) {
 	case *fissionv1.FunctionVersion:
-		snapshot := fissionv1.FunctionSpec{FunctionTimeout: o.Spec.Snapshot.FunctionTimeout, Streaming: o.Spec.Snapshot.Streaming}
+		snapshot := fissionv1.FunctionSpec{
+			FunctionTimeout: o.Spec.Snapshot.FunctionTimeout, Streaming: o.Spec.Snapshot.Streaming, Invocation: o.Spec.Snapshot.Invocation,
+		}
 		snapshot.InvokeStrategy.ExecutionStrategy.ExecutorType = o.Spec.Snapshot.Executor()
 		o.Labels, o.Annotations, o.OwnerReferences = nil, nil, nil
 		o.Spec = fissionv1.FunctionVersionSpec{FunctionName: o.Spec.FunctionName, FunctionUID: o.Spec.FunctionUID, Snapshot: snapshot}
