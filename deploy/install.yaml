@@ -20954,11 +20954,15 @@ spec:
               lastResult:
                 description: Delivery is how a call by a timer or a watch has ended.
                 properties:
+                  callID:
+                    description: CallID names the asynchronous call that a timer's
+                      occurrence was stored as.
+                    type: string
                   message:
                     type: string
                   reason:
-                    description: Reason is Succeeded, FunctionFailed, or why the function
-                      gave no answer.
+                    description: Reason is Succeeded, FunctionFailed, CallStored,
+                      or why the function gave no answer.
                     type: string
                   statusCode:
                     description: StatusCode is that of the answer, if there was one.
@@ -25737,11 +25741,15 @@ spec:
               lastResult:
                 description: Delivery is how a call by a timer or a watch has ended.
                 properties:
+                  callID:
+                    description: CallID names the asynchronous call that a timer's
+                      occurrence was stored as.
+                    type: string
                   message:
                     type: string
                   reason:
-                    description: Reason is Succeeded, FunctionFailed, or why the function
-                      gave no answer.
+                    description: Reason is Succeeded, FunctionFailed, CallStored,
+                      or why the function gave no answer.
                     type: string
                   statusCode:
                     description: StatusCode is that of the answer, if there was one.
@@ -25767,8 +25775,9 @@ spec:
                 pattern: ^[0-9-]{10}T[0-9:]{8}(\.[0-9]+)?(Z|[+-]([01][0-9]|2[0-3]):[0-5][0-9])$
                 type: string
               nextTime:
-                description: NextTime is the next occurrence. Like the fields below,
-                  it is written with some delay.
+                description: NextTime is the next occurrence, or the oldest that is
+                  yet to be stored. Like the fields below, it is written with some
+                  delay.
                 format: date-time
                 maxItems: 0
                 minItems: 1

@@ -67,7 +67,7 @@ type TimeTriggerSpec struct {
 type TimeTriggerStatus struct {
 	Observed `json:",inline"`
 
-	// NextTime is the next occurrence. Like the fields below, it is written with some delay.
+	// NextTime is the next occurrence, or the oldest that is yet to be stored. Like the fields below, it is written with some delay.
 	// +optional
 	NextTime *metav1.Time `json:"nextTime,omitempty"`
 	// +optional

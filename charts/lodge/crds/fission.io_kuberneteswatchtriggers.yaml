@@ -210,11 +210,15 @@ spec:
               lastResult:
                 description: Delivery is how a call by a timer or a watch has ended.
                 properties:
+                  callID:
+                    description: CallID names the asynchronous call that a timer's
+                      occurrence was stored as.
+                    type: string
                   message:
                     type: string
                   reason:
-                    description: Reason is Succeeded, FunctionFailed, or why the function
-                      gave no answer.
+                    description: Reason is Succeeded, FunctionFailed, CallStored,
+                      or why the function gave no answer.
                     type: string
                   statusCode:
                     description: StatusCode is that of the answer, if there was one.

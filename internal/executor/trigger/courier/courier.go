@@ -170,6 +170,8 @@ func (c *Courier) attempt(ctx context.Context, call Call, plan membership.Plan) 
 		result.Reason, result.Message = lodgev1.ReasonAnswerLost, "the answer broke off"
 	} else if resp.StatusCode >= http.StatusBadRequest {
 		result.Reason = lodgev1.ReasonFunctionFailed
+	} else if id := call.receiptOf(resp); id != "" {
+		result.Reason, result.CallID = lodgev1.ReasonCallStored, id
 	}
 	return result, 0
 }

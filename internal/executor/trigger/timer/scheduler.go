@@ -37,6 +37,7 @@ const (
 type scheduler struct {
 	raise    func(ctx context.Context, through time.Time) (others time.Time, err error)
 	send     func(context.Context, courier.Call) fissionv1.Delivery
+	store    func(ctx context.Context, call courier.Call, key string) (result fissionv1.Delivery, settled bool)
 	notifier trigger.Notifier
 	log      *slog.Logger
 	skipped  *prometheus.CounterVec
@@ -56,21 +57,25 @@ type scheduler struct {
 type timer struct {
 	uid        types.UID
 	generation int64
+	cron       string
 	schedule   cron.Schedule
+	async      bool
 	call       courier.Call
 	// next is zero if the schedule has run out.
 	next time.Time
 	// withdraw is set while a call waits or runs.
-	withdraw    context.CancelFunc
+	withdraw context.CancelFunc
+	// stopStoring is set while an asynchronous timer's occurrences are being stored.
+	stopStoring context.CancelFunc
 	lastResult  *fissionv1.Delivery
 	lastSkipped *metav1.Time
 }
 
 func newScheduler(raise func(context.Context, time.Time) (time.Time, error), send func(context.Context, courier.Call) fissionv1.Delivery,
-	notifier trigger.Notifier, log *slog.Logger,
+	store func(context.Context, courier.Call, string) (fissionv1.Delivery, bool), notifier trigger.Notifier, log *slog.Logger,
 ) *scheduler {
 	return &scheduler{
-		raise: raise, send: send, notifier: notifier, log: log,
+		raise: raise, send: send, store: store, notifier: notifier, log: log,
 		timers: map[client.ObjectKey]*timer{},
 		skipped: prometheus.NewCounterVec(prometheus.CounterOpts{
 			Name: "lodge_timer_skips_total", Help: "Times that a timer passed over occurrences: its last call had not ended (overlap), or they were too old (late).",
@@ -101,10 +106,17 @@ func (s *scheduler) Ensure(obj *fissionv1.TimeTrigger) *problem.Problem {
 		t = &timer{uid: obj.UID}
 		s.timers[key] = t
 	}
-	t.generation, t.schedule = obj.Generation, schedule
+	async := obj.Spec.InvocationMode == fissionv1.InvokeAsync
+	// An edit that leaves the occurrences as they are loses none that waits to be stored.
+	if goesOn := async && t.async && t.cron == obj.Spec.Cron; !goesOn {
+		if t.async && t.due(now) {
+			s.skip(t, t.next, "late")
+		}
+		t.next = schedule.Next(s.startOf(obj, now).UTC())
+	}
+	t.generation, t.cron, t.schedule, t.async = obj.Generation, obj.Spec.Cron, schedule, async
 	function := routing.ReferenceOf(obj.Spec.FunctionReference).String()
 	t.call = courier.Call{Kind: "timer", Namespace: obj.Namespace, Function: function, Method: obj.Spec.Method, Subpath: subpath}
-	t.next = schedule.Next(s.startOf(obj, now).UTC())
 	return nil
 }
 
@@ -125,8 +137,12 @@ func (s *scheduler) Remove(key client.ObjectKey) {
 }
 
 func (s *scheduler) remove(key client.ObjectKey) {
-	if t := s.timers[key]; t != nil && t.withdraw != nil {
+	t := s.timers[key]
+	if t != nil && t.withdraw != nil {
 		t.withdraw()
+	}
+	if t != nil && t.stopStoring != nil {
+		t.stopStoring()
 	}
 	delete(s.timers, key)
 }
@@ -139,7 +155,7 @@ func (s *scheduler) Describe(obj *fissionv1.TimeTrigger) bool {
 	if t == nil {
 		return true
 	}
-	if s.blocked != nil && t.due(time.Now()) {
+	if s.blocked != nil && t.needsMark(time.Now()) {
 		status.SetProblem(obj, s.blocked)
 	} else {
 		status.SetReady(obj, lodgev1.ReasonScheduled, "fires on its schedule")
@@ -169,7 +185,9 @@ func (s *scheduler) Serve(ctx context.Context) {
 			return
 		case <-time.After(time.Until(time.Now().Truncate(time.Second).Add(time.Second))):
 		}
-		err := s.tick(calls, time.Now().UTC().Truncate(time.Second))
+		now := time.Now().UTC().Truncate(time.Second)
+		s.storeDue(calls, now)
+		err := s.tick(calls, now)
 		if err != nil && !failing {
 			s.log.ErrorContext(ctx, "timers wait until their mark can be written", "error", err)
 		}
@@ -202,7 +220,7 @@ func (s *scheduler) tick(ctx context.Context, now time.Time) error {
 		s.through = latest(now, s.through)
 	}
 	for key, t := range s.timers {
-		if !t.due(now) {
+		if !t.needsMark(now) {
 			continue
 		}
 		if err == nil {
@@ -217,7 +235,7 @@ func (s *scheduler) anyDue(now time.Time) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, t := range s.timers {
-		if t.due(now) {
+		if t.needsMark(now) {
 			return true
 		}
 	}
@@ -225,6 +243,14 @@ func (s *scheduler) anyDue(now time.Time) bool {
 }
 
 func (t *timer) due(now time.Time) bool { return !t.next.IsZero() && !t.next.After(now) }
+
+func (t *timer) needsMark(now time.Time) bool { return !t.async && t.due(now) }
+
+func (t *timer) callFor(key client.ObjectKey, occurrence time.Time) courier.Call {
+	call := t.call
+	call.Header = http.Header{headers.TimerName: {key.Name}, lodgev1.HeaderTimerSlot: {occurrence.Format(time.RFC3339)}}
+	return call
+}
 
 // advance moves a timer past now, and fires the latest of the occurrences on the way that are this leader's.
 func (s *scheduler) advance(ctx context.Context, key client.ObjectKey, t *timer, others, now time.Time) {
@@ -258,8 +284,7 @@ func (s *scheduler) skip(t *timer, occurrence time.Time, reason string) {
 }
 
 func (s *scheduler) fire(ctx context.Context, key client.ObjectKey, t *timer, occurrence time.Time) {
-	call := t.call
-	call.Header = http.Header{headers.TimerName: {key.Name}, lodgev1.HeaderTimerSlot: {occurrence.Format(time.RFC3339)}}
+	call := t.callFor(key, occurrence)
 	ctx, withdraw := context.WithCancel(ctx)
 	t.withdraw = withdraw
 	s.calls.Go(func() {

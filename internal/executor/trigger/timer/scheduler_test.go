@@ -31,6 +31,9 @@ type world struct {
 	writes  int
 	away    bool
 	refusal error
+	// keys are those of the calls that storage has.
+	keys        []string
+	storageAway bool
 	// fired has each timer's occurrences, as minutes and seconds.
 	fired map[string][]string
 }
@@ -63,7 +66,7 @@ func (w *world) lead(timers ...*fissionv1.TimeTrigger) (s *scheduler, stop func(
 		}
 		return others, nil
 	}
-	s = newScheduler(raise, w.send, w, slog.New(slog.DiscardHandler))
+	s = newScheduler(raise, w.send, w.store, w, slog.New(slog.DiscardHandler))
 	for _, obj := range timers {
 		w.ensure(s, obj)
 	}

@@ -3,6 +3,7 @@
 // An occurrence is one of the times that a cron line names. Each occurrence fires at most
 // once, whoever leads: before the timers of a second fire, that second is
 // written to one high-water mark, and no leader fires at or below another's mark.
+// An asynchronous timer's occurrence is stored instead, under a key that storage takes once.
 package timer
 
 import (
@@ -44,7 +45,7 @@ func Setup(ctx context.Context, mgr manager.Manager, opts Options) error {
 		CopyStatus: func(to, from *fissionv1.TimeTrigger) { to.Status = from.Status },
 	}
 	return trigger.Setup(ctx, mgr, opts.Directory, opts.Status, kind, func(notifier trigger.Notifier) trigger.Driver[*fissionv1.TimeTrigger] {
-		s := newScheduler(newMark(opts.API, opts.Namespace).raise, opts.Courier.Send, notifier, opts.Log)
+		s := newScheduler(newMark(opts.API, opts.Namespace).raise, opts.Courier.Send, opts.Courier.Store, notifier, opts.Log)
 		opts.Metrics.MustRegister(s.skipped)
 		return s
 	})
