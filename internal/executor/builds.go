@@ -22,7 +22,7 @@ func (f *functions) addBuilds(ctx context.Context) error {
 		Directory: f.directory, Status: f.status, Metrics: f.metrics, Log: f.Log,
 		Pods: f.deployments.Pods, CreatePod: f.createBuildPod, Key: f.key, StorageURL: f.StorageURL, Namespace: f.Namespace,
 		Stock: stock.NewClient(f.StorageMesh, f.tls), SweepInterval: f.ArchiveSweep,
-		Timeout: f.BuildTimeout, Max: f.MaxBuilds, Stall: f.stall, Runtimes: f.Runtimes,
+		Timeout: f.BuildTimeout, Max: f.MaxBuilds, Stall: f.stall, AwaitLog: f.awaitLog, Runtimes: f.Runtimes,
 	})
 }
 

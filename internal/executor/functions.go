@@ -18,6 +18,7 @@ import (
 	lodgev1 "lodge.dev/lodge/api/lodge/v1"
 	"lodge.dev/lodge/internal/base/kube"
 	"lodge.dev/lodge/internal/executor/capacity"
+	"lodge.dev/lodge/internal/executor/collector"
 	"lodge.dev/lodge/internal/executor/deployment"
 	"lodge.dev/lodge/internal/executor/downlink"
 	"lodge.dev/lodge/internal/executor/fleet"
@@ -42,9 +43,10 @@ type functions struct {
 	leases      *downlink.Server
 
 	// These exist only in a leader.
-	queue    atomic.Pointer[function.Queue]
-	fleet    atomic.Pointer[fleet.Fleet]
-	capacity atomic.Pointer[capacity.Capacity]
+	queue     atomic.Pointer[function.Queue]
+	fleet     atomic.Pointer[fleet.Fleet]
+	capacity  atomic.Pointer[capacity.Capacity]
+	collector atomic.Pointer[collector.Collector]
 }
 
 func (e *executor) addFunctions(ctx context.Context) error {
@@ -117,8 +119,14 @@ func (f *functions) lead(ctx context.Context) error {
 		Changed: func(pod fleet.Pod) {
 			queue.PodChanged(pod)
 			pools.PodChanged(pod)
+			f.noticePod(pod.Key)
 		},
+		Assigned: f.noticePod, HoldsLog: f.holdsLog,
 	})
+	collect, err := f.collectLogs(ctx, pods.Get)
+	if err != nil {
+		return err
+	}
 	room := capacity.New(capacity.Config{
 		Fleet: pods, Wake: queue.Add, Now: time.Now,
 		LastUsed: func(pod fleet.Pod) time.Time { return f.ledger.Usage(pod.Owner()).Pods[pod.Target.UID].LastUsed },
@@ -131,7 +139,7 @@ func (f *functions) lead(ctx context.Context) error {
 	deployments := &deployment.Source{Writer: f.deployments, Fleet: pods, Capacity: room, Resolver: f.resolver}
 	scaler := function.NewScaler(queue, function.Config{
 		Functions: f.functions, Versions: f.versions, Directory: f.directory, Resolver: f.resolver, API: f.api,
-		Fleet: pods, Ledger: f.ledger, Capacity: room, Pools: pools, Deployments: deployments,
+		Fleet: pods, NameVersion: pods.NameVersion, Ledger: f.ledger, Capacity: room, Pools: pools, Deployments: deployments,
 		Status: f.status, Meter: f.meter, Metrics: f.metrics, Log: f.Log, Now: time.Now,
 	})
 	f.metrics.MustRegister(pods)
@@ -140,7 +148,7 @@ func (f *functions) lead(ctx context.Context) error {
 
 	// The parts run even if adoption was cut short, since that is what ends their queues.
 	err = errors.Join(pods.Adopt(ctx), deployments.OnChange(queue.Add))
-	for _, run := range []func(context.Context) error{pods.Run, pools.Run, scaler.Run, f.leases.Run} {
+	for _, run := range []func(context.Context) error{pods.Run, pools.Run, scaler.Run, f.leases.Run, collect} {
 		group.Go(func() error { return run(ctx) })
 	}
 	return errors.Join(err, group.Wait())

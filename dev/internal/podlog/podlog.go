@@ -23,6 +23,8 @@ const (
 type line struct {
 	at   time.Time
 	text []byte
+	// continues says that this is a further part of a long line, which has one timestamp.
+	continues bool
 }
 
 // Log is the output of one run of a container. It is safe for concurrent use.
@@ -65,7 +67,11 @@ func (l *Log) Close() {
 }
 
 func (l *Log) endLine() {
-	l.lines = append(l.lines, line{at: time.Now(), text: l.partial})
+	at, continues := time.Now(), false
+	if n := len(l.lines); n > 0 && !bytes.HasSuffix(l.lines[n-1].text, []byte("\n")) {
+		at, continues = l.lines[n-1].at, true
+	}
+	l.lines = append(l.lines, line{at: at, text: l.partial, continues: continues})
 	l.size += len(l.partial) + lineOverhead
 	l.partial = nil
 	for l.size > maxBytes {
@@ -133,7 +139,7 @@ func format(lines []line, opts Options) []byte {
 		if line.at.Before(opts.Since) {
 			continue
 		}
-		if opts.Timestamps {
+		if opts.Timestamps && !line.continues {
 			text = line.at.UTC().AppendFormat(text, timestampFormat)
 		}
 		text = append(text, line.text...)

@@ -61,6 +61,8 @@ type Options struct {
 	CreatePod func(ctx context.Context, pkg string, pod *corev1.Pod, plan membership.Plan) error
 	// Stall says what holds up a pod that its node has not set up, if that is known.
 	Stall func(*corev1.Pod) *problem.Problem
+	// AwaitLog returns once a pod can be deleted without losing its output. It may be nil.
+	AwaitLog func(context.Context, client.ObjectKey)
 	// Key signs the tickets for StorageURL.
 	Key        mesh.Key
 	StorageURL string

@@ -104,6 +104,9 @@ func (r *reconciliation) removePods(ctx context.Context, keep string) (clean boo
 			// Its name is needed again, and a build has no state for two pods to fight over.
 			err = errors.Join(err, r.deletePod(ctx, pod, client.GracePeriodSeconds(0)))
 		case pod.Name != keep:
+			if r.AwaitLog != nil {
+				r.AwaitLog(ctx, client.ObjectKeyFromObject(pod))
+			}
 			failure := r.deletePod(ctx, pod)
 			// Anyone can label a pod. Outside its tenants Lodge has no right to delete one, and no need.
 			if _, tenant := r.tenants.Get(pod.Namespace, pod.Namespace); tenant || !apierrors.IsForbidden(failure) {

@@ -123,6 +123,7 @@ func (s *Source) load(ctx context.Context, want supply.Want) error {
 		if err != nil {
 			return err
 		}
+		pod.Target.Version = want.Revision.Version
 		s.Fleet.Load(pod, order)
 	}
 	return nil

@@ -23,6 +23,7 @@ import (
 	"lodge.dev/lodge/internal/base/problem"
 	"lodge.dev/lodge/internal/model/membership"
 	"lodge.dev/lodge/internal/protocol/fetcherapi"
+	"lodge.dev/lodge/internal/protocol/lease"
 	"lodge.dev/lodge/internal/protocol/mesh"
 	"lodge.dev/lodge/internal/protocol/usage"
 )
@@ -44,6 +45,10 @@ type Config struct {
 	// Changed is told of each pod that has changed or gone. It is never called
 	// from within a method of the Fleet, nor under its lock.
 	Changed func(Pod)
+	// Assigned is told, in the same way, of a pod that has been given an order or a version.
+	Assigned func(client.ObjectKey)
+	// HoldsLog reports whether deleting a pod now could lose its last lines. It soon stops saying so.
+	HoldsLog func(client.ObjectKey) bool
 }
 
 // Keys derives what pods are recognised by.
@@ -129,7 +134,30 @@ func (f *Fleet) In(namespace string) []Pod {
 	return pods
 }
 
-// Load gives an order to a spare pod. It reports false if the pod is no longer one, or is Suspect.
+// Get returns one pod.
+func (f *Fleet) Get(key client.ObjectKey) (Pod, bool) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if r := f.pods[key.Namespace][key.Name]; r != nil {
+		return r.Pod, true
+	}
+	return Pod{}, false
+}
+
+// NameVersion tells a function's pods of one revision which version that is, for their logs.
+func (f *Fleet) NameVersion(owner lease.Function, revision, version string) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	for _, r := range f.pods[owner.Namespace] {
+		if r.Owner() == owner && r.Assignment.Revision == revision && r.Target.Version != version {
+			r.Target.Version = version
+			go f.config.Assigned(r.Key)
+		}
+	}
+}
+
+// Load gives an order to a spare pod, whose Target names the version that it is to serve.
+// It reports false if the pod is no longer one, or is Suspect.
 func (f *Fleet) Load(pod Pod, order fetcherapi.Order) bool {
 	f.mu.Lock()
 	defer f.mu.Unlock()
@@ -138,8 +166,10 @@ func (f *Fleet) Load(pod Pod, order fetcherapi.Order) bool {
 		return false
 	}
 	r.order, r.Assignment, r.Adopted = &order, order.Assignment, false
+	r.Target.Version = pod.Target.Version
 	r.enter(Loading, nil, time.Now())
 	f.probe(r)
+	go f.config.Assigned(r.Key)
 	return true
 }
 
@@ -263,6 +293,7 @@ func (f *Fleet) add(pod Pod) *record {
 		f.pods[pod.Key.Namespace] = map[string]*record{}
 	}
 	pod.Phase, pod.Born, pod.Since = Starting, time.Now(), time.Now()
+	pod.Target.Name = pod.Key.Name
 	r := &record{Pod: pod}
 	f.pods[pod.Key.Namespace][pod.Key.Name] = r
 	return r

@@ -20,7 +20,9 @@ const (
 	// SuspendGrace is the same for a suspended tenant's.
 	SuspendGrace = time.Second
 	// labelDelay keeps the API server from competing with a pod's first call.
-	labelDelay   = 25 * time.Millisecond
+	labelDelay = 25 * time.Millisecond
+	// holdPause is how soon a deletion that waits for the pod's log is tried again.
+	holdPause    = 20 * time.Millisecond
 	writeTimeout = 15 * time.Second
 )
 
@@ -40,6 +42,8 @@ func (f *Fleet) write(ctx context.Context, key client.ObjectKey) (time.Duration,
 	switch {
 	case pod.Target.UID == "":
 		return labelDelay, nil // its creation is still under way
+	case grace != nil && *grace > 0 && f.config.HoldsLog(key):
+		return holdPause, nil
 	case grace != nil:
 		return 0, f.deletePod(ctx, pod, *grace)
 	case !labelled && !pod.Leaving:

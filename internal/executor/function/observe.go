@@ -136,6 +136,9 @@ func (s *Scaler) confirm(ctx context.Context, key lease.Function, fault *problem
 
 // observe reads the fleet before the ledger, so that no pod is judged by usage that is older than the pod.
 func (s *Scaler) observe(key lease.Function, t target) observation {
+	if t.rev != nil && s.NameVersion != nil {
+		s.NameVersion(key, t.rev.ID, t.rev.Version)
+	}
 	o := observation{target: t, key: key, neighbours: s.Fleet.In(key.Namespace)}
 	for _, pod := range o.neighbours {
 		if pod.Owner() == key {

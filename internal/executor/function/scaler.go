@@ -58,6 +58,8 @@ type Config struct {
 	Versions  kube.View[*fissionv1.FunctionVersion]
 	Directory *membership.Directory
 	Resolver  *revision.Resolver
+	// NameVersion is [fleet.Fleet.NameVersion]. It may be nil.
+	NameVersion func(owner lease.Function, revision, version string)
 	// API confirms what the cache says before pods are stopped on its word.
 	API client.Reader
 

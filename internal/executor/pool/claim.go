@@ -66,6 +66,9 @@ func (p *Pools) claim(want supply.Want, order *fetcherapi.Order) *problem.Proble
 	defer p.mu.Unlock()
 	loaded := 0
 	for _, pod := range p.Fleet.In(want.Function.Namespace) {
+		if order != nil {
+			pod.Target.Version = want.Revision.Version
+		}
 		if order != nil && loaded < min(want.Load, want.Pods) && fits(pod, want) && p.Fleet.Load(pod, *order) {
 			loaded++
 		}

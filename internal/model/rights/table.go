@@ -50,7 +50,7 @@ func Roles() []Role {
 			{manage, "networking.k8s.io", "networkpolicies", "", "Isolate the tenant's pods"},
 			{"create", "authorization.k8s.io", "localsubjectaccessreviews", "", "Prove that the grants work"},
 			{manage, "", "pods", "", "Run pool and build pods"},
-			{"get", "", "pods/log", "", "Report why a build or a pod failed"},
+			{"get", "", "pods/log", "", "Keep the output of functions and builds, and report why one failed"},
 			{"list", "", "events", "", "Report why a node cannot set up a pod"},
 			{manage, "apps", "deployments", "", "Run newdeploy and container functions"},
 			{"get update patch", "apps", "deployments/scale", "", "Scale them to and from zero"},

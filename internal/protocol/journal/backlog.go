@@ -45,8 +45,26 @@ type entry struct {
 
 // loss names lines that were dropped for the same cause.
 type loss struct {
+	kind     Kind
 	function string
 	cause    Verdict
+}
+
+func (l loss) String() string {
+	what := "lines of output"
+	if l.kind == Call {
+		what = "lines of calls"
+	}
+	switch l.cause {
+	case Skipped:
+		return "many more " + what + " were skipped uncounted: far over the plan's logLinesPerSecond"
+	case Unread:
+		return "a pod had gone before its output could be read"
+	case OverRate:
+		return what + " were over the plan's logLinesPerSecond"
+	default:
+		return what + " found no room while storage was away or too slow"
+	}
 }
 
 // pay takes a line's cost from the tenant's allowance, unless that would overdraw it. A line
@@ -81,11 +99,11 @@ func (b *backlog) push(e *entry, text []string) {
 	b.bytes += e.bytes
 }
 
-func (b *backlog) lose(function string, cause Verdict) {
+func (b *backlog) lose(lost loss) {
 	if b.losses == nil {
 		b.losses = map[loss]int64{}
 	}
-	b.losses[loss{function, cause}]++
+	b.losses[lost]++
 }
 
 // take removes the oldest lines, until they weigh limit or more, and returns them with their weight.
@@ -123,7 +141,7 @@ func (b *backlog) confess(now time.Time, limit int) (lines []Line, bytes int) {
 		if bytes >= limit {
 			break
 		}
-		text := "lines of calls were dropped: " + lost.cause.Why()
+		text := lost.String()
 		lines = append(lines, Line{Time: now, Kind: Dropped, Function: lost.function, Text: text, Count: count})
 		bytes += entryBytes + len(lost.function) + len(text)
 		b.told = now

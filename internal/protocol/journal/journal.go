@@ -67,7 +67,7 @@ type Bundle struct {
 	Cursors map[string]Cursor `json:"cursors,omitempty"`
 }
 
-// Cursor is how far one run of one container has been read.
+// Cursor is how far one container has been read, through all of its runs.
 type Cursor struct {
 	// Time is that of the last line, and Lines counts those that have this very time.
 	Time  time.Time `json:"time"`

@@ -43,15 +43,10 @@ const (
 	OverRate
 	// NoRoom means that storage has not taken the tenant's earlier lines.
 	NoRoom
+	// Skipped stands for an unknown number of a flood's lines, and Unread for all of a pod's.
+	Skipped
+	Unread
 )
-
-// Why says to a tenant why a line was not kept.
-func (v Verdict) Why() string {
-	if v == OverRate {
-		return "over the plan's logLinesPerSecond"
-	}
-	return "storage was away or too slow"
-}
 
 // ShipperConfig configures a [Shipper].
 type ShipperConfig struct {
@@ -107,12 +102,12 @@ func (s *Shipper) Note(owner Owner, line *Line, text ...string) {
 	defer b.mu.Unlock()
 	urgent := line.Cold || line.Status >= 500
 	if verdict := s.admit(b, owner.Rate, &entry{line: *line}, text, line.Time, urgent); verdict != Kept {
-		b.lose(line.Function, verdict)
+		b.lose(loss{line.Kind, line.Function, verdict})
 	}
 }
 
 // Offer takes a line of a stream, with the cursor that follows it. If the line is not [Kept], it is for the
-// caller to offer it again or to own up to it in a [Dropped] line, which is not held to the rate.
+// caller to offer it again or to [Shipper.Drop] it.
 func (s *Shipper) Offer(owner Owner, line *Line, stream string, cursor Cursor) Verdict {
 	if s.Off() {
 		return NoRoom
@@ -120,6 +115,16 @@ func (s *Shipper) Offer(owner Owner, line *Line, stream string, cursor Cursor) V
 	b := s.lock(owner)
 	defer b.mu.Unlock()
 	return s.admit(b, owner.Rate, &entry{line: *line, stream: stream, cursor: cursor}, []string{line.Text}, time.Now(), true)
+}
+
+// Drop counts a line that was not kept. The tenant is told in a [Dropped] line.
+func (s *Shipper) Drop(owner Owner, kind Kind, function string, why Verdict) {
+	if s.Off() {
+		return
+	}
+	b := s.lock(owner)
+	defer b.mu.Unlock()
+	b.lose(loss{kind, function, why})
 }
 
 func (s *Shipper) admit(b *backlog, rate int, e *entry, text []string, now time.Time, urgent bool) Verdict {
@@ -132,7 +137,7 @@ func (s *Shipper) admit(b *backlog, rate int, e *entry, text []string, now time.
 	switch {
 	case !fits(b.bytes+e.bytes, int(s.held.Load())+e.bytes, s.config.Budget):
 		return NoRoom
-	case line.Kind != Dropped && !b.pay(now, rate, e.textLen, urgent):
+	case !b.pay(now, rate, e.textLen, urgent):
 		return OverRate
 	}
 	b.push(e, text)
