@@ -7,7 +7,11 @@ import (
 	"unicode/utf8"
 
 	"lodge.dev/lodge/internal/connector/jetstream"
+	"lodge.dev/lodge/internal/connector/kafka"
 	"lodge.dev/lodge/internal/connector/queue"
+	"lodge.dev/lodge/internal/connector/rabbitmq"
+	"lodge.dev/lodge/internal/connector/redis"
+	"lodge.dev/lodge/internal/connector/sqs"
 	"lodge.dev/lodge/internal/protocol/broker"
 )
 
@@ -30,8 +34,16 @@ type kind struct {
 
 func kindOf(name string) (kind, error) {
 	switch name {
+	case typeKafka:
+		return kind{dial: kafka.Dial, answerHeaders: true}, nil
 	case typeJetStream:
 		return kind{dial: jetstream.Dial}, nil
+	case typeRabbitMQ:
+		return kind{dial: rabbitmq.Dial}, nil
+	case typeRedis:
+		return kind{dial: redis.Dial}, nil
+	case typeSQS:
+		return kind{dial: sqs.Dial, answerHeaders: true, keepsFailures: true}, nil
 	}
 	return kind{}, queue.Bad("messageQueueType %q is not served", name)
 }

@@ -97,8 +97,12 @@ func serve(ctx context.Context, listener net.Listener, config config) error {
 	defer c.wait()
 	defer cancel()
 
+	c.log.Info("listening", "address", listener.Addr())
 	server := &http.Server{Handler: c.handler(), ReadHeaderTimeout: queue.Timeout, IdleTimeout: 2 * time.Minute}
-	context.AfterFunc(ctx, func() { _ = server.Close() }) // the executor asks again
+	context.AfterFunc(ctx, func() {
+		c.log.Info("stopping")
+		_ = server.Close() // the executor asks again
+	})
 	if err := server.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
 		return err
 	}

@@ -112,11 +112,7 @@ func (c *connector) settings(ctx context.Context, l link) (*queue.Settings, erro
 			return nil, queue.Bad("Secret %q has the type %s, and a broker may not be sent a service-account token", l.Secret, secret.Type)
 		}
 	}
-	settings := queue.NewSettings(l.Settings, secret.Data)
-	for key, value := range l.defaults {
-		settings.Default(key, value)
-	}
-	return settings, nil
+	return queue.NewSettings(secret.Data, l.defaults, l.Settings), nil
 }
 
 func (c *connector) readSecret(ctx context.Context, name string, secret *inpod.Secret) error {

@@ -73,7 +73,7 @@ type state struct {
 type snag struct{ why string }
 
 func newState(board *board, log *slog.Logger) *state {
-	return &state{board: board, log: log, settings: queue.NewSettings(nil, nil), link: broker.State{Reason: lodgev1.ReasonConnecting}}
+	return &state{board: board, log: log, settings: queue.NewSettings(nil), link: broker.State{Reason: lodgev1.ReasonConnecting}}
 }
 
 func (s *state) read() broker.State {

@@ -23,16 +23,19 @@ var (
 //
 // Reading one never fails. The first fault is kept for [Settings.Err], which a broker asks before it dials.
 type Settings struct {
+	// values never change, so that they can be compared and redacted while a broker reads them.
 	values map[string]string
 	err    error
 }
 
-// NewSettings joins the two. The Secret's keys win.
-func NewSettings(metadata map[string]string, secret map[string][]byte) *Settings {
+// NewSettings joins a Secret and layers of metadata. The Secret's keys win, and a later layer's over an earlier one's.
+func NewSettings(secret map[string][]byte, layers ...map[string]string) *Settings {
 	s := &Settings{values: map[string]string{}}
-	// Sorted, so that of two spellings the same one always wins.
-	for _, key := range slices.Sorted(maps.Keys(metadata)) {
-		s.values[fold(key)] = metadata[key]
+	for _, metadata := range layers {
+		// Sorted, so that of two spellings the same one always wins.
+		for _, key := range slices.Sorted(maps.Keys(metadata)) {
+			s.values[fold(key)] = cmp.Or(metadata[key], s.values[fold(key)])
+		}
 	}
 	for _, key := range slices.Sorted(maps.Keys(secret)) {
 		// A Secret that was made from a file, or with echo, ends in a line break.
@@ -57,11 +60,6 @@ func (s *Settings) Refuse(format string, args ...any) {
 	if s.err == nil {
 		s.err = Bad(format, args...)
 	}
-}
-
-// Default gives a key a value unless it has one.
-func (s *Settings) Default(key, value string) {
-	s.values[fold(key)] = cmp.Or(s.values[fold(key)], value)
 }
 
 // Get returns the first of the keys that is set, itself or through its ...FromEnv.
@@ -124,8 +122,9 @@ func (s *Settings) Choice(key string, choices ...string) string {
 // URL parses the value of a key. The parser's own error would quote the password.
 func (s *Settings) URL(key, value string, schemes ...string) *url.URL {
 	address, err := url.Parse(value)
-	// An @ after the host is the rest of a password, whose start would be dialled and reported as a port.
-	if err != nil || address.Hostname() == "" || !slices.Contains(schemes, address.Scheme) || strings.Contains(address.EscapedPath()+address.RawQuery+address.Fragment, "@") {
+	wellFormed := err == nil && address.Hostname() != "" && slices.Contains(schemes, address.Scheme)
+	// An @ after the host ends a password, whose start would be dialled and reported as a port.
+	if !wellFormed || strings.Contains(address.EscapedPath()+address.RawQuery+address.Fragment, "@") {
 		s.Refuse("%s must be a URL that starts with %s://, with any special characters of a password percent-encoded", key, strings.Join(schemes, ":// or "))
 		return &url.URL{}
 	}
@@ -134,10 +133,11 @@ func (s *Settings) URL(key, value string, schemes ...string) *url.URL {
 
 // TLS returns nil unless the settings ask for it, or implied is true. The server's certificate is always verified.
 func (s *Settings) TLS(implied bool) *tls.Config {
-	switches := []string{"disable", "enable", "false", "true"}
-	asked := s.Choice("tls", switches...) + s.Choice("enableTLS", switches...)
+	on := func(key string) bool {
+		return slices.Contains([]string{"enable", "true"}, s.Choice(key, "disable", "enable", "false", "true"))
+	}
 	authority, certificate := s.Get("ca"), s.Get("cert")
-	if !implied && !strings.Contains(asked, "enable") && !strings.Contains(asked, "true") && authority+certificate == "" {
+	if wanted := on("tls") || on("enableTLS") || implied || authority != "" || certificate != ""; !wanted {
 		return nil
 	}
 	config := &tls.Config{MinVersion: tls.VersionTLS12}
