@@ -90,7 +90,7 @@ func (s *server) startServices(ctx context.Context, tasks *errgroup.Group, db *d
 	}
 	onceUsable(func(ctx context.Context) { roster.Run(ctx, s.Log, purges...) })
 	tasks.Go(func() error {
-		db.KeepMigrating(ctx, s.Log)
+		db.Watch(ctx, s.Log)
 		return nil
 	})
 	return s.directory.OnChange(func(namespace string) {

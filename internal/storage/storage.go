@@ -93,6 +93,7 @@ func Run(ctx context.Context, config Config) error {
 	var ready ops.Readiness
 	registry := ops.NewRegistry()
 	registry.MustRegister(ops.Identity("storage", ready.Check))
+	registry.MustRegister(db.Metrics()...)
 	tasks, running := errgroup.WithContext(ctx)
 	tasks.Go(func() error {
 		return ops.Serve(running, ops.NewServer(ops.Handler(registry, ready.Check)), config.Metrics, time.Second)

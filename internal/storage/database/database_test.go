@@ -64,6 +64,7 @@ func TestFullDatabaseIs507(t *testing.T) {
 	if p := database.ProblemOf(err); p == nil || p.Status != http.StatusInsufficientStorage {
 		t.Errorf("ProblemOf(%v) = %v, want 507", err, p)
 	}
+	wantReason(t, db.Health(), lodgev1.ReasonStorageFull)
 }
 
 func TestOffSaysSo(t *testing.T) {

@@ -5,7 +5,6 @@ import (
 	"embed"
 	"fmt"
 	"io/fs"
-	"log/slog"
 	"time"
 
 	"github.com/pressly/goose/v3"
@@ -13,8 +12,8 @@ import (
 )
 
 const (
-	versionTable   = "schema_versions"
-	migrationRetry = 2 * time.Second
+	versionTable     = "schema_versions"
+	migrationTimeout = 30 * time.Minute
 )
 
 //go:embed schema
@@ -22,6 +21,8 @@ var schema embed.FS
 
 // Migrate brings the schema up to date, after which the database is usable. It leaves a newer schema alone.
 func (db *DB) Migrate(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, migrationTimeout)
+	defer cancel()
 	migrations, err := db.migrations()
 	if err != nil {
 		return err
@@ -32,14 +33,15 @@ func (db *DB) Migrate(ctx context.Context) error {
 	}
 	if found > known {
 		p := tooNew(found, known)
-		db.unusable.Store(p)
+		db.enter(p)
 		return p
 	}
 	if _, err := migrations.Up(ctx); err != nil {
 		return fmt.Errorf("migrate the database: %w", err)
 	}
-	if db.unusable.Swap(nil) != nil {
-		close(db.migrated)
+	db.version.Store(known)
+	if db.Usable() != nil {
+		db.enter(nil)
 	}
 	return nil
 }
@@ -58,37 +60,5 @@ func (db *DB) migrations() (*goose.Provider, error) {
 	if err != nil {
 		return nil, err
 	}
-	return goose.NewProvider(goose.DialectPostgres, db.writer, files, append(options, goose.WithSessionLocker(locker))...)
-}
-
-// KeepMigrating tries [DB.Migrate] until it succeeds or ctx ends, and logs each new cause of failure.
-func (db *DB) KeepMigrating(ctx context.Context, log *slog.Logger) {
-	if db.Dialect == "" {
-		log.WarnContext(ctx, off().Detail)
-		return
-	}
-	for logged := ""; ; {
-		err := db.Migrate(ctx)
-		if err == nil || ctx.Err() != nil {
-			return
-		}
-		if err.Error() != logged {
-			logged = err.Error()
-			log.ErrorContext(ctx, "the database is not usable; retrying", "error", err)
-		}
-		select {
-		case <-ctx.Done():
-		case <-time.After(migrationRetry):
-		}
-	}
-}
-
-// Await waits until the database is usable. It returns false if ctx ends first.
-func (db *DB) Await(ctx context.Context) bool {
-	select {
-	case <-db.migrated:
-		return true
-	case <-ctx.Done():
-		return false
-	}
+	return goose.NewProvider(goose.DialectPostgres, db.control, files, append(options, goose.WithSessionLocker(locker))...)
 }

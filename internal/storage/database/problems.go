@@ -1,9 +1,15 @@
 package database
 
 import (
+	"context"
+	"database/sql"
 	"database/sql/driver"
 	"errors"
+	"io"
+	"net"
 	"net/http"
+	"slices"
+	"strings"
 
 	"github.com/jackc/pgx/v5/pgconn"
 	"modernc.org/sqlite"
@@ -13,30 +19,56 @@ import (
 	"lodge.dev/lodge/internal/base/problem"
 )
 
-// PostgreSQL's error codes.
+// PostgreSQL's error codes, and classes of them.
 const (
-	diskFull         = "53100"
-	adminShutdown    = "57P01"
-	cannotConnectNow = "57P03"
+	diskFull             = "53100"
+	readOnly             = "25006"
+	idleTooLong          = "25P03"
+	connectionException  = "08"
+	outOfResources       = "53"
+	operatorIntervention = "57" // shutdowns, and statements that timed out
+	systemError          = "58"
 )
+
+// errNoAnswer marks a failure of the network as the database's, and not the bucket's or the caller's.
+var errNoAnswer = errors.New("the database did not answer")
 
 // ProblemOf returns what a caller is told of a database that is full or away. It is nil for any other error.
 func ProblemOf(err error) *problem.Problem {
-	if failure, ok := errors.AsType[*sqlite.Error](err); ok && failure.Code()&0xff == sqlite3.SQLITE_FULL {
+	switch {
+	case isFull(err):
 		return full()
-	}
-	if failure, ok := errors.AsType[*pgconn.PgError](err); ok {
-		switch failure.Code {
-		case diskFull:
-			return full()
-		case adminShutdown, cannotConnectNow:
-			return away()
-		}
-	}
-	if _, refused := errors.AsType[*pgconn.ConnectError](err); refused || errors.Is(err, driver.ErrBadConn) {
+	case isAway(err):
 		return away()
 	}
 	return nil
+}
+
+func isFull(err error) bool {
+	if failure, ok := errors.AsType[*sqlite.Error](err); ok {
+		return failure.Code()&0xff == sqlite3.SQLITE_FULL
+	}
+	failure, ok := errors.AsType[*pgconn.PgError](err)
+	return ok && failure.Code == diskFull
+}
+
+func isAway(err error) bool {
+	if _, refused := errors.AsType[*pgconn.ConnectError](err); refused || errors.Is(err, errNoAnswer) {
+		return true
+	}
+	if failure, ok := errors.AsType[*sqlite.Error](err); ok {
+		return slices.Contains([]int{sqlite3.SQLITE_BUSY, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_READONLY}, failure.Code()&0xff)
+	}
+	failure, ok := errors.AsType[*pgconn.PgError](err)
+	return ok && slices.ContainsFunc([]string{readOnly, idleTooLong, connectionException, outOfResources, operatorIntervention, systemError},
+		func(code string) bool { return strings.HasPrefix(failure.Code, code) })
+}
+
+// brokeOff reports whether an operation whose caller still waits has lost its connection, or has been given up.
+func brokeOff(err error) bool {
+	_, network := errors.AsType[net.Error](err)
+	causes := []error{context.Canceled, io.EOF, io.ErrUnexpectedEOF, driver.ErrBadConn, pgconn.ErrConnClosed, sql.ErrTxDone}
+	return network || slices.ContainsFunc(causes, func(cause error) bool { return errors.Is(err, cause) })
 }
 
 func off() *problem.Problem {
