@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	lodgev1 "lodge.dev/lodge/api/lodge/v1"
@@ -40,6 +41,9 @@ func (s *server) download(w http.ResponseWriter, r *http.Request) error {
 		return fmt.Errorf("open archive: %w", err)
 	}
 	defer archive.Close()
+	var marking sync.WaitGroup
+	marking.Go(func() { s.markDownload(r.Context(), id) })
+	defer marking.Wait()
 
 	// Told "s3", Fission's CLI would record the bucket's own URL, for which pods have no credentials.
 	w.Header().Set(headers.StorageType, "local")

@@ -187,7 +187,8 @@ func TestStoredBytes(t *testing.T) {
 		restarted.call(http.MethodDelete, id, nil).want(t, http.StatusOK)
 		restarted.uploader("acme").store(sixty)
 
-		must(t, f.inventory.takeStock(t.Context(), f.bucket))
+		_, err := f.takeStock(t.Context(), "")
+		must(t, err)
 		if diff := cmp.Diff(map[string]int64{"acme": 100, "zeta": 60}, f.inventory.bytesByOwner()); diff != "" {
 			t.Errorf("what the other process did is not taken in (-want +got):\n%s", diff)
 		}

@@ -14,6 +14,8 @@ const (
 	ownFolder     = "lodge/"
 	archiveFolder = ownFolder + "archives/v1/"
 	usageFolder   = ownFolder + "usage/v1/"
+	// markFolder has an object for each archive that replicas have served. Its time is that of the last download.
+	markFolder = ownFolder + "downloads/v1/"
 
 	// fissionMount starts the ids of Fission's volume, which are paths in its container.
 	fissionMount = "/fission/"
@@ -42,6 +44,9 @@ func idFor(owner, secret string) string {
 	}
 	return "lodge_" + owner + hex.EncodeToString(digest[:16])
 }
+
+// idPrefix starts the ids of a tenant's archives, and no others.
+func idPrefix(tenant string) string { return "lodge_" + tenant + "_" }
 
 func ownerOf(id string) string {
 	if match := ownID.FindStringSubmatch(id); match != nil {

@@ -1,8 +1,8 @@
 package storage
 
 import (
+	"cmp"
 	"context"
-	"fmt"
 	"net/http"
 	"strings"
 	"sync"
@@ -10,7 +10,6 @@ import (
 
 	lodgev1 "lodge.dev/lodge/api/lodge/v1"
 	"lodge.dev/lodge/internal/base/problem"
-	"lodge.dev/lodge/internal/storage/bucket"
 )
 
 // For each owner, so many uploads run at once and so many more wait.
@@ -25,10 +24,14 @@ type inventory struct {
 	mu       sync.Mutex
 	archives map[string]entry
 	accounts map[string]*account
+	// writing counts the claims on each id. Their bytes are in the account already.
+	writing map[string]int
 }
 
 type entry struct {
 	size int64
+	// stored is when this process stored it, or zero.
+	stored time.Time
 	// touched is the last upload or download, or when this process first saw the archive.
 	touched time.Time
 	// orphaned is when pruning first found it unused since then, or zero.
@@ -43,37 +46,37 @@ type account struct {
 }
 
 func newInventory() *inventory {
-	return &inventory{archives: map[string]entry{}, accounts: map[string]*account{}}
+	return &inventory{archives: map[string]entry{}, accounts: map[string]*account{}, writing: map[string]int{}}
 }
 
-// takeStock brings the inventory in line with the bucket, to which the last
-// process may still have written after this one had started.
-func (inv *inventory) takeStock(ctx context.Context, b *bucket.Bucket) error {
-	asOf, sizes := time.Now(), map[string]int64{}
-	for object, err := range b.Below(ctx, archiveFolder) {
-		if err != nil {
-			return fmt.Errorf("list archives: %w", err)
-		}
-		if id := strings.TrimPrefix(object.Key, archiveFolder); ownID.MatchString(id) {
-			sizes[id] = object.Size
-		}
-	}
-
+// update brings the ids that start with prefix in line with a list that was begun at asOf.
+// Other replicas write to the bucket too, and so may the last process after this one has started.
+func (inv *inventory) update(prefix string, found map[string]listed, asOf time.Time) {
 	inv.mu.Lock()
 	defer inv.mu.Unlock()
 	for id, e := range inv.archives {
-		if _, exists := sizes[id]; !exists && e.touched.Before(asOf) {
+		if _, exists := found[id]; !exists && strings.HasPrefix(id, prefix) && e.stored.Before(asOf) {
 			inv.credit(ownerOf(id), e.size)
 			delete(inv.archives, id)
 		}
 	}
-	for id, size := range sizes {
-		if _, known := inv.archives[id]; !known {
-			inv.archives[id] = entry{size: size, touched: asOf}
-			inv.account(ownerOf(id)).bytes += size
+	for id, archive := range found {
+		e, known := inv.archives[id]
+		if inv.writing[id] > 0 || e.stored.After(asOf) {
+			continue
 		}
+		if !known {
+			e.touched = cmp.Or(archive.at, asOf)
+		} else if archive.at.After(e.touched) {
+			e.touched = archive.at
+		}
+		if archive.at.After(e.orphaned) {
+			e.orphaned = time.Time{}
+		}
+		inv.credit(ownerOf(id), e.size-archive.size)
+		e.size = archive.size
+		inv.archives[id] = e
 	}
-	return nil
 }
 
 // account needs mu held.
@@ -97,7 +100,7 @@ func (inv *inventory) touch(id string) {
 	inv.mu.Lock()
 	defer inv.mu.Unlock()
 	if e, ok := inv.archives[id]; ok {
-		inv.archives[id] = entry{size: e.size, touched: time.Now()}
+		inv.archives[id] = entry{size: e.size, stored: e.stored, touched: time.Now()}
 	}
 }
 
@@ -128,6 +131,7 @@ func (inv *inventory) begin(ctx context.Context, id string, limit int64) (*claim
 		return nil, p
 	}
 	a.uploads++
+	inv.writing[id]++
 	inv.mu.Unlock()
 
 	c := &claim{inv: inv, id: id, account: a, limit: limit}
@@ -159,6 +163,14 @@ func (c *claim) grow(bytes int64) bool {
 	return true
 }
 
+// replaces reports whether an archive with this id was there before the upload.
+func (c *claim) replaces() bool {
+	c.inv.mu.Lock()
+	defer c.inv.mu.Unlock()
+	_, exists := c.inv.archives[c.id]
+	return exists
+}
+
 // room does not count an archive that this upload replaces. It needs mu held.
 func (c *claim) room() int64 {
 	return c.limit - (c.account.bytes - c.inv.archives[c.id].size)
@@ -176,7 +188,10 @@ func (c *claim) settle(stored bool) {
 	freed := c.bytes
 	if stored {
 		freed = c.inv.archives[c.id].size
-		c.inv.archives[c.id] = entry{size: c.bytes, touched: time.Now()}
+		c.inv.archives[c.id] = entry{size: c.bytes, stored: time.Now(), touched: time.Now()}
+	}
+	if c.inv.writing[c.id]--; c.inv.writing[c.id] == 0 {
+		delete(c.inv.writing, c.id)
 	}
 	c.account.uploads--
 	c.inv.credit(ownerOf(c.id), freed)

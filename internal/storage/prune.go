@@ -35,7 +35,7 @@ func (s *server) maintain(ctx context.Context) {
 			return
 		case <-time.After(interval):
 		}
-		err := s.inventory.takeStock(ctx, s.bucket)
+		_, err := s.takeStock(ctx, "")
 		if err == nil && s.PruneGrace > 0 {
 			err = s.prune(ctx, s.usedArchives)
 		}
@@ -61,7 +61,14 @@ func (s *server) prune(ctx context.Context, usedArchives func(context.Context) (
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		if !s.inventory.orphanedBefore(id, asOf.Add(-s.PruneGrace)) {
+		due := func() bool { return s.inventory.orphanedBefore(id, asOf.Add(-s.PruneGrace)) }
+		if s.shared && due() {
+			// Another replica may have served or pruned it since stock was taken.
+			if _, err := s.takeStock(ctx, id); err != nil {
+				return err
+			}
+		}
+		if !due() {
 			continue
 		}
 		// The one problem is that it has gone already.

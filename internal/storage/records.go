@@ -5,6 +5,7 @@ import (
 	"compress/gzip"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -32,6 +33,8 @@ const (
 	concurrentReads = 4
 	// maxRemembered bounds the sequences that save reading a record before replacing it.
 	maxRemembered = 1024
+	// replaceAttempts is for copies of one source's record that several replicas store at once.
+	replaceAttempts = 5
 )
 
 var validSource = regexp.MustCompile(`^[a-z0-9-]{1,100}$`)
@@ -39,6 +42,8 @@ var validSource = regexp.MustCompile(`^[a-z0-9-]{1,100}$`)
 // records keeps usage records in the bucket.
 type records struct {
 	bucket *bucket.Bucket
+	// shared is true if other replicas write records too.
+	shared bool
 
 	// mu is held through a write, so that checking a sequence and storing are one step.
 	mu        sync.Mutex
@@ -90,17 +95,18 @@ func (rs *records) put(ctx context.Context, record usage.Record) error {
 		return err
 	}
 	key := usageFolder + record.Hour.UTC().Format(hourLayout) + "." + record.Source + recordSuffix
+	if rs.shared {
+		return rs.replace(ctx, key, record.Sequence, packed.Bytes())
+	}
 
 	rs.mu.Lock()
 	defer rs.mu.Unlock()
 	sequence, known := rs.sequences[key]
 	if !known {
-		// A record that is absent or damaged has sequence 0, and is replaced.
-		stored, err := rs.get(ctx, key)
-		if err != nil && !bucket.IsNotFound(err) && problem.As(err) == nil {
+		var err error
+		if sequence, _, err = rs.stored(ctx, key); err != nil {
 			return err
 		}
-		sequence = stored.Sequence
 	}
 	if record.Sequence <= sequence {
 		return nil
@@ -116,22 +122,45 @@ func (rs *records) put(ctx context.Context, record usage.Record) error {
 	return nil
 }
 
+// replace has S3 make one step of checking a sequence and storing.
+func (rs *records) replace(ctx context.Context, key string, sequence int64, packed []byte) error {
+	for attempt := 1; ; attempt++ {
+		stored, version, err := rs.stored(ctx, key)
+		if err != nil || sequence <= stored {
+			return err
+		}
+		if err = rs.bucket.Replace(ctx, key, version, packed); err == nil {
+			return nil
+		} else if !errors.Is(err, bucket.ErrChanged) || attempt == replaceAttempts {
+			return fmt.Errorf("store usage record: %w", err)
+		}
+	}
+}
+
+// stored gives a record that is absent or damaged sequence 0, so that it is replaced.
+func (rs *records) stored(ctx context.Context, key string) (sequence int64, version string, err error) {
+	record, version, err := rs.get(ctx, key)
+	if bucket.IsNotFound(err) || problem.As(err) != nil {
+		err = nil
+	}
+	return record.Sequence, version, err
+}
+
 // get returns a Problem for a record that it cannot understand: a bill without it would be silently wrong.
-func (rs *records) get(ctx context.Context, key string) (usage.Record, error) {
+func (rs *records) get(ctx context.Context, key string) (record usage.Record, version string, err error) {
 	object, err := rs.bucket.Get(ctx, key)
 	if err != nil {
-		return usage.Record{}, err
+		return usage.Record{}, "", err
 	}
 	defer object.Close()
 	packed, err := io.ReadAll(object)
 	if err != nil {
-		return usage.Record{}, fmt.Errorf("read usage record: %w", err)
+		return usage.Record{}, "", fmt.Errorf("read usage record: %w", err)
 	}
-	record, err := unpack(packed)
-	if err != nil {
-		return usage.Record{}, problem.New(http.StatusInternalServerError, lodgev1.ReasonStorageFailed, "usage record %s cannot be read: %v", key, err)
+	if record, err = unpack(packed); err != nil {
+		record, err = usage.Record{}, problem.New(http.StatusInternalServerError, lodgev1.ReasonStorageFailed, "usage record %s cannot be read: %v", key, err)
 	}
-	return record, nil
+	return record, bucket.VersionOf(object), err
 }
 
 func unpack(packed []byte) (record usage.Record, err error) {
@@ -168,7 +197,7 @@ func (rs *records) report(ctx context.Context, query usage.Query) (usage.Report,
 			if err := ctx.Err(); err != nil {
 				return err
 			}
-			record, err := rs.get(ctx, key)
+			record, _, err := rs.get(ctx, key)
 			mu.Lock()
 			defer mu.Unlock()
 			for _, row := range record.Rows {

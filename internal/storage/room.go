@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"k8s.io/apimachinery/pkg/util/sets"
+
 	"lodge.dev/lodge/internal/storage/service"
 )
 
@@ -40,8 +41,11 @@ func (s *server) reclaim(ctx context.Context, room *claim, bytes int64, usedIn f
 
 // reportSizes answers how much each of a tenant's archives counts against its plan.
 func (s *server) reportSizes(w http.ResponseWriter, r *http.Request) error {
-	sizes := map[string]int64{}
-	for id, e := range s.inventory.of(r.URL.Query().Get("tenant")) {
+	tenant, sizes := r.URL.Query().Get("tenant"), map[string]int64{}
+	if _, err := s.catchUp(r.Context(), tenant); err != nil {
+		return err
+	}
+	for id, e := range s.inventory.of(tenant) {
 		sizes[id] = e.size
 	}
 	return service.WriteJSON(w, sizes)
@@ -51,7 +55,7 @@ func (s *server) reportSizes(w http.ResponseWriter, r *http.Request) error {
 func (inv *inventory) of(owner string) map[string]entry {
 	inv.mu.Lock()
 	defer inv.mu.Unlock()
-	own, prefix := map[string]entry{}, "lodge_"+owner+"_"
+	own, prefix := map[string]entry{}, idPrefix(owner)
 	for id, e := range inv.archives {
 		if strings.HasPrefix(id, prefix) {
 			own[id] = e

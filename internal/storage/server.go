@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"log/slog"
 	"net/http"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -24,8 +25,12 @@ import (
 // server answers on both ports.
 type server struct {
 	Config
-	key       mesh.Key
-	bucket    *bucket.Bucket
+	key    mesh.Key
+	bucket *bucket.Bucket
+	// shared is true if other replicas may serve the bucket.
+	shared bool
+	// marked has the time of each archive's last [server.markDownload].
+	marked    sync.Map
 	inventory *inventory
 	records   *records
 	metrics   *metrics
@@ -40,7 +45,7 @@ type server struct {
 }
 
 // archivePort is open to anyone, so each handler settles who is calling.
-func (s *server) archivePort() http.Handler {
+func (s *server) archivePort() *http.ServeMux {
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /healthz", func(http.ResponseWriter, *http.Request) {})
 	mux.Handle("POST "+ticket.ArchivePath, s.handle(s.upload))

@@ -2,8 +2,8 @@
 // records, on a volume or in S3.
 //
 // It serves Fission's archive API. An upload that it has acknowledged is
-// durable, and any other leaves nothing behind. One process serves a bucket,
-// but for the moment in which its successor starts.
+// durable, and any other leaves nothing behind. One process serves a volume.
+// With S3 and PostgreSQL, there may be several.
 package storage
 
 import (
@@ -28,6 +28,7 @@ import (
 	"lodge.dev/lodge/internal/base/ops"
 	"lodge.dev/lodge/internal/model/membership"
 	"lodge.dev/lodge/internal/protocol/mesh"
+	"lodge.dev/lodge/internal/protocol/stock"
 	"lodge.dev/lodge/internal/storage/bucket"
 	"lodge.dev/lodge/internal/storage/database"
 )
@@ -135,11 +136,12 @@ func start(ctx context.Context, tasks *errgroup.Group, config Config, b *bucket.
 	if err != nil {
 		return err
 	}
-	meshPort := s.meshPort()
+	archivePort, meshPort := s.archivePort(), s.meshPort()
+	archivePort.Handle("GET "+stock.PathDatabase, reportDatabase(db))
 	if err := s.startServices(ctx, tasks, db, meshPort, meshTLS, registry); err != nil {
 		return err
 	}
-	tasks.Go(func() error { return ops.Serve(ctx, ops.NewServer(s.archivePort()), config.Archives, shutdownGrace) })
+	tasks.Go(func() error { return ops.Serve(ctx, ops.NewServer(archivePort), config.Archives, shutdownGrace) })
 	tasks.Go(func() error {
 		return ops.Serve(ctx, ops.NewServer(meshPort), tls.NewListener(config.Mesh, meshTLS), shutdownGrace)
 	})
@@ -156,18 +158,18 @@ func newServer(ctx context.Context, config Config, b *bucket.Bucket) (*server, e
 	if err := b.Sweep(ownFolder); err != nil {
 		return nil, fmt.Errorf("prepare the volume: %w", err)
 	}
-	inv := newInventory()
-	if err := inv.takeStock(ctx, b); err != nil {
-		return nil, err
-	}
-	return &server{
+	inv, shared := newInventory(), !b.IsVolume() && database.IsPostgres(config.Database)
+	s := &server{
 		Config:    config,
 		bucket:    b,
+		shared:    shared,
 		inventory: inv,
-		records:   &records{bucket: b, sequences: map[string]int64{}},
+		records:   &records{bucket: b, shared: shared, sequences: map[string]int64{}},
 		metrics:   newMetrics(inv),
 		reviews:   make(chan struct{}, concurrentReviews),
-	}, nil
+	}
+	_, err := s.takeStock(ctx, "")
+	return s, err
 }
 
 // connect gives the server its key, its client and its tenants. It returns their cache, not yet started.

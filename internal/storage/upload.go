@@ -19,6 +19,7 @@ import (
 	"lodge.dev/lodge/internal/model/membership"
 	"lodge.dev/lodge/internal/protocol/ticket"
 	"lodge.dev/lodge/internal/storage/service"
+	"lodge.dev/lodge/internal/storage/space"
 )
 
 const (
@@ -74,6 +75,9 @@ func (s *server) receive(w http.ResponseWriter, r *http.Request, id string) erro
 		}
 		limit = tenant.Plan.StoredBytes
 	}
+	if _, err := s.catchUp(r.Context(), ownerOf(id)); err != nil {
+		return err
+	}
 	room, err := s.inventory.begin(r.Context(), id, limit)
 	if err != nil {
 		return err
@@ -81,12 +85,15 @@ func (s *server) receive(w http.ResponseWriter, r *http.Request, id string) erro
 	stored := false
 	defer func() { room.end(stored) }()
 
-	in := &intake{room: room, maxBytes: s.MaxArchiveBytes}
+	in := &intake{room: room, maxBytes: s.MaxArchiveBytes, leavesRoom: s.leavesRoom}
 	if err := in.open(w, r); err != nil {
 		return err
 	}
 	if need := max(in.declared, 1); !room.fits(need) && !s.reclaim(r.Context(), room, need, s.archivesUsedIn) {
 		return in.overPlan()
+	}
+	if !s.leavesRoom(max(in.declared, 0)) {
+		return crowded()
 	}
 	digest := sha256.New()
 	if err := s.bucket.Put(r.Context(), archiveFolder+id, io.TeeReader(in, digest)); err != nil {
@@ -95,15 +102,32 @@ func (s *server) receive(w http.ResponseWriter, r *http.Request, id string) erro
 		}
 		return fmt.Errorf("store archive: %w", err)
 	}
+	if err := s.confirm(r.Context(), in); err != nil {
+		return err
+	}
 	stored = true
 	return service.WriteJSON(w, receipt{ID: id, URL: ticket.ArchiveURL(s.URL, id), SHA256: hex.EncodeToString(digest.Sum(nil)), Size: in.size})
+}
+
+// leavesRoom reports whether so many more bytes of archives leave a volume room for usage records and queued calls.
+func (s *server) leavesRoom(bytes int64) bool {
+	if !s.bucket.IsVolume() {
+		return true
+	}
+	volume, err := space.Of(s.bucket.Folder())
+	return err != nil || volume.TakesArchive(bytes)
+}
+
+func crowded() error {
+	return problem.New(http.StatusInsufficientStorage, lodgev1.ReasonStorageFull, "storage's volume is too full for the archive; the rest is kept for usage records and queued calls")
 }
 
 // intake reads an archive from a request. It ends with io.EOF only if the archive
 // is whole and within every limit, so nothing else is ever stored.
 type intake struct {
-	room     *claim
-	maxBytes int64
+	room       *claim
+	maxBytes   int64
+	leavesRoom func(bytes int64) bool
 
 	body io.Reader
 	// declared is -1 if the caller did not say.
@@ -160,6 +184,8 @@ func (in *intake) Read(p []byte) (int, error) {
 		in.refusal = in.tooLarge()
 	case n > 0 && !in.room.grow(int64(n)):
 		in.refusal = in.overPlan()
+	case !in.leavesRoom(0):
+		in.refusal = crowded()
 	case err != nil && !ended:
 		in.refusal = problem.New(http.StatusBadRequest, lodgev1.ReasonUploadBroken, "the upload broke off after %d bytes: %v", in.size, err)
 	case ended && in.declared >= 0 && in.size != in.declared:

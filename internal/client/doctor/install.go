@@ -28,6 +28,7 @@ const (
 
 	executor = "executor"
 	router   = "router"
+	storage  = "storagesvc"
 	// renewalWait is several times the interval at which a leader renews its Lease.
 	renewalWait = 3 * time.Second
 )
@@ -99,7 +100,7 @@ func (e *exam) components(ctx context.Context) {
 			"namespace %s has none of Lodge's Deployments: it runs outside the cluster, as in lodge-dev, or in another --lodge-namespace", e.LodgeNamespace)
 		return
 	}
-	for _, name := range []string{executor, router, "storagesvc"} {
+	for _, name := range []string{executor, router, storage} {
 		s := subject{link: linkComponent, name: name}
 		i := slices.IndexFunc(deployments.Items, func(d appsv1.Deployment) bool { return d.Name == name })
 		if i < 0 {
@@ -113,6 +114,8 @@ func (e *exam) components(ctx context.Context) {
 		case name == router && e.last().Verdict == Fault:
 			note(&e.everywhere.toCalls, e.last())
 			e.everywhere.toCalls.Detail = "no router runs"
+		case name == storage && e.last().Verdict != Fault:
+			e.database(ctx)
 		}
 	}
 }

@@ -1,4 +1,4 @@
-// Package stock is how the executor asks storage which archives have gone, and how large a tenant's are.
+// Package stock is how the executor asks storage which archives have gone, and how large a tenant's are, and how the doctor asks about its database.
 package stock
 
 import (
@@ -23,6 +23,16 @@ const Path = "/v1/stock/missing"
 // PathSizes is on the same port. It answers a GET with a JSON object that has
 // the bytes of each archive, by id, that counts against the plan of ?tenant=.
 const PathSizes = "/v1/stock/sizes"
+
+// PathDatabase is on storage's archive port. It answers anyone's GET with a [Database].
+const PathDatabase = "/v1/database"
+
+// Database is the state of storage's database.
+type Database struct {
+	// Kind is sqlite or postgres, or empty while the database is off.
+	Kind    string           `json:"kind,omitempty"`
+	Problem *problem.Problem `json:"problem,omitempty"`
+}
 
 // The bounds of one question. MaxBytes holds the others even if JSON escapes every byte.
 const (

@@ -10,6 +10,7 @@ import (
 	"iter"
 	"net/url"
 
+	"github.com/aws/aws-sdk-go-v2/feature/s3/transfermanager"
 	"gocloud.dev/blob"
 	"gocloud.dev/gcerrors"
 )
@@ -43,6 +44,9 @@ func Open(ctx context.Context, address string) (*Bucket, error) {
 // IsVolume tells a folder from S3.
 func (b *Bucket) IsVolume() bool { return b.dir != "" }
 
+// Folder is a volume's path.
+func (b *Bucket) Folder() string { return b.dir }
+
 // Close releases the bucket.
 func (b *Bucket) Close() error { return b.blobs.Close() }
 
@@ -51,7 +55,7 @@ func (b *Bucket) Put(ctx context.Context, key string, body io.Reader) error {
 	if b.IsVolume() {
 		return b.putFile(ctx, key, body)
 	}
-	return b.putObject(ctx, key, body)
+	return b.putObject(ctx, key, body, func(*transfermanager.UploadObjectInput) {})
 }
 
 // Get opens an object.

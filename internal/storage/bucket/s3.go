@@ -1,9 +1,12 @@
 package bucket
 
 import (
+	"bytes"
 	"context"
 	"errors"
+	"fmt"
 	"io"
+	"net/http"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/feature/s3/transfermanager"
@@ -21,15 +24,17 @@ const (
 
 // putObject swaps s3blob's uploader for one with two settings that it does not
 // offer. Its own buffers 16 MiB at first, and leaves a cancelled upload's parts behind.
-func (b *Bucket) putObject(ctx context.Context, key string, body io.Reader) error {
+func (b *Bucket) putObject(ctx context.Context, key string, body io.Reader, edit func(*transfermanager.UploadObjectInput)) error {
 	return b.blobs.Upload(ctx, key, body, &blob.WriterOptions{
 		ContentType: contentType,
 		BeforeWrite: func(as func(any) bool) error {
 			var client *s3.Client
 			var uploader *transfermanager.Client
-			if !b.blobs.As(&client) || !as(&uploader) {
+			var request *transfermanager.UploadObjectInput
+			if !b.blobs.As(&client) || !as(&uploader) || !as(&request) {
 				return errors.New("s3blob does not expose its uploader")
 			}
+			edit(request)
 			*uploader = *transfermanager.New(client, func(o *transfermanager.Options) {
 				o.PartSizeBytes, o.MultipartUploadThreshold = partBytes, partBytes
 				o.Concurrency, o.FailTimeout = 1, abortTimeout
@@ -37,4 +42,38 @@ func (b *Bucket) putObject(ctx context.Context, key string, body io.Reader) erro
 			return nil
 		},
 	})
+}
+
+// ErrChanged is the error of [Bucket.Replace] when another writer came first.
+var ErrChanged = errors.New("the object has changed")
+
+// VersionOf returns what tells an object in S3 from another under its key.
+func VersionOf(object *blob.Reader) string {
+	var answer s3.GetObjectOutput
+	if !object.As(&answer) || answer.ETag == nil {
+		return ""
+	}
+	return *answer.ETag
+}
+
+// Replace stores body in S3 if key still has that version, or for an empty version, nothing.
+func (b *Bucket) Replace(ctx context.Context, key, version string, body []byte) error {
+	err := b.putObject(ctx, key, bytes.NewReader(body), func(request *transfermanager.UploadObjectInput) {
+		if version == "" {
+			request.IfNoneMatch = new("*")
+		} else {
+			request.IfMatch = &version
+		}
+	})
+	var answer interface{ HTTPStatusCode() int }
+	if errors.As(err, &answer) {
+		switch answer.HTTPStatusCode() {
+		case http.StatusPreconditionFailed, http.StatusConflict:
+			return fmt.Errorf("%w: %w", ErrChanged, err)
+		case http.StatusNotImplemented:
+			// On a server without conditions, a rare race is better than storing nothing.
+			return b.Put(ctx, key, bytes.NewReader(body))
+		}
+	}
+	return err
 }
