@@ -79,3 +79,16 @@ groups:
         annotations:
           summary: Storage has failed requests.
           description: It answered with {{ $labels.reason }}. Check the volume's free space and storage's log.
+      - alert: LodgeDatabaseUnusable
+        expr: max by (state) (lodge_database_state{state=~"away|too_new"}) == 1
+        for: 2m
+        labels: {severity: critical}
+        annotations:
+          summary: Storage cannot use its database.
+          description: Its state is {{ $labels.state }}, so asynchronous calls, topics and log history are refused. Run `lodge doctor`.
+      - alert: LodgeDatabaseFull
+        expr: max(max_over_time(lodge_database_state{state="full"}[10m])) == 1
+        labels: {severity: critical}
+        annotations:
+          summary: Storage's database is full.
+          description: New asynchronous calls get 507. Enlarge storage's volume, or PostgreSQL's disk.
