@@ -17,6 +17,7 @@ import (
 	"lodge.dev/lodge/dev/internal/process"
 	"lodge.dev/lodge/dev/internal/session"
 	"lodge.dev/lodge/internal/base/version"
+	"lodge.dev/lodge/internal/connector"
 	"lodge.dev/lodge/internal/fetcher"
 	"lodge.dev/lodge/runtimes/binary"
 )
@@ -26,6 +27,8 @@ func main() {
 	switch filepath.Base(os.Args[0]) {
 	case image.Fetcher:
 		os.Exit(fetcher.Main(os.Args[1:]))
+	case image.Connector:
+		os.Exit(connector.Main(os.Args[1:]))
 	case image.BinaryEnv:
 		os.Exit(binary.Main())
 	case process.WatchdogName:

@@ -17,7 +17,12 @@ import (
 const (
 	Fetcher   = "lodge-fetcher"
 	BinaryEnv = "binary-env"
+	// Connector stands in for the image of Lodge's servers, of which tenants' pods run nothing else.
+	Connector = "lodge-connector"
 )
+
+// servers is the name of that image.
+const servers = "lodge"
 
 // Image is what a container of some image runs with.
 type Image struct {
@@ -73,7 +78,7 @@ func (c *Catalog) unpack(sources fs.FS) error {
 	if err := os.MkdirAll(c.bin(), 0o755); err != nil {
 		return err
 	}
-	for _, name := range []string{Fetcher, BinaryEnv} {
+	for _, name := range []string{Fetcher, BinaryEnv, Connector} {
 		// The small program starts many times faster than this one.
 		program := filepath.Join(filepath.Dir(self), name)
 		if !executable(program) {
@@ -99,6 +104,8 @@ func (c *Catalog) Resolve(ctx context.Context, reference string, ownCommand bool
 	switch {
 	case runtimes.ImageName(reference) == Fetcher:
 		return own(Fetcher), nil
+	case runtimes.ImageName(reference) == servers:
+		return own(Connector), nil
 	case !known:
 		return Image{}, fmt.Errorf("lodge-dev cannot run the image %q: it has no container runtime, and stands in only for "+
 			"images named %s or %s", reference, strings.Join(names(), ", "), Fetcher)
