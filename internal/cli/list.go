@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/duration"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -28,7 +29,7 @@ func listCommand(k *kubeFlags) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "list",
 		Aliases: []string{"ls"},
-		Short:   "List functions, with their state, routes, version and schedules",
+		Short:   "List functions, with their state, routes, version, schedules and topics",
 		Example: `  lodge list -n acme
   lodge list -A -o wide`,
 		Args: cobra.NoArgs,
@@ -59,7 +60,13 @@ func listCommand(k *kubeFlags) *cobra.Command {
 			if err := c.List(cmd.Context(), &timers, client.InNamespace(namespace)); err != nil {
 				return err
 			}
-			return display.Table(cmd.OutOrStdout(), functionRows(functions.Items, reaches(routes.Items, timers.Items), everywhere, output.name == formatWide))
+			// A role that was made before queues were served may lack them.
+			var queues fissionv1.MessageQueueTriggerList
+			if err := c.List(cmd.Context(), &queues, client.InNamespace(namespace)); err != nil && !apierrors.IsForbidden(err) {
+				return err
+			}
+			reached := reaches(routes.Items, timers.Items, queues.Items)
+			return display.Table(cmd.OutOrStdout(), functionRows(functions.Items, reached, everywhere, output.name == formatWide))
 		},
 	}
 	cmd.Flags().BoolVarP(&everywhere, "all-namespaces", "A", false, "list the functions of every namespace")
@@ -68,9 +75,9 @@ func listCommand(k *kubeFlags) *cobra.Command {
 }
 
 // reach is how a function is called.
-type reach struct{ routes, schedules []string }
+type reach struct{ routes, schedules, topics []string }
 
-func reaches(routes []fissionv1.HTTPTrigger, timers []fissionv1.TimeTrigger) map[client.ObjectKey]reach {
+func reaches(routes []fissionv1.HTTPTrigger, timers []fissionv1.TimeTrigger, queues []fissionv1.MessageQueueTrigger) map[client.ObjectKey]reach {
 	all := map[client.ObjectKey]reach{}
 	for i := range routes {
 		route := &routes[i]
@@ -85,14 +92,22 @@ func reaches(routes []fissionv1.HTTPTrigger, timers []fissionv1.TimeTrigger) map
 	}
 	for _, timer := range timers {
 		key := client.ObjectKey{Namespace: timer.Namespace, Name: timer.Spec.FunctionReference.Name}
-		all[key] = reach{all[key].routes, append(all[key].schedules, timer.Spec.Cron)}
+		all[key] = reach{routes: all[key].routes, schedules: append(all[key].schedules, timer.Spec.Cron)}
+	}
+	for i := range queues {
+		queue := &queues[i]
+		key, topic := client.ObjectKey{Namespace: queue.Namespace, Name: queue.Spec.FunctionReference.Name}, queue.Spec.Topic
+		if ready := readiness(queue); ready.Status == metav1.ConditionFalse {
+			topic += "(" + ready.Reason + ")"
+		}
+		all[key] = reach{all[key].routes, all[key].schedules, append(all[key].topics, topic)}
 	}
 	return all
 }
 
 func functionRows(functions []fissionv1.Function, reached map[client.ObjectKey]reach, everywhere, wide bool) [][]string {
 	rows := [][]string{{
-		"NAMESPACE", "NAME", "READY", "REASON", "PODS", "ENVIRONMENT", "ROUTES", "AGE", "VERSION", "SCHEDULES", "EXECUTOR", "MEMORY", "MESSAGE",
+		"NAMESPACE", "NAME", "READY", "REASON", "PODS", "ENVIRONMENT", "ROUTES", "AGE", "VERSION", "SCHEDULES", "TOPICS", "EXECUTOR", "MEMORY", "MESSAGE",
 	}}
 	for i := range functions {
 		fn := &functions[i]
@@ -104,7 +119,7 @@ func functionRows(functions []fissionv1.Function, reached map[client.ObjectKey]r
 		rows = append(rows, []string{
 			fn.Namespace, fn.Name, string(ready.Status), ready.Reason, strconv.Itoa(int(fn.Status.Pods)), fn.Spec.Environment.Name,
 			strings.Join(by.routes, ","), age(fn), strings.TrimPrefix(fn.Status.Version, fn.Name+"-"), strings.Join(by.schedules, "; "),
-			string(fn.Spec.Executor()), memory, ready.Message,
+			strings.Join(by.topics, ","), string(fn.Spec.Executor()), memory, ready.Message,
 		})
 	}
 	for i, row := range rows {

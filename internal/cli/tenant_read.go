@@ -160,6 +160,7 @@ func planUse(ctx context.Context, c *cluster.Cluster, tenant *lodgev1.Tenant) ([
 		{"Functions:", fissionv1.GroupVersion().String(), "FunctionList", nil, plan.Functions},
 		{"Routes:", fissionv1.GroupVersion().String(), "HTTPTriggerList", nil, plan.Routes},
 		{"Timers:", fissionv1.GroupVersion().String(), "TimeTriggerList", nil, plan.Timers},
+		{"Queue triggers:", fissionv1.GroupVersion().String(), "MessageQueueTriggerList", nil, plan.QueueTriggers},
 		{"Pods:", "v1", "PodList", client.HasLabels{lodgev1.LabelRole}, plan.Pods},
 	} {
 		list := &metav1.PartialObjectMetadataList{TypeMeta: metav1.TypeMeta{APIVersion: kind.apiVersion, Kind: kind.kind}}

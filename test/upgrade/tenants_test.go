@@ -74,6 +74,7 @@ func (l lodge) fill(t *testing.T, projects map[string]string) {
 	l.Create(t, &fissionv1.MessageQueueTrigger{ObjectMeta: framework.Meta(cliTenant, "orders"), Spec: fissionv1.MessageQueueTriggerSpec{
 		Topic: "orders", FunctionReference: fissionv1.FunctionReference{Type: fissionv1.FunctionReferenceName, Name: "inline"},
 	}})
+	l.Create(t, storedQueue())
 
 	l.run(t, "tenant", "add", exampleTenant)
 	examples, err := filepath.Glob(filepath.Join(l.programs, "examples", "*", "manifests.yaml"))
@@ -106,6 +107,22 @@ func (l lodge) fill(t *testing.T, projects map[string]string) {
 		}
 		return nil
 	})
+}
+
+func storedQueue() *fissionv1.MessageQueueTrigger {
+	return &fissionv1.MessageQueueTrigger{ObjectMeta: framework.Meta(cliTenant, "refunds"), Spec: fissionv1.MessageQueueTriggerSpec{
+		MessageQueueType: fissionv1.QueueBuiltIn, Topic: "refunds",
+		FunctionReference: fissionv1.FunctionReference{Type: fissionv1.FunctionReferenceName, Name: "inline"},
+	}}
+}
+
+func (l lodge) checkConsent(t *testing.T) {
+	queue := storedQueue()
+	l.AwaitNotReady(t, queue, lodgev1.ReasonAwaitsConsent)
+	framework.Update(t, l.Cluster, queue, func(queue *fissionv1.MessageQueueTrigger) {
+		queue.Annotations = map[string]string{lodgev1.AnnotationConsume: "true"}
+	})
+	l.AwaitReady(t, queue)
 }
 
 func (l lodge) callBilled(t *testing.T) {

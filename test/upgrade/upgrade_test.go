@@ -127,6 +127,7 @@ func TestUpgrade(t *testing.T) {
 		})
 	})
 	t.Run("triggers go on", today.checkTriggers)
+	t.Run("a stored queue trigger starts only when told to", today.checkConsent)
 	today.stop(t)
 }
 

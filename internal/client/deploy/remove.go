@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	fissionv1 "lodge.dev/lodge/api/fission/v1"
@@ -55,6 +56,17 @@ func Remove(ctx context.Context, c *cluster.Cluster, key client.ObjectKey, repor
 			}
 		default:
 			report(Kept{Kind: kindSchedule, Name: timer.Name, Why: stillNamed})
+		}
+	}
+
+	// A role that was made before queues were served may lack them.
+	var queues fissionv1.MessageQueueTriggerList
+	if err := c.List(ctx, &queues, client.InNamespace(key.Namespace)); err != nil && !apierrors.IsForbidden(err) {
+		return found, err
+	}
+	for i := range queues.Items {
+		if queue := &queues.Items[i]; queue.Spec.FunctionReference.Name == key.Name {
+			report(Kept{Kind: "messagequeuetrigger", Name: queue.Name, Why: stillNamed})
 		}
 	}
 
