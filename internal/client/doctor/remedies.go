@@ -76,7 +76,7 @@ func objectRemedies() []Remedy {
 		amiss(lodgev1.ReasonFunctionNotFound, "The Function that a trigger or a call names does not exist.",
 			"Create it with `lodge deploy FILE --name FUNCTION -n NAMESPACE`, or name one of `lodge list -n NAMESPACE`."),
 		amiss(lodgev1.ReasonNotServed, "Lodge stores objects of this kind, but does not act on them.",
-			"Have a consumer of the queue, such as a KEDA connector, call the function's route, and run `kubectl delete KIND NAME -n NAMESPACE`."),
+			"Call the functions from a program of your own, and run `kubectl delete KIND NAME -n NAMESPACE`."),
 	}
 }
 

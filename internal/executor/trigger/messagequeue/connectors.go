@@ -92,7 +92,10 @@ func (c *connectors) step(ctx context.Context, namespace string) (time.Duration,
 		work.Outlets = outletsOf(routes)
 	}
 	needed := len(work.Triggers)+len(work.Outlets) > 0
-	bar := barred(tenant.Plan, c.Connector)
+	bar := cmp.Or(inactive, barred(tenant.Plan, c.Connector))
+	if inactive != nil {
+		tenant.Plan = membership.PlanOf(nil) // a former tenant has none, and its pod goes under any
+	}
 	p := c.post(namespace, needed || len(routes) > 0)
 
 	known, lagging := c.observe(pods, namespace, tenant.Plan, p.link)

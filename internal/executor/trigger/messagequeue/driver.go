@@ -74,7 +74,7 @@ func (d *driver) Serve(ctx context.Context) {
 	group.Go(func() error { return t.loop.Run(ctx, d.Log, t.step) })
 	group.Go(func() error { return c.loop.Run(ctx, d.Log, c.step) })
 	group.Go(func() error { t.survey(ctx); return nil })
-	if err := errors.Join(c.watch(), group.Wait()); err != nil {
+	if err := errors.Join(t.watch(), c.watch(), group.Wait()); err != nil {
 		d.Log.ErrorContext(ctx, "queue triggers are not served", "error", err)
 	}
 }

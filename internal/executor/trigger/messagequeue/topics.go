@@ -95,7 +95,7 @@ func (t *topics) step(ctx context.Context, namespace string) (time.Duration, err
 	t.mu.Unlock()
 	tenant, isTenant := t.Directory.Lookup(namespace)
 	if !isTenant {
-		// Storage delivers nothing there. If the namespace returns, a survey finds what it still holds.
+		// Storage delivers nothing there. If the namespace returns, [topics.watch] has a survey find what it still holds.
 		t.hold(namespace, nil)
 		return 0, nil
 	}
@@ -160,6 +160,9 @@ func (t *topics) hold(namespace string, held *subscriptions) {
 	t.held[namespace] = held
 	t.wakeSurvey()
 }
+
+// watch has storage asked again when tenants change, since it tells nothing of a namespace while that is none.
+func (t *topics) watch() error { return t.Directory.OnChange(func(string) { t.wakeSurvey() }) }
 
 func (t *topics) wakeSurvey() {
 	select {
