@@ -27391,6 +27391,7 @@ spec:
             - --bucket=file:///archives
             - --router-mesh=router-mesh.fission:8891
             - --max-archive-bytes=1073741824
+            - --log-bytes=1Gi
             - --prune-grace=1h
           ports:
             - {name: metrics, containerPort: 8080}

@@ -155,6 +155,10 @@ storage:
   # More than one needs s3 and PostgreSQL.
   replicas: 1
   maxArchiveBytes: 1073741824
+  # The room for all tenants' logs together. On a volume they also take no more than a quarter of it.
+  logBytes: 1Gi
+  # An OTLP/gRPC collector that also gets tenants' logs, such as http://collector.monitoring:4317.
+  logsEndpoint: ""
   # How long an archive that no Package uses is kept.
   pruneGrace: 1h
   resources:

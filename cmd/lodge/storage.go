@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/resource"
 
 	"lodge.dev/lodge/internal/storage"
+	"lodge.dev/lodge/internal/storage/history"
 )
 
 // envDatabase lets a Secret hold the database's URL, which has a password.
@@ -23,6 +24,8 @@ func storageCommand() *cobra.Command {
 		address, meshAddress string
 		trustLoopback        bool
 		maxArchive           = resource.QuantityValue{Quantity: *resource.NewQuantity(storage.DefaultMaxArchiveBytes, resource.BinarySI)}
+		logBytes             = resource.QuantityValue{Quantity: *resource.NewQuantity(history.DefaultBytes, resource.BinarySI)}
+		volumeBytes          resource.QuantityValue
 	)
 	cmd := &cobra.Command{
 		Use:   "storage",
@@ -31,6 +34,9 @@ func storageCommand() *cobra.Command {
 		RunE: func(cmd *cobra.Command, _ []string) (err error) {
 			if config.MaxArchiveBytes = maxArchive.Value(); config.MaxArchiveBytes <= 0 {
 				return fmt.Errorf("--max-archive-bytes must be positive, not %s", maxArchive.String())
+			}
+			if config.LogBytes, config.VolumeBytes = logBytes.Value(), volumeBytes.Value(); config.LogBytes <= 0 || config.VolumeBytes < 0 {
+				return errors.New("--log-bytes must be positive, and --volume-bytes must not be negative")
 			}
 			if config.PruneGrace < 0 {
 				return errors.New("--prune-grace must not be negative")
@@ -62,6 +68,8 @@ func storageCommand() *cobra.Command {
 	flags.StringSliceVar(&config.Routers, "router-mesh", nil, "mesh addresses of the routers (default router-mesh.<namespace>:8891)")
 	flags.StringVar(&config.URL, "url", "", "where pods reach the archive API (default http://storagesvc.<namespace>)")
 	flags.Var(&maxArchive, "max-archive-bytes", "largest archive, such as 500Mi")
+	flags.Var(&logBytes, "log-bytes", "room for all tenants' logs together")
+	flags.Var(&volumeBytes, "volume-bytes", "size of the bucket's volume, where its file system is larger, as an emptyDir's is")
 	flags.DurationVar(&config.PruneGrace, "prune-grace", storage.DefaultPruneGrace, "how long an archive stays once no Package uses it; 0 keeps all")
 	bindTrustLoopback(cmd, &trustLoopback)
 	return cmd

@@ -118,6 +118,9 @@ args:
 {{- end }}
 
 {{- define "lodge.storageEnv" -}}
+{{- with .logsEndpoint }}
+  - {name: OTEL_EXPORTER_OTLP_ENDPOINT, value: {{ quote . }}}
+{{- end }}
 {{- with dig "database" "secret" "" . }}
   - name: LODGE_DATABASE_URL
     valueFrom:

@@ -42,6 +42,12 @@ spec:
             {{- end }}
             - --router-mesh=router-mesh.{{ .Release.Namespace }}:8891
             - --max-archive-bytes={{ int64 $storage.maxArchiveBytes }}
+            {{- with $storage.logBytes }}
+            - --log-bytes={{ if kindIs "string" . }}{{ . }}{{ else }}{{ int64 . }}{{ end }}
+            {{- end }}
+            {{- if eq $storage.type "emptyDir" }}
+            - --volume-bytes={{ $storage.volume.size }}
+            {{- end }}
             - --prune-grace={{ $storage.pruneGrace }}
             {{- if eq (toString .Values.trustLoopback) "false" }}
             - --trust-loopback=false

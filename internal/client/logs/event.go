@@ -4,22 +4,27 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	fissionv1 "lodge.dev/lodge/api/fission/v1"
+	"lodge.dev/lodge/internal/protocol/journal"
 )
 
 // Event is output of a function, or news about it. Its text is the tenant's own.
 type Event interface{ event() }
 
-// Line is one line that a container wrote.
+// Line is one line of output, of a build, about a call, or about lines that were dropped.
+// Its Container is empty if the pod has only one of the function's.
 type Line struct {
-	Pod string
-	// Container is empty if the pod has only one of the function's.
-	Container string
-	// Previous is set for the run before the container's last restart.
-	Previous bool
-	Text     string
+	journal.Line
+	// Previous is set for a run before the last restart of a container that still runs.
+	Previous bool `json:"previous,omitempty"`
 }
 
-// BuildFailed has the output of a build that failed.
+// Loss tells of lines that the history does not have.
+type Loss journal.Loss
+
+// NoHistory says why only the pods are read.
+type NoHistory struct{ Err error }
+
+// BuildFailed has the output of a build that failed, but for what has come as a [Line].
 type BuildFailed struct{ Log string }
 
 // NotReady says why the function cannot run.
@@ -35,11 +40,13 @@ type NoPod struct{ Function string }
 // Trouble is a fault that [Follow] outlasts.
 type Trouble struct {
 	Err error
-	// Retrying is set if the function or its pods could not be read, which is tried until it works.
+	// Retrying is set if the function, its pods or its history could not be read, which is tried until it works.
 	Retrying bool
 }
 
 func (Line) event()        {}
+func (Loss) event()        {}
+func (NoHistory) event()   {}
 func (BuildFailed) event() {}
 func (NotReady) event()    {}
 func (Incident) event()    {}

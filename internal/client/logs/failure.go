@@ -12,13 +12,18 @@ import (
 	fissionv1 "lodge.dev/lodge/api/fission/v1"
 	lodgev1 "lodge.dev/lodge/api/lodge/v1"
 	"lodge.dev/lodge/internal/client/cluster"
+	"lodge.dev/lodge/internal/protocol/journal"
 )
 
 // reportFailures passes on a failed build, the last incident and why the function
 // cannot run, each once, and reports whether there was any.
 func (r *reader) reportFailures(ctx context.Context, fn *fissionv1.Function) bool {
+	// They are no answer to a search.
+	if q := r.Query; q.RequestID != "" || q.Grep != "" || q.Version != "" || !q.Until.IsZero() {
+		return false
+	}
 	var failures []Event
-	if log, failed := r.failedBuild(ctx, fn); failed {
+	if log, failed := r.failedBuild(ctx, fn); failed && r.wants(journal.Build) {
 		failures = append(failures, BuildFailed{log})
 	}
 	incident := r.incident(fn)
@@ -33,11 +38,9 @@ func (r *reader) reportFailures(ctx context.Context, fn *fissionv1.Function) boo
 		if slices.Contains(r.failures, failure) {
 			continue
 		}
-		if incident, ok := failure.(Incident); ok && r.heardFrom(incident.Pod) {
-			incident.Message = headline(fissionv1.Incident(incident))
-			failure = incident
-		}
-		r.report(failure)
+		r.mu.Lock()
+		r.Report(r.merger.abridge(failure))
+		r.mu.Unlock()
 	}
 	r.failures = failures
 	return len(failures) > 0
@@ -58,7 +61,7 @@ func (r *reader) failedBuild(ctx context.Context, fn *fissionv1.Function) (log s
 // incident returns the function's last, unless it is older than what was asked for.
 func (r *reader) incident(fn *fissionv1.Function) *fissionv1.Incident {
 	incident := fn.Status.LastIncident
-	if incident != nil && r.Since > 0 && incident.Time.Time.Before(r.began.Add(-r.Since).Truncate(time.Second)) {
+	if incident != nil && incident.Time.Time.Before(r.Query.Since.Truncate(time.Second)) {
 		return nil
 	}
 	return incident

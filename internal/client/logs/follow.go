@@ -21,13 +21,35 @@ const (
 	retryAfter = 2 * time.Second
 )
 
-// Follow reports the function's output as it comes, from the pods that it has and will have, until ctx ends.
+// Follow reports the history, and then each line as it comes, also from pods that start later, until ctx ends.
 func Follow(ctx context.Context, c *cluster.Cluster, opts Options) error {
-	r := newReader(c, opts)
+	r, fn, _, err := begin(ctx, c, opts)
+	if err == nil {
+		err = r.readHistory(ctx, fn, r.reportStored)
+	}
+	switch {
+	case ctx.Err() != nil:
+		return nil
+	case err != nil:
+		return err
+	case r.Function.Name == "":
+		r.followHistory(ctx)
+		return nil
+	case fn == nil:
+		return r.absence()
+	}
+	return r.followPods(ctx)
+}
+
+// followPods runs until ctx ends, with the history's stream beside it.
+func (r *reader) followPods(ctx context.Context) error {
 	var readers sync.WaitGroup
 	defer readers.Wait()
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
+	if r.history != nil {
+		readers.Go(func() { r.followHistory(ctx) })
+	}
 
 	seen, reading := map[run]bool{}, make(chan struct{}, maxStreams)
 	var lastFault string
@@ -61,9 +83,9 @@ func Follow(ctx context.Context, c *cluster.Cluster, opts Options) error {
 			}
 			seen[s.run] = true
 			// All that a later pod has written is news.
-			var from corev1.PodLogOptions
+			var from span
 			if first {
-				from = r.past()
+				from = r.past(s)
 			}
 			readers.Go(func() {
 				reading <- struct{}{}
@@ -84,20 +106,23 @@ func (r *reader) forgetAllBut(streams []stream, seen map[run]bool) {
 	})
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	maps.DeleteFunc(r.heard, func(pod string, _ bool) bool {
-		return !slices.ContainsFunc(streams, func(s stream) bool { return s.pod == pod })
-	})
+	r.merger.know(streams)
 }
 
-// follow reads one container until it ends. A broken connection is taken up where it broke, to the second.
-func (r *reader) follow(ctx context.Context, s stream, from corev1.PodLogOptions) {
-	for {
-		from.Follow = !s.ended
-		err := r.copy(ctx, s, from)
+// follow reads one container until it ends. A broken connection is taken up after the last line.
+func (r *reader) follow(ctx context.Context, s stream, from span) {
+	from.follow = !s.ended
+	for began := time.Now(); ; {
+		err := r.copy(ctx, s, from, func(line Line) {
+			from.after, from.tail = line.Time, nil
+			r.reportLive(line)
+		})
 		if err != nil && ctx.Err() == nil {
 			r.report(Trouble{Err: err})
 		}
-		from = corev1.PodLogOptions{SinceTime: new(metav1.Now())}
+		if from.tail != nil {
+			from.after, from.tail = began, nil
+		}
 		if s.ended || apierrors.IsForbidden(err) || apierrors.IsBadRequest(err) || !pause(ctx, retryAfter) || !r.mayRun(ctx, s) {
 			return
 		}

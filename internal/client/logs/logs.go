@@ -1,40 +1,35 @@
-// Package logs reads the output of all of a function's pods, also of those that have ended.
+// Package logs reads a function's logs: the history that storage keeps, and the output of the pods that it has now.
+//
+// The pods are read too so that no line is late, and so that there is something to read without storage or the executor.
+// A line that both have is reported once.
 package logs
 
 import (
-	"bufio"
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"slices"
 	"sync"
-	"time"
 
-	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	fissionv1 "lodge.dev/lodge/api/fission/v1"
 	lodgev1 "lodge.dev/lodge/api/lodge/v1"
 	"lodge.dev/lodge/internal/client/cluster"
-	"lodge.dev/lodge/internal/model/membership"
-)
-
-const (
-	sidecar = "fetcher"
-	// maxLineBytes is where a longer line is broken.
-	maxLineBytes = 64 << 10
+	"lodge.dev/lodge/internal/client/gateway"
+	"lodge.dev/lodge/internal/protocol/journal"
 )
 
 // Options select the output.
 type Options struct {
+	// Function without a name selects the history of all of the namespace's functions.
 	Function client.ObjectKey
-	// Tail is how many lines of each container's past to show, or all if negative.
+	// Tail is how many of the last lines to show, of the history and of each running container, or all if negative.
 	Tail int64
-	// Since is zero for all of the past.
-	Since      time.Duration
-	Timestamps bool
+	// Query has the filters. Its function, package and paging are not for the caller to set.
+	Query   journal.Query
+	Gateway gateway.Location
 	// Report gets the events, one at a time.
 	Report func(Event)
 }
@@ -42,148 +37,130 @@ type Options struct {
 type reader struct {
 	Options
 	cluster *cluster.Cluster
-	began   time.Time
+	matches func(*journal.Line) bool
+	// history is nil if it cannot be read.
+	history *history
 	// failures are those last reported.
 	failures []Event
 
-	mu sync.Mutex
-	// heard has the pods from which a line has come.
-	heard map[string]bool
+	mu     sync.Mutex
+	merger *merger
 }
 
-func newReader(c *cluster.Cluster, opts Options) *reader {
-	return &reader{Options: opts, cluster: c, began: time.Now(), heard: map[string]bool{}}
+// begin finds the function and its pods. The function is nil for all of a namespace's,
+// and for one that is not found, which may still have a history.
+func begin(ctx context.Context, c *cluster.Cluster, opts Options) (r *reader, fn *fissionv1.Function, streams []stream, err error) {
+	r = &reader{Options: opts, cluster: c, merger: newMerger()}
+	// A deploy names the package after its function.
+	r.Query.Function, r.Query.Package = opts.Function.Name, opts.Function.Name
+	if _, err := journal.ParseQuery(r.Query.Values()); err != nil {
+		return nil, nil, nil, err
+	}
+	if r.matches, err = r.Query.Filter(); err != nil || r.Function.Name == "" {
+		return r, nil, nil, err
+	}
+	fn, err = r.function(ctx)
+	if _, gone := errors.AsType[notFound](err); gone {
+		return r, nil, nil, nil
+	}
+	if err != nil {
+		return nil, nil, nil, err
+	}
+	r.Query.Package = fn.Spec.Package.PackageRef.Name
+	streams, err = r.streams(ctx, fn)
+	r.merger.know(streams)
+	return r, fn, streams, err
 }
 
-// run is one run of one container.
-type run struct {
-	pod, container string
-	restarts       int32
-}
-
-// stream is a run whose output can be read.
-type stream struct {
-	run
-	// previous is set once the container has started again, and alone if it is the only one of the function's.
-	previous, alone bool
-	ended           bool
-}
-
-// Read reports what the function's pods have written, oldest pod first, and then what has gone wrong.
+// Read reports what has been logged, oldest first, and then what has gone wrong.
+// A function that has been deleted has its history reported, and is then an error.
 func Read(ctx context.Context, c *cluster.Cluster, opts Options) error {
-	r := newReader(c, opts)
-	fn, err := r.function(ctx)
+	r, fn, streams, err := begin(ctx, c, opts)
 	if err != nil {
 		return err
 	}
-	streams, err := r.streams(ctx, fn)
-	if err != nil {
+	// A tail is known only when both sources have been read.
+	var stored, live []Line
+	fromHistory, fromPods := r.reportStored, r.reportLive
+	if r.Tail >= 0 {
+		fromHistory = func(line Line) { stored = append(stored, line) }
+		fromPods = func(line Line) { live = append(live, line) }
+	}
+	if err := r.readHistory(ctx, fn, fromHistory); err != nil {
 		return err
 	}
 	var faults []error
 	for _, s := range streams {
-		faults = append(faults, r.copy(ctx, s, r.past()))
+		faults = append(faults, r.copy(ctx, s, r.past(s), fromPods))
 	}
-	if failed := r.reportFailures(ctx, fn); len(streams) == 0 && !failed {
+	for _, line := range r.merger.tail(stored, live, r.Tail) {
+		r.reportLine(line)
+	}
+	if fn == nil {
+		return r.absence()
+	}
+	if failed := r.reportFailures(ctx, fn); len(streams) == 0 && !failed && !r.merger.shown {
 		r.report(NoPod{fn.Name})
 	}
 	return errors.Join(faults...)
+}
+
+// notFound is the error of a function that does not exist.
+type notFound struct {
+	client.ObjectKey
+	hasHistory bool
+}
+
+func (e notFound) Error() string {
+	message := fmt.Sprintf("%s: namespace %q has no function %q", lodgev1.ReasonFunctionNotFound, e.Namespace, e.Name)
+	if e.hasHistory {
+		message += "; the lines above are from before it was deleted"
+	}
+	return message
+}
+
+// absence is the error for having found no function, unless none was asked for.
+func (r *reader) absence() error {
+	if r.Function.Name == "" {
+		return nil
+	}
+	return notFound{r.Function, r.merger.shown}
 }
 
 func (r *reader) function(ctx context.Context) (*fissionv1.Function, error) {
 	var fn fissionv1.Function
 	err := r.cluster.Get(ctx, r.Function, &fn)
 	if apierrors.IsNotFound(err) {
-		err = fmt.Errorf("%s: namespace %q has no function %q", lodgev1.ReasonFunctionNotFound, r.Function.Namespace, r.Function.Name)
+		err = notFound{ObjectKey: r.Function}
 	}
 	return &fn, err
 }
 
-// streams returns the containers that have started, without Lodge's own.
-func (r *reader) streams(ctx context.Context, fn *fissionv1.Function) ([]stream, error) {
-	var pods corev1.PodList
-	if err := r.cluster.List(ctx, &pods, client.InNamespace(r.Function.Namespace),
-		client.MatchingLabels{fissionv1.LabelFunctionName: r.Function.Name}); err != nil {
-		return nil, err
-	}
-	// A pod that went wrong may have been taken out of the function's, and kept.
-	if incident := r.incident(fn); incident != nil && !slices.ContainsFunc(pods.Items, func(pod corev1.Pod) bool { return pod.Name == incident.Pod }) {
-		var pod corev1.Pod
-		if r.cluster.Get(ctx, client.ObjectKey{Namespace: fn.Namespace, Name: incident.Pod}, &pod) == nil {
-			pods.Items = append(pods.Items, pod)
-		}
-	}
-	slices.SortFunc(pods.Items, func(a, b corev1.Pod) int { return membership.ByAge(&a, &b) })
-	var streams []stream
-	for _, pod := range pods.Items {
-		containers := slices.DeleteFunc(pod.Status.ContainerStatuses, func(c corev1.ContainerStatus) bool { return c.Name == sidecar })
-		for _, container := range containers {
-			last := stream{run: run{pod.Name, container.Name, container.RestartCount}, alone: len(containers) == 1, ended: container.State.Running == nil}
-			started, endedBefore := container.State.Waiting == nil, container.LastTerminationState.Terminated != nil
-			if started && endedBefore {
-				previous := last
-				previous.restarts, previous.previous, previous.ended = last.restarts-1, true, true
-				streams = append(streams, previous)
-			}
-			// The log of a container that waits to start again is that of the run that has ended.
-			if started || endedBefore {
-				streams = append(streams, last)
-			}
-		}
-	}
-	return streams, nil
+// wants reports whether lines of a kind were asked for.
+func (r *reader) wants(kind journal.Kind) bool {
+	return len(r.Query.Kinds) == 0 || slices.Contains(r.Query.Kinds, kind)
 }
 
-func (r *reader) past() corev1.PodLogOptions {
-	var opts corev1.PodLogOptions
-	if r.Tail >= 0 {
-		opts.TailLines = &r.Tail
+func (r *reader) reportStored(line Line) { r.reportFrom(fromStorage, line) }
+func (r *reader) reportLive(line Line)   { r.reportFrom(fromPod, line) }
+
+func (r *reader) reportFrom(from source, line Line) {
+	r.mu.Lock()
+	isNew := r.merger.isNew(from, &line)
+	r.mu.Unlock()
+	if isNew {
+		r.reportLine(line)
 	}
-	if r.Since > 0 {
-		opts.SinceSeconds = new(int64((r.Since + time.Second - 1) / time.Second))
-	}
-	return opts
 }
 
-func (r *reader) copy(ctx context.Context, s stream, opts corev1.PodLogOptions) error {
-	opts.Container, opts.Timestamps, opts.Previous = s.container, r.Timestamps, s.previous
-	body, err := r.cluster.Core.Pods(r.Function.Namespace).GetLogs(s.pod, &opts).Stream(ctx)
-	// Pods come and go, and a node drops the logs of containers that have ended.
-	dropped := apierrors.IsBadRequest(err) && s.ended
-	if apierrors.IsNotFound(err) || dropped {
-		return nil
-	}
-	if err != nil {
-		return fmt.Errorf("read the log of pod %q: %w", s.pod, err)
-	}
-	defer body.Close()
-	for lines := bufio.NewReaderSize(body, maxLineBytes); ; {
-		line, _, err := lines.ReadLine()
-		if errors.Is(err, io.EOF) {
-			return nil
-		}
-		if err != nil {
-			return fmt.Errorf("read the log of pod %q: %w", s.pod, err)
-		}
-		event := Line{Pod: s.pod, Previous: s.previous, Text: string(line)}
-		if !s.alone {
-			event.Container = s.container
-		}
-		r.report(event)
-	}
+func (r *reader) reportLine(line Line) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.Report(r.merger.show(line))
 }
 
 func (r *reader) report(event Event) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if line, ok := event.(Line); ok {
-		r.heard[line.Pod] = true
-	}
 	r.Report(event)
-}
-
-func (r *reader) heardFrom(pod string) bool {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	return r.heard[pod]
 }

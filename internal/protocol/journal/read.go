@@ -169,7 +169,7 @@ func (q Query) check() error {
 	return err
 }
 
-// Filter returns the test of a line against all of the query but its function and package.
+// Filter returns the test of a line against the query, for lines that bear the name of its function or package.
 func (q Query) Filter() (func(*Line) bool, error) {
 	grep, err := regexp.Compile(q.Grep)
 	if err != nil {
@@ -183,6 +183,9 @@ func (q Query) Filter() (func(*Line) bool, error) {
 		}
 		if line.Kind == Dropped {
 			return true
+		}
+		if q.Package != "" && line.Kind != Build && line.Function != q.Function {
+			return false
 		}
 		ofKind := len(q.Kinds) == 0 || slices.Contains(q.Kinds, line.Kind)
 		return ofKind && is(q.RequestID, line.RequestID) && is(q.Version, line.Version) && is(q.Pod, line.Pod) && grep.MatchString(line.Text)

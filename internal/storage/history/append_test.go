@@ -10,7 +10,6 @@ import (
 	"lodge.dev/lodge/internal/base/problem"
 	"lodge.dev/lodge/internal/model/membership"
 	"lodge.dev/lodge/internal/protocol/journal"
-	"lodge.dev/lodge/internal/storage/database"
 )
 
 func TestBatchIsTakenOnce(t *testing.T) {
@@ -107,9 +106,7 @@ func TestRateIsHeldAcrossSenders(t *testing.T) {
 }
 
 func TestDatabaseOff(t *testing.T) {
-	db, err := database.Open(database.Off)
-	must(t, err)
-	r := newReplica(t, db, Config{})
+	r := newReplica(t, off(t), Config{})
 	_, read := r.get(t.Context(), "acme", "")
 	_, followed := r.get(t.Context(), "acme", "follow=true")
 	for _, err := range []error{read, followed, r.post(journal.AppendPath, journal.Batch{Source: "s"}, nil), r.post(journal.CursorPath, []string{}, nil)} {

@@ -15,7 +15,7 @@ import (
 const rateSeconds = 60
 
 // quota is how many lines a period may have. It has room for a sender's burst.
-func quota(rate int64) int64 { return rate*rateSeconds + max(10*rate, 1000) }
+func quota(rate int64) int64 { return rate*rateSeconds + int64(journal.Allowance(int(rate))) }
 
 // holdToRate puts a count in the place of the lines for which their period has no more room.
 func (s *Store) holdToRate(ctx context.Context, tx *sql.Tx, p *parcel) error {

@@ -109,6 +109,10 @@ func subjectsOf(query journal.Query) []string {
 	if query.Package != "" {
 		subjects = append(subjects, buildsOf(query.Package))
 	}
+	// A line about what a build has dropped has the package's name, as if that were a function's.
+	if query.Package != "" && query.Package != query.Function {
+		subjects = append(subjects, query.Package)
+	}
 	if subjects == nil {
 		return nil
 	}

@@ -44,6 +44,8 @@ func TestQuery(t *testing.T) {
 
 		r.add(bundle("acme", journal.Line{Time: at(7), Kind: journal.Dropped, Count: 3, Text: "lost"}))
 		equal(t, r.texts("acme", journal.Query{Function: "app", Grep: "fine"}), "fine", "lost")
+		r.add(bundle("acme", journal.Line{Time: at(8), Kind: journal.Dropped, Function: "db", Count: 1, Text: "lost by a build"}))
+		equal(t, r.texts("acme", journal.Query{Package: "db"}), "lost", "lost by a build")
 	})
 }
 

@@ -14,6 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"lodge.dev/lodge/internal/protocol/journal"
+	"lodge.dev/lodge/internal/storage/database"
 )
 
 const (
@@ -102,7 +103,7 @@ func (f *search) run(ctx context.Context) (journal.Page, error) {
 		return journal.Page{}, err
 	}
 	began, current := time.Now(), f.from.second
-	statement, args := f.statement("second, number, data", reach)
+	statement, args := f.statement("second, number, data", reach, "")
 	err = f.DB.Each(ctx, func(rows *sql.Rows) error {
 		var second, number int64
 		var data sql.RawBytes
@@ -139,7 +140,7 @@ func (f *search) run(ctx context.Context) (journal.Page, error) {
 // reach returns the last second that one request may unpack, and whether there may be more beyond it.
 func (f *search) reach(ctx context.Context) (second int64, more bool, err error) {
 	var blocks, bytes int64
-	statement, args := f.statement("second, plain", f.end)
+	statement, args := f.statement("second, plain", f.end, fmt.Sprint(" LIMIT ", maxSearchBlocks))
 	err = f.DB.Each(ctx, func(rows *sql.Rows) error {
 		var plain int64
 		if err := rows.Scan(&second, &plain); err != nil {
@@ -149,7 +150,7 @@ func (f *search) reach(ctx context.Context) (second int64, more bool, err error)
 			return errEnough
 		}
 		return nil
-	}, fmt.Sprintf("%s LIMIT %d", statement, maxSearchBlocks), args...)
+	}, statement, args...)
 	if errors.Is(err, errEnough) {
 		return second, second != f.end, nil
 	}
@@ -158,10 +159,10 @@ func (f *search) reach(ctx context.Context) (second int64, more bool, err error)
 
 // statement selects blocks in the search's order. Each subject has a branch of its own, since
 // both databases merge such ranges of an index, and would sort all the rows of an IN.
-func (f *search) statement(columns string, end int64) (string, []any) {
-	low, high, order := f.from.second, end, " ORDER BY second"
+func (f *search) statement(columns string, end int64, limit string) (string, []any) {
+	low, high, order := f.from.second, end, " ORDER BY second"+limit
 	if f.step < 0 {
-		low, high, order = end, f.from.second, " ORDER BY second DESC"
+		low, high, order = end, f.from.second, " ORDER BY second DESC"+limit
 	}
 	// The sum keeps the planner from taking the primary key.
 	branch := `SELECT ` + columns + ` FROM log_blocks WHERE tenant = $1 AND second >= $2 AND second <= $3 AND number + 0 <= $4`
@@ -172,7 +173,12 @@ func (f *search) statement(columns string, end int64) (string, []any) {
 	var branches []string
 	for _, subject := range f.subjects {
 		args = append(args, subject)
-		branches = append(branches, fmt.Sprintf("%s AND subject = $%d", branch, len(args)))
+		own := fmt.Sprintf("%s AND subject = $%d", branch, len(args))
+		if f.DB.Dialect == database.Postgres {
+			// It carries neither the order nor the limit into a branch that has conditions.
+			own = "(" + own + order + ")"
+		}
+		branches = append(branches, own)
 	}
 	return strings.Join(branches, " UNION ALL ") + order, args
 }
