@@ -133,16 +133,17 @@ func (q *Queue) running(ctx context.Context) (map[lane]int, error) {
 
 // surveyQuery hops through the index from one lane to the next, so it costs nothing for an idle tenant, and no more for a long lane than a short.
 func (q *Queue) surveyQuery() string {
-	const (
-		first = `FROM calls WHERE state = 'queued' ORDER BY tenant, function, due LIMIT 1`
-		next  = `FROM calls WHERE state = 'queued' AND (tenant, function, due) > (h.tenant, h.function, 9223372036854775807) ORDER BY tenant, function, due LIMIT 1`
-	)
-	hop := `calls c WHERE c.rowid = (SELECT rowid ` + next + `)`
+	first := func(columns, condition string) string {
+		return `(SELECT ` + columns + ` FROM calls WHERE state = 'queued' AND ` + condition + ` ORDER BY tenant, function, due LIMIT 1)`
+	}
+	const head = `tenant, function, due`
+	// SQLite would read a whole lane to compare rows.
+	hop := `calls c WHERE c.rowid = coalesce(` + first("rowid", `tenant = h.tenant AND function > h.function`) + `, ` + first("rowid", `tenant > h.tenant`) + `)`
 	if q.env.DB.Dialect == database.Postgres {
-		hop = `LATERAL (SELECT tenant, function, due ` + next + `) c`
+		hop = `LATERAL ` + first(head, `(tenant, function, due) > (h.tenant, h.function, 9223372036854775807)`) + ` c`
 	}
 	return `WITH RECURSIVE heads (tenant, function, due) AS (
-			SELECT * FROM (SELECT tenant, function, due ` + first + `) f
+			SELECT * FROM ` + first(head, "TRUE") + ` f
 			UNION ALL SELECT c.tenant, c.function, c.due FROM heads h CROSS JOIN ` + hop + `)
 		SELECT tenant, function, due, coalesce((SELECT namespace FROM call_accounts a WHERE a.tenant = heads.tenant), '') FROM heads`
 }

@@ -94,7 +94,7 @@ func judge(c *call, result delivery.Result, err error, now time.Time, luck float
 		o.due = now.Add(time.Duration(luck * float64(time.Duration(o.cuts)*time.Second)))
 		return o
 	}
-	if o.refused = scopeOf(p, now.Sub(c.accepted)); o.refused == theFunction {
+	if o.refused = scopeOf(p, c.mayOutrunCaches(now)); o.refused == theFunction {
 		o.due = now // behind the others, which may be for a version that works
 	}
 	if o.refused != nobody {
@@ -104,8 +104,13 @@ func judge(c *call, result delivery.Result, err error, now time.Time, luck float
 	return o.attempted(c, p.Status, now, luck)
 }
 
+// mayOutrunCaches is false for a hand-over, whose wait would hold up the tenant's other destinations.
+func (c *call) mayOutrunCaches(now time.Time) bool {
+	return c.HandOver == nil && now.Sub(c.accepted) < cacheLag
+}
+
 // scopeOf is nobody unless the problem means that the function was not reached, and may be later.
-func scopeOf(p *problem.Problem, age time.Duration) scope {
+func scopeOf(p *problem.Problem, young bool) scope {
 	busy := p.Status == http.StatusTooManyRequests || p.Status == http.StatusServiceUnavailable
 	overPlan := p.Limit == "callsPerSecond" || p.Limit == "callsInFlight"
 	switch {
@@ -113,7 +118,7 @@ func scopeOf(p *problem.Problem, age time.Duration) scope {
 		return theTenant
 	case busy && p.Transient(), p.Status == http.StatusInsufficientStorage:
 		return theFunction
-	case p.Status == http.StatusNotFound && age < cacheLag:
+	case p.Status == http.StatusNotFound && young:
 		return theFunction
 	default:
 		return nobody
@@ -147,5 +152,5 @@ func (o outcome) dead(reason string) outcome {
 // versionGone reports whether a call should go to the live function instead.
 func versionGone(c *call, err error, now time.Time) bool {
 	p := problem.As(err)
-	return c.version != "" && p != nil && p.Status == http.StatusNotFound && scopeOf(p, now.Sub(c.accepted)) == nobody
+	return c.version != "" && p != nil && p.Status == http.StatusNotFound && scopeOf(p, c.mayOutrunCaches(now)) == nobody
 }
