@@ -18,8 +18,20 @@ import (
 func (q *Queue) write(ctx context.Context, work func(context.Context, *sql.Tx) error) error {
 	ctx, cancel := context.WithTimeout(ctx, q.pace.patience)
 	defer cancel()
-	return q.explain(ctx, q.env.DB.Write(ctx, func(tx *sql.Tx) error { return work(ctx, tx) }))
+	return q.explain(ctx, q.env.DB.Write(ctx, func(tx *sql.Tx) error {
+		if q.env.DB.Dialect == database.Postgres {
+			if _, err := tx.ExecContext(ctx, postgresSettings, strconv.FormatInt(q.pace.patience.Milliseconds(), 10)); err != nil {
+				return err
+			}
+		}
+		return work(ctx, tx)
+	}))
 }
+
+// postgresSettings hold for one transaction. The first frees the accounts that a replica has locked when its node is lost.
+// The others keep a plan that was cached while the queue was empty from reading all of a flood.
+const postgresSettings = `SELECT set_config('idle_in_transaction_session_timeout', $1, true),
+	set_config('enable_seqscan', 'off', true), set_config('jit', 'off', true)`
 
 // read is the same for a query.
 func (q *Queue) read(ctx context.Context, row func(*sql.Rows) error, query string, args ...any) error {

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/google/go-cmp/cmp"
+	"k8s.io/apimachinery/pkg/types"
 
 	"lodge.dev/lodge/internal/model/membership"
 	"lodge.dev/lodge/internal/protocol/delivery"
@@ -137,6 +138,23 @@ func TestSilentDatabaseIs503(t *testing.T) {
 		}))
 		patient.send("a", job("f"))
 	})
+}
+
+func TestLostReplicaKeepsNoLock(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, databasetest.Open(t, databasetest.PostgresURL(t)))
+	// Unlike a context's end, a lost node tells PostgreSQL nothing.
+	err := w.db.Write(t.Context(), func(tx *sql.Tx) error {
+		_, err := w.replica().lock(t.Context(), tx, map[types.UID]string{"uid-a": "a"})
+		w.must(err)
+		_, err = tx.ExecContext(t.Context(), postgresSettings, "50")
+		w.must(err)
+		w.replica().send("a", job("f"))
+		return nil
+	})
+	if err == nil {
+		t.Error("the silent transaction was committed")
+	}
 }
 
 func TestFullDatabaseGivesNoReceipt(t *testing.T) {
