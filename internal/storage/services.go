@@ -18,6 +18,7 @@ import (
 	"lodge.dev/lodge/internal/storage/database"
 	"lodge.dev/lodge/internal/storage/queue"
 	"lodge.dev/lodge/internal/storage/service"
+	"lodge.dev/lodge/internal/storage/topic"
 )
 
 // sqliteFile is in the bucket's folder, beside what [ownFolder] holds.
@@ -46,14 +47,19 @@ func databaseURL(config Config) string {
 func (s *server) newParts(ctx context.Context, env service.Env, sender *delivery.Sender) ([]part, error) {
 	var parts []part
 
+	// topics
+	topics, err := topic.New(env, sender)
+	if err != nil {
+		return nil, err
+	}
+	parts = append(parts, topics)
+
 	// calls
-	calls, err := queue.New(env, queue.Config{Sender: sender})
+	calls, err := queue.New(env, queue.Config{Sender: sender, Publish: topics.Publish, Published: topics.Published, OtherQueues: topics.DeadLetters})
 	if err != nil {
 		return nil, err
 	}
 	parts = append(parts, calls)
-
-	// topics
 
 	return parts, nil
 }

@@ -1,10 +1,15 @@
 package delivery
 
-import "time"
+import (
+	"fmt"
+	"regexp"
+	"time"
+)
 
 // The paths below [TenantPrefix], to which routers forward.
 const (
-	// TopicsPath answers a GET with the tenant's built-in topics. Below it, POST /{topic} publishes its body, and GET /{topic} peeks.
+	// TopicsPath answers a GET with a list of [Topic]. Below it, POST /{topic} publishes its body and answers [Published]; it takes
+	// mqtype and secret. GET /{topic} answers a [Peek], and takes limit and before. DELETE /{topic} empties it and answers [Purged].
 	TopicsPath = "/topics"
 	// OutboxPath is the connector's. A POST of a [Claim] is answered with a list of [Outgoing], and a POST to /settle takes a list of [Settlement].
 	OutboxPath = "/outbox"
@@ -14,6 +19,82 @@ const (
 // triggers on built-in topics, and is answered with their broker.Report once they miss no event.
 // Below /v1, a GET answers with the report of every tenant that has any, by namespace.
 const SubscriptionsPath = "/subscriptions"
+
+// BuiltIn is the messageQueueType of the topics that storage keeps.
+const BuiltIn = "statestore"
+
+// A function learns from these which event of a built-in topic it has.
+const (
+	HeaderTopic         = "X-Fission-MQTrigger-Topic"
+	HeaderResponseTopic = "X-Fission-MQTrigger-RespTopic"
+	HeaderErrorTopic    = "X-Fission-MQTrigger-ErrorTopic"
+	HeaderEventSeq      = "X-Lodge-Event-Seq"
+)
+
+// MaxTopicName bounds the name of any topic.
+const MaxTopicName = 249
+
+var topicName = regexp.MustCompile(`^[A-Za-z0-9._-]+$`)
+
+// CheckTopicName says why no built-in topic can have this name.
+func CheckTopicName(name string) error {
+	if name == "." || name == ".." {
+		return fmt.Errorf("%q cannot be a topic's name, since no URL can hold it", name)
+	}
+	if len(name) > MaxTopicName || !topicName.MatchString(name) {
+		return fmt.Errorf("a topic's name has 1 to %d letters, digits, dots, dashes and underscores, unlike %.80q", MaxTopicName, name)
+	}
+	return nil
+}
+
+// Topic is what a tenant is told of a built-in topic.
+type Topic struct {
+	Name string `json:"name"`
+	// Head is the number of the newest event that was published.
+	Head int64 `json:"head"`
+	// Events and Bytes are what is kept. Dropped counts the events that went for age, for room or by a purge.
+	Events   int64        `json:"events"`
+	Bytes    int64        `json:"bytes"`
+	Dropped  int64        `json:"dropped"`
+	Triggers []Subscriber `json:"triggers,omitempty"`
+}
+
+// Subscriber is a trigger's place in a topic.
+type Subscriber struct {
+	Name        string `json:"name"`
+	Backlog     int64  `json:"backlog"`
+	Paused      bool   `json:"paused,omitempty"`
+	Delivered   int64  `json:"delivered"`
+	Failed      int64  `json:"failed"`
+	LastFailure string `json:"lastFailure,omitempty"`
+	// Stuck says why the next event does not get through.
+	Stuck string `json:"stuck,omitempty"`
+}
+
+// Published says that an event is committed. One for a broker has no Seq.
+type Published struct {
+	Published bool  `json:"published"`
+	Seq       int64 `json:"seq,omitempty"`
+}
+
+// Peek has the newest events that a topic keeps, oldest first.
+type Peek struct {
+	Head   int64    `json:"head"`
+	Events []Peeked `json:"events"`
+}
+
+// Peeked is an event in Fission's shape, in which Type is the content type.
+type Peeked struct {
+	Seq     int64     `json:"seq"`
+	Type    string    `json:"type"`
+	Payload []byte    `json:"payload"`
+	At      time.Time `json:"at"`
+}
+
+// Purged counts the events that were deleted.
+type Purged struct {
+	Count int64 `json:"count"`
+}
 
 // Event is a message on its way to a topic.
 type Event struct {
