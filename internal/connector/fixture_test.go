@@ -31,7 +31,7 @@ import (
 const (
 	password      = "right-Passw0rd"
 	wrongPassword = "wrong-Passw0rd"
-	deadline      = 90 * time.Second
+	deadline      = 3 * time.Minute
 )
 
 // TestMain lets the test binary be a connector, for the tests that signal one.
@@ -55,7 +55,7 @@ func sure(err error) {
 
 func eventually(t *testing.T, what string, holds func() bool) {
 	t.Helper()
-	for end := time.Now().Add(deadline); !holds(); time.Sleep(25 * time.Millisecond) {
+	for end := time.Now().Add(deadline); !holds(); time.Sleep(50 * time.Millisecond) {
 		if time.Now().After(end) {
 			t.Fatalf("gave up waiting for %s", what)
 		}

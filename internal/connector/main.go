@@ -17,6 +17,7 @@ import (
 	"net/http"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"strings"
 	"syscall"
 	"time"
@@ -25,6 +26,9 @@ import (
 	"lodge.dev/lodge/internal/protocol/broker"
 	"lodge.dev/lodge/internal/protocol/inpod"
 )
+
+// memoryLimit has the collector work harder before the container's limit is met.
+const memoryLimit = 192 << 20
 
 // config is a connector's view of its pod.
 type config struct {
@@ -76,6 +80,7 @@ func Run(ctx context.Context, getenv func(string) string) error {
 			return fmt.Errorf("%s is not set; Lodge runs this command itself, in a tenant's pod", name)
 		}
 	}
+	debug.SetMemoryLimit(memoryLimit)
 	listener, err := net.Listen("tcp", inpod.ListenAddress(getenv, inpod.Port(getenv, broker.Port)))
 	if err != nil {
 		return err

@@ -96,8 +96,9 @@ func (c *conn) Consume(ctx context.Context, sub queue.Subscription) error {
 	if err != nil {
 		return c.explain(err)
 	}
+	ackWait := consumer.CachedInfo().Config.AckWait
 	sub.Ready()
-	queue.Pump(ctx, sub, c.concurrent, func() (queue.Job, error) {
+	queue.Pump(ctx, sub, c.concurrent, func() (*queue.Job, error) {
 		poll, cancel := context.WithTimeout(ctx, 2*queue.Timeout)
 		defer cancel()
 		msg, err := consumer.Next(jetstream.FetchContext(poll))
@@ -108,7 +109,7 @@ func (c *conn) Consume(ctx context.Context, sub queue.Subscription) error {
 		} else if err != nil {
 			return nil, c.explain(err)
 		}
-		return func() error { return handle(ctx, sub, msg, consumer.CachedInfo().Config.AckWait) }, nil
+		return &queue.Job{Bytes: len(msg.Data()), Run: func() error { return handle(ctx, sub, msg, ackWait) }}, nil
 	})
 	return nil
 }

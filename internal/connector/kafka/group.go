@@ -31,6 +31,7 @@ type member struct {
 	queue.Subscription
 	ctx    context.Context
 	latest bool
+	load   *queue.Load
 	// client is set once started is closed.
 	client  *kgo.Client
 	started chan struct{}
@@ -41,15 +42,21 @@ type member struct {
 
 // worker delivers one partition. The partition is not fetched while the worker has a batch.
 type worker struct {
-	batches chan []*kgo.Record
+	batches chan batch
 	stop    context.CancelFunc
 	done    chan struct{}
+}
+
+// batch is a partition's records, which count as load until drop is called.
+type batch struct {
+	records []*kgo.Record
+	drop    func()
 }
 
 func (c *conn) Consume(ctx context.Context, sub queue.Subscription) (err error) {
 	group := c.settings.Need("consumerGroup")
 	m := &member{
-		Subscription: sub, ctx: ctx, started: make(chan struct{}), workers: map[int32]*worker{},
+		Subscription: sub, ctx: ctx, load: queue.NewLoad(), started: make(chan struct{}), workers: map[int32]*worker{},
 		latest: c.settings.Choice("offsetResetPolicy", "latest", "earliest") == "latest",
 	}
 	if err := c.settings.Err(); err != nil {
@@ -74,7 +81,7 @@ func (c *conn) Consume(ctx context.Context, sub queue.Subscription) (err error) 
 	close(m.started)
 	// Closing revokes the partitions, which finishes their calls and commits.
 	defer m.client.CloseAllowingRebalance()
-	for ctx.Err() == nil {
+	for m.load.AwaitRoom(ctx) {
 		fetches := m.client.PollFetches(ctx)
 		fetches.EachError(func(_ string, _ int32, err error) {
 			if _, goesOn := errors.AsType[*kgo.ErrDataLoss](err); !goesOn {
@@ -92,16 +99,20 @@ func (m *member) dispatch(fetches kgo.Fetches) {
 	fetches.EachRecord(func(r *kgo.Record) { batches[r.Partition] = append(batches[r.Partition], r) })
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	for partition, batch := range batches {
+	for partition, records := range batches {
 		w := m.workers[partition]
 		if w == nil {
 			ctx, stop := context.WithCancel(m.ctx)
-			w = &worker{batches: make(chan []*kgo.Record, 1), stop: stop, done: make(chan struct{})}
+			w = &worker{batches: make(chan batch, 1), stop: stop, done: make(chan struct{})}
 			m.workers[partition] = w
 			go m.work(ctx, partition, w)
 		}
 		m.client.PauseFetchPartitions(map[string][]int32{m.Topic: {partition}})
-		w.batches <- batch
+		size := 0
+		for _, record := range records {
+			size += len(record.Key) + len(record.Value)
+		}
+		w.batches <- batch{records: records, drop: m.load.Add(size)}
 	}
 }
 
@@ -111,20 +122,29 @@ func (m *member) work(ctx context.Context, partition int32, w *worker) {
 		select {
 		case <-ctx.Done():
 			return
-		case batch := <-w.batches:
-			for _, record := range batch {
-				header := http.Header{}
-				for _, field := range record.Headers {
-					header[field.Key] = append(header[field.Key], string(field.Value))
-				}
-				if m.Handle(ctx, queue.Message{Key: record.Key, Header: header, Body: record.Value}) == queue.Unfinished {
-					return
-				}
-				m.client.MarkCommitRecords(record)
+		case next := <-w.batches:
+			if !m.deliver(ctx, next) {
+				return
 			}
 			m.client.ResumeFetchPartitions(map[string][]int32{m.Topic: {partition}})
 		}
 	}
+}
+
+// deliver reports whether it has finished every record.
+func (m *member) deliver(ctx context.Context, b batch) bool {
+	defer b.drop()
+	for _, record := range b.records {
+		header := http.Header{}
+		for _, field := range record.Headers {
+			header[field.Key] = append(header[field.Key], string(field.Value))
+		}
+		if m.Handle(ctx, queue.Message{Key: record.Key, Header: header, Body: record.Value}) == queue.Unfinished {
+			return false
+		}
+		m.client.MarkCommitRecords(record)
+	}
+	return true
 }
 
 // assigned covers a member that gets no partition. Any other is ready in begin.
@@ -155,6 +175,9 @@ func (m *member) lost(_ context.Context, client *kgo.Client, partitions map[stri
 	m.mu.Unlock()
 	for _, w := range stopped {
 		<-w.done
+		if len(w.batches) > 0 {
+			(<-w.batches).drop()
+		}
 	}
 	client.ResumeFetchPartitions(partitions)
 }

@@ -9,7 +9,6 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"sync"
 	"time"
 )
 
@@ -91,39 +90,6 @@ type Conn interface {
 
 // Dial connects to a broker.
 type Dial func(ctx context.Context, settings *Settings) (Conn, error)
-
-// Job handles and settles one message.
-type Job func() error
-
-// Pump runs at most limit jobs at once until ctx ends. It calls next only when there is room,
-// so that no message waits in memory. Next returns nil if no message has come.
-func Pump(ctx context.Context, sub Subscription, limit int, next func() (Job, error)) {
-	var jobs sync.WaitGroup
-	defer jobs.Wait()
-	room := make(chan struct{}, limit)
-	for ctx.Err() == nil {
-		select {
-		case room <- struct{}{}:
-		case <-ctx.Done():
-			return
-		}
-		job, err := next()
-		if err != nil {
-			sub.Fail(err)
-			return
-		}
-		if job == nil {
-			<-room
-			continue
-		}
-		jobs.Go(func() {
-			if err := job(); err != nil {
-				sub.Fail(fmt.Errorf("settle a message: %w", err))
-			}
-			<-room
-		})
-	}
-}
 
 // Holding handles a message, and meanwhile renews the claim on it well within each life.
 func (s Subscription) Holding(ctx context.Context, message Message, life time.Duration, renew func() error) Verdict {

@@ -92,7 +92,7 @@ func (c *conn) Consume(ctx context.Context, sub queue.Subscription) error {
 		}
 	}()
 	sub.Ready()
-	queue.Pump(ctx, sub, c.concurrent, func() (queue.Job, error) {
+	queue.Pump(ctx, sub, c.concurrent, func() (*queue.Job, error) {
 		select {
 		case <-ctx.Done():
 			return nil, nil
@@ -100,7 +100,7 @@ func (c *conn) Consume(ctx context.Context, sub queue.Subscription) error {
 			if !ok {
 				return nil, fmt.Errorf("the broker has ended the subscription to queue %q", sub.Topic)
 			}
-			return func() error { return handle(ctx, sub, delivery) }, nil
+			return &queue.Job{Bytes: len(delivery.Body), Run: func() error { return handle(ctx, sub, delivery) }}, nil
 		}
 	})
 	return nil

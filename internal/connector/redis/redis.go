@@ -88,19 +88,19 @@ func (c *conn) Consume(ctx context.Context, sub queue.Subscription) error {
 	sub.Ready()
 	// The client's own timeouts bound each command.
 	lasting := context.WithoutCancel(ctx)
-	queue.Pump(ctx, sub, c.concurrent, func() (queue.Job, error) {
+	queue.Pump(ctx, sub, c.concurrent, func() (*queue.Job, error) {
 		body, err := c.client.BLMove(lasting, sub.Topic, taken, "LEFT", "RIGHT", pollWait).Bytes()
 		if errors.Is(err, redis.Nil) {
 			return nil, nil
 		} else if err != nil {
 			return nil, classify(err)
 		}
-		return func() error {
+		return &queue.Job{Bytes: len(body), Run: func() error {
 			if sub.Handle(ctx, queue.Message{Body: body}) == queue.Unfinished {
 				return nil
 			}
 			return classify(c.client.LRem(lasting, taken, 1, body).Err())
-		}, nil
+		}}, nil
 	})
 	ctx, cancel := queue.Settling(ctx)
 	defer cancel()

@@ -109,7 +109,7 @@ func (c *conn) Consume(ctx context.Context, sub queue.Subscription) error {
 	}
 	// The first poll is short, so that the state is soon known.
 	var wait int32 = 1
-	queue.Pump(ctx, sub, c.concurrent, func() (queue.Job, error) {
+	queue.Pump(ctx, sub, c.concurrent, func() (*queue.Job, error) {
 		poll, cancel := context.WithTimeout(ctx, time.Duration(wait)*time.Second+queue.Timeout)
 		defer cancel()
 		received, err := c.client.ReceiveMessage(poll, &sqs.ReceiveMessageInput{
@@ -122,7 +122,8 @@ func (c *conn) Consume(ctx context.Context, sub queue.Subscription) error {
 		if sub.Ready(); len(received.Messages) == 0 {
 			return nil, nil
 		}
-		return func() error { return c.handle(ctx, sub, address, received.Messages[0]) }, nil
+		message := received.Messages[0]
+		return &queue.Job{Bytes: len(aws.ToString(message.Body)), Run: func() error { return c.handle(ctx, sub, address, message) }}, nil
 	})
 	return nil
 }
