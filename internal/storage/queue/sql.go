@@ -33,8 +33,11 @@ func (q *Queue) write(ctx context.Context, work func(context.Context, *sql.Tx) e
 const postgresSettings = `SELECT set_config('idle_in_transaction_session_timeout', $1, true),
 	set_config('enable_seqscan', 'off', true), set_config('jit', 'off', true)`
 
-// read is the same for a query.
+// read is as patient as write. With PostgreSQL it has a transaction too, for the sake of [postgresSettings].
 func (q *Queue) read(ctx context.Context, row func(*sql.Rows) error, query string, args ...any) error {
+	if q.env.DB.Dialect == database.Postgres {
+		return q.write(ctx, func(ctx context.Context, tx *sql.Tx) error { return database.Each(ctx, tx, row, query, args...) })
+	}
 	ctx, cancel := context.WithTimeout(ctx, q.pace.patience)
 	defer cancel()
 	return q.explain(ctx, q.env.DB.Each(ctx, row, query, args...))
