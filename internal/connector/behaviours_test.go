@@ -23,6 +23,7 @@ func TestBrokers(t *testing.T) {
 		"error topic":                testErrorTopic,
 		"failure without a topic":    testFailure,
 		"no answer without a topic":  testNoAnswer,
+		"missing error topic":        testMissingErrorTopic,
 		"long call":                  testLongCall,
 		"crash before the ack":       testCrash,
 		"SIGTERM":                    testSIGTERM,
@@ -128,6 +129,25 @@ func testErrorTopic(t *testing.T, w *world) {
 	}
 	w.finish(stop, 0, 1)
 	w.wantCalls(2)
+}
+
+func testMissingErrorTopic(t *testing.T, w *world) {
+	if w.kind == typeRedis {
+		t.Skip("a list is made by its first message")
+	}
+	w.trigger.ErrorTopic = "typo"
+	w.answer(func(rw http.ResponseWriter, _ *http.Request, _ string, _ int) { rw.WriteHeader(http.StatusBadRequest) })
+	stop := w.consume()
+	w.send("kept")
+	if got := w.await(lodgev1.ReasonMessageStuck).Message; !strings.Contains(got, `errorTopic "typo"`) {
+		t.Errorf("message = %q", got)
+	}
+	w.trigger.ErrorTopic = w.errors
+	w.report()
+	if got := w.awaitMessage(w.errors); !strings.Contains(got, `"Message":"kept"`) {
+		t.Errorf("errorTopic got %q", got)
+	}
+	w.finish(stop, 0, 1)
 }
 
 func testFailure(t *testing.T, w *world) {

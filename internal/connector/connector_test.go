@@ -101,19 +101,13 @@ func TestAccountTokenIsRefused(t *testing.T) {
 	}
 }
 
-func TestMissingErrorTopicKeepsTheMessage(t *testing.T) {
+func TestErrorTopicKeepsABinaryMessage(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t, natsRig(t))
-	w.trigger.ErrorTopic = "no.stream"
+	w.trigger.ErrorTopic = w.errors
 	w.answer(func(rw http.ResponseWriter, _ *http.Request, _ string, _ int) { rw.WriteHeader(http.StatusBadRequest) })
 	stop := w.consume()
 	w.send("\xff\x00")
-	if got := w.await(lodgev1.ReasonMessageStuck).Message; !strings.Contains(got, `errorTopic "no.stream"`) || w.left() != 1 {
-		t.Errorf("message = %q, with %d left", got, w.left())
-	}
-
-	w.trigger.ErrorTopic = w.errors
-	w.report()
 	var report errorReport
 	sure(json.Unmarshal([]byte(w.awaitMessage(w.errors)), &report))
 	if got := string(report.FunctionHTTPRequest.MessageBase64); got != "\xff\x00" {
