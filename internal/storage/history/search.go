@@ -164,8 +164,13 @@ func (f *search) statement(columns string, end int64, limit string) (string, []a
 	if f.step < 0 {
 		low, high, order = end, f.from.second, " ORDER BY second DESC"+limit
 	}
-	// The sum keeps the planner from taking the primary key.
-	branch := `SELECT ` + columns + ` FROM log_blocks WHERE tenant = $1 AND second >= $2 AND second <= $3 AND number + 0 <= $4`
+	seconds := `second >= $2 AND second <= $3`
+	if limit == "" {
+		// This range is known to be small. Were PostgreSQL to see that much of the table is as recent, it would read it all.
+		seconds = `second >= (SELECT CAST($2 AS BIGINT)) AND second <= (SELECT CAST($3 AS BIGINT))`
+	}
+	// The sum keeps a planner from taking the primary key.
+	branch := `SELECT ` + columns + ` FROM log_blocks WHERE tenant = $1 AND number + 0 <= $4 AND ` + seconds
 	args := []any{string(f.tenant), low, high, f.through}
 	if f.subjects == nil {
 		return branch + order, args

@@ -77,7 +77,7 @@ func TestSQLiteSearchesByIndexAndSortsNothing(t *testing.T) {
 	r := newReplica(t, databasetest.Open(t, databasetest.SQLiteURL(t)), Config{})
 	for index, query := range map[string]journal.Query{"log_blocks_by_subject": lastHour(), "log_blocks_by_time": {}} {
 		for _, plan := range r.explain(query) {
-			if strings.Count(plan, index) != strings.Count(plan, "SEARCH") || strings.Contains(plan, "SCAN") || strings.Contains(plan, "TEMP") {
+			if strings.Count(plan, index) != strings.Count(plan, "SEARCH") || strings.Contains(plan, "SCAN log_blocks") || strings.Contains(plan, "TEMP") {
 				t.Errorf("want only %s in:\n%s", index, plan)
 			}
 		}
