@@ -59,7 +59,7 @@ func (c Client) Purge(ctx context.Context, topic string) (int64, error) {
 	if err := delivery.CheckTopicName(topic); err != nil {
 		return 0, err
 	}
-	purged, err := decode[delivery.Purged](c.Gateway.Do(ctx, http.MethodDelete, pathOf(topic), nil, nil, nil))
+	purged, err := decode[delivery.Counted](c.Gateway.Do(ctx, http.MethodDelete, pathOf(topic), nil, nil, nil))
 	return purged.Count, err
 }
 

@@ -4,12 +4,14 @@ import (
 	"fmt"
 	"regexp"
 	"time"
+
+	fissionv1 "lodge.dev/lodge/api/fission/v1"
 )
 
 // The paths below [TenantPrefix], to which routers forward.
 const (
 	// TopicsPath answers a GET with a list of [Topic]. Below it, POST /{topic} publishes its body and answers [Published]; it takes
-	// mqtype and secret. GET /{topic} answers a [Peek], and takes limit and before. DELETE /{topic} empties it and answers [Purged].
+	// mqtype and secret. GET /{topic} answers a [Peek], and takes limit and before. DELETE /{topic} empties it and answers [Counted].
 	TopicsPath = "/topics"
 	// OutboxPath is the connector's. A POST of a [Claim] is answered with a list of [Outgoing], and a POST to /settle takes a list of [Settlement].
 	OutboxPath = "/outbox"
@@ -21,7 +23,7 @@ const (
 const SubscriptionsPath = "/subscriptions"
 
 // BuiltIn is the messageQueueType of the topics that storage keeps.
-const BuiltIn = "statestore"
+const BuiltIn = fissionv1.QueueBuiltIn
 
 // A function learns from these which event of a built-in topic it has.
 const (
@@ -91,8 +93,8 @@ type Peeked struct {
 	At      time.Time `json:"at"`
 }
 
-// Purged counts the events that were deleted.
-type Purged struct {
+// Counted says how many events were deleted or sent again.
+type Counted struct {
 	Count int64 `json:"count"`
 }
 

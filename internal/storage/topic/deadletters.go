@@ -159,7 +159,7 @@ func (s *Service) redriveLetters(w http.ResponseWriter, r *http.Request, q lette
 			count++
 		}
 	}
-	return service.WriteJSON(w, delivery.Purged{Count: count})
+	return service.WriteJSON(w, delivery.Counted{Count: count})
 }
 
 func (s *Service) redrive(ctx context.Context, l letter) error {
@@ -189,12 +189,12 @@ func (s *Service) purgeLetters(w http.ResponseWriter, r *http.Request, q letterQ
 	if err != nil {
 		return err
 	}
-	return service.WriteJSON(w, delivery.Purged{Count: count})
+	return service.WriteJSON(w, delivery.Counted{Count: count})
 }
 
 func (s *Service) expireDeadLetters(ctx context.Context, now time.Time) error {
 	cutoff := now.Add(-retention).UnixMilli()
-	tenants, err := s.tenants(ctx, `SELECT DISTINCT tenant FROM outbox WHERE died < $1`, cutoff)
+	tenants, err := s.tenants(ctx, `SELECT DISTINCT tenant FROM (SELECT tenant FROM outbox WHERE died < $1 ORDER BY died LIMIT $2) AS old`, cutoff, maxKept)
 	if err != nil {
 		return err
 	}
@@ -203,7 +203,7 @@ func (s *Service) expireDeadLetters(ctx context.Context, now time.Time) error {
 }
 
 func (s *Service) deleteLetters(ctx context.Context, tenants []types.UID, condition string, arg any) (total int64, err error) {
-	batch := fmt.Sprintf(`id IN (SELECT id FROM outbox WHERE tenant = $1 AND due IS NULL AND %s LIMIT %d)`, condition, deleteBatch)
+	batch := fmt.Sprintf(`due IS NULL AND id IN (SELECT id FROM outbox WHERE tenant = $1 AND due IS NULL AND %s LIMIT %d)`, condition, deleteBatch)
 	for _, tenant := range tenants {
 		for count := int64(deleteBatch); count == deleteBatch; total += count {
 			err := s.write(ctx, tenant, func(a *account) (err error) {

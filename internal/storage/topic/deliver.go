@@ -126,6 +126,8 @@ type recorded struct {
 	pause time.Duration
 	// result is a label of the deliveries' metric, or empty.
 	result string
+	// published is true if another trigger may now have work.
+	published bool
 }
 
 // record commits a verdict, even as the replica stops. If it is the last of the turn, the lease is given up.
@@ -144,7 +146,9 @@ func (s *Service) record(ctx context.Context, t turn, plan membership.Plan, did 
 	}
 	if err == nil && done.result != "" {
 		s.metrics.deliveries.WithLabelValues(done.result).Inc()
-		s.wakeDispatcher() // for a response or an error topic
+	}
+	if done.published {
+		s.wakeDispatcher()
 	}
 	return done, err
 }
@@ -163,6 +167,7 @@ func (s *Service) apply(ctx context.Context, a *account, plan membership.Plan, d
 		if v, done.result, err = s.conclude(ctx, a, plan, &sub, did, v); err != nil {
 			return done, err
 		}
+		done.published = did.trigger.ResponseTopic != "" || did.trigger.ErrorTopic != ""
 	} else if v.attempts > sub.attempts {
 		done.result = resultRetried
 	}

@@ -55,7 +55,9 @@ func TestEveryTriggerGetsEveryEventAfterItsStart(t *testing.T) {
 		}
 		w.wantKept("orders", "early")
 		w.wantBalanced()
-		w.await("nothing to be due", func() bool { return w.count(`SELECT count(due) FROM topic_subscriptions`) == 0 && len(w.turns.held()) == 0 })
+		w.await("nothing to be due", func() bool {
+			return w.count(`SELECT count(due) FROM topic_subscriptions`) == 0 && len(w.turns.held()) == 0
+		})
 	})
 }
 

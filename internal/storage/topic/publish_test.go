@@ -117,7 +117,7 @@ func TestEmptyingATopicDuringACallSkipsNoLaterEvent(t *testing.T) {
 		w.subscribe("acme", broker.Trigger{Function: "f"})
 		w.post("orders", "a", "b")
 		w.await("the first call", func() bool { return len(w.callsOf("f")) == 1 })
-		var purged delivery.Purged
+		var purged delivery.Counted
 		if w.must(w.ask("acme", http.MethodDelete, "/topics/orders", "", &purged)); purged.Count != 2 {
 			t.Errorf("purged %d", purged.Count)
 		}
