@@ -23,6 +23,11 @@ type settingFlags struct {
 	callTimeout                        time.Duration
 	callsPerPod                        int
 	streaming                          bool
+
+	routeMode, scheduleMode string
+	attempts                int
+	maxAge                  time.Duration
+	onSuccess, onFailure    string
 }
 
 func (s *settingFlags) bind(cmd *cobra.Command, request *deploy.Request) {
@@ -41,7 +46,13 @@ func (s *settingFlags) bind(cmd *cobra.Command, request *deploy.Request) {
 	flags.IntVar(&s.callsPerPod, "calls-per-pod", 0, "most calls at once in one pod (default 1 for a handler, 100 for an app)")
 	flags.BoolVar(&s.streaming, "streaming", false, "limit a call by its silence, not by its length")
 	flags.StringVar(&s.command, "command", "", "shell command of a program that listens on $PORT")
-	for _, other := range []string{"route", "method", "cors"} {
+	flags.StringVar(&s.routeMode, "route-mode", "", "async stores the routes' calls and answers 202; sync refuses to (default the caller chooses)")
+	flags.StringVar(&s.scheduleMode, "schedule-mode", "", "async stores the calls of --schedule, so that they are retried and never skipped (default sync)")
+	flags.IntVar(&s.attempts, "attempts", 0, "how often an asynchronous call is tried (default 3)")
+	flags.DurationVar(&s.maxAge, "max-age", 0, "for how long an asynchronous call is tried (default 6h)")
+	flags.StringVar(&s.onSuccess, "on-success", "", "FUNCTION or topic/NAME that is told of an asynchronous call that has succeeded")
+	flags.StringVar(&s.onFailure, "on-failure", "", "FUNCTION or topic/NAME that is told of an asynchronous call that has failed for good")
+	for _, other := range []string{"route", "method", "cors", "route-mode"} {
 		cmd.MarkFlagsMutuallyExclusive("no-route", other)
 	}
 }
@@ -60,12 +71,20 @@ func (s *settingFlags) fill(cmd *cobra.Command, request *deploy.Request, report 
 	settings.Memory, settings.Command = ifGiven(cmd, "memory", s.memory), ifGiven(cmd, "command", s.command)
 	settings.CallTimeout, settings.CallsPerPod = ifGiven(cmd, "call-timeout", s.callTimeout), ifGiven(cmd, "calls-per-pod", s.callsPerPod)
 	settings.Streaming = ifGiven(cmd, "streaming", s.streaming)
+	settings.Invocation = deploy.Invocation{
+		Attempts: ifGiven(cmd, "attempts", s.attempts), MaxAge: ifGiven(cmd, "max-age", s.maxAge),
+		OnSuccess: ifGiven(cmd, "on-success", s.onSuccess), OnFailure: ifGiven(cmd, "on-failure", s.onFailure),
+	}
+	scheduleMode := ifGiven(cmd, "schedule-mode", s.scheduleMode)
+	if scheduleMode != nil && len(withoutEmpty(s.schedules)) == 0 {
+		return errors.New("--schedule-mode needs the --schedule that it is for")
+	}
 
-	route := deploy.Route{Methods: s.methods, CORS: ifGiven(cmd, "cors", fissionv1.CORS{AllowOrigins: s.origins})}
+	route := deploy.Route{Methods: s.methods, CORS: ifGiven(cmd, "cors", fissionv1.CORS{AllowOrigins: s.origins}), Mode: ifGiven(cmd, "route-mode", s.routeMode)}
 	for _, route.Path = range withoutEmpty(s.paths) {
 		request.Routes = append(request.Routes, route)
 	}
-	concernsRoutes := len(route.Methods) > 0 || route.CORS != nil
+	concernsRoutes := len(route.Methods) > 0 || route.CORS != nil || route.Mode != nil
 	if request.Routes == nil && concernsRoutes {
 		request.Routes = []deploy.Route{route}
 	}
@@ -73,7 +92,7 @@ func (s *settingFlags) fill(cmd *cobra.Command, request *deploy.Request, report 
 		request.Schedules = []deploy.Schedule{}
 	}
 	for _, cron := range withoutEmpty(s.schedules) {
-		request.Schedules = append(request.Schedules, deploy.Schedule{Cron: cron})
+		request.Schedules = append(request.Schedules, deploy.Schedule{Cron: cron, Mode: scheduleMode})
 	}
 	return s.fillVariables(settings, report)
 }

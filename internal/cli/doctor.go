@@ -38,7 +38,7 @@ On a cluster that still runs Fission, it lists what Lodge would refuse.`,
 			if err != nil {
 				return err
 			}
-			opts.Fallback = namespace
+			opts.Fallback, opts.GatewayURL = namespace, k.address("LODGE_GATEWAY_URL")
 			if len(args) > 0 {
 				opts.Namespace = args[0]
 			} else if !everywhere {

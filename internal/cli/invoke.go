@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"maps"
@@ -17,12 +18,14 @@ import (
 	"github.com/spf13/cobra"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	fissionv1 "lodge.dev/lodge/api/fission/v1"
 	"lodge.dev/lodge/internal/base/problem"
 	"lodge.dev/lodge/internal/base/status"
 	"lodge.dev/lodge/internal/base/text"
 	"lodge.dev/lodge/internal/cli/display"
 	"lodge.dev/lodge/internal/client/cluster"
 	"lodge.dev/lodge/internal/client/gateway"
+	"lodge.dev/lodge/internal/protocol/headers"
 )
 
 // maxDataBytes bounds a request body, which is read whole so that it has a length.
@@ -34,6 +37,10 @@ type invokeFlags struct {
 	include            bool
 	timeout            time.Duration
 	gateway            gateway.Location
+
+	async    bool
+	delay    time.Duration
+	dedupKey string
 }
 
 func invokeCommand(k *kubeFlags) *cobra.Command {
@@ -47,7 +54,8 @@ public callers do not get. FUNCTION:ALIAS and FUNCTION:VERSION call a version.`,
 		Example: `  lodge invoke hello -n acme
   lodge invoke orders --path '/7?full=1' -H 'Accept: text/csv' -i
   lodge invoke orders -d '{"item": "tea"}'
-  lodge invoke resize -d @photo.jpg > small.jpg`,
+  lodge invoke resize -d @photo.jpg > small.jpg
+  lodge invoke report --async --delay 10m --dedup-key march`,
 		Args:              exactly("FUNCTION"),
 		ValidArgsFunction: k.completeFunctions,
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -75,6 +83,9 @@ public callers do not get. FUNCTION:ALIAS and FUNCTION:VERSION call a version.`,
 	flags.StringArrayVarP(&f.headers, "header", "H", nil, "request header, as 'Name: value'")
 	flags.BoolVarP(&f.include, "include", "i", false, "print the status and the headers before the body")
 	flags.DurationVar(&f.timeout, "timeout", 0, "longest wait (default the function's own timeout)")
+	flags.BoolVar(&f.async, "async", false, "store the call and print its id, for 'lodge calls show'")
+	flags.DurationVar(&f.delay, "delay", 0, "with --async, how long the call waits before its first attempt")
+	flags.StringVar(&f.dedupKey, "dedup-key", "", "with --async, store nothing while the function has a call with this key that has not ended")
 	k.gateway(cmd, &f.gateway)
 	return cmd
 }
@@ -87,6 +98,9 @@ func (f *invokeFlags) call(function string, hasBody bool, stdin io.Reader) (gate
 			return call, fmt.Errorf("header %q must read 'Name: value'", header)
 		}
 		call.Header.Add(name, strings.TrimSpace(value))
+	}
+	if err := f.askAsync(call.Header); err != nil {
+		return call, err
 	}
 	if !hasBody {
 		call.Method = cmp.Or(call.Method, http.MethodGet)
@@ -104,6 +118,22 @@ func (f *invokeFlags) call(function string, hasBody bool, stdin io.Reader) (gate
 	}
 	call.Method, call.Body = cmp.Or(call.Method, http.MethodPost), bytes.NewReader(body)
 	return call, nil
+}
+
+func (f *invokeFlags) askAsync(header http.Header) error {
+	if f.delay != 0 {
+		header.Set(headers.Delay, f.delay.String())
+	}
+	if f.dedupKey != "" {
+		header.Set(headers.DedupKey, f.dedupKey)
+	}
+	switch {
+	case f.async:
+		header.Set(headers.InvokeMode, string(fissionv1.InvokeAsync))
+	case f.delay != 0, f.dedupKey != "":
+		return errors.New("--delay and --dedup-key need --async")
+	}
+	return nil
 }
 
 func readData(data string, source io.Reader) ([]byte, error) {
@@ -166,6 +196,14 @@ func (f *invokeFlags) invoke(ctx context.Context, w io.Writer, c *cluster.Cluste
 			}
 		}
 		fmt.Fprintln(w)
+	}
+	if f.async {
+		id := resp.Header.Get(headers.InvocationID)
+		if resp.StatusCode != http.StatusAccepted || id == "" {
+			return fmt.Errorf("the call was not stored, but answered with %s; this cluster's Lodge may be too old for --async", resp.Status)
+		}
+		_, err := fmt.Fprintln(w, display.Line(id))
+		return err
 	}
 	if err := display.Copy(w, resp.Body); err != nil {
 		return fmt.Errorf("read the answer: %w", err)

@@ -31,12 +31,15 @@ type Route struct {
 	Host    string
 	// CORS without any origin turns it off. Where a route has CORS, only the origins change, unless the request is exact.
 	CORS *fissionv1.CORS
+	// Mode is async or sync. Empty lets each caller choose.
+	Mode *string
 }
 
 // asksNothing reports whether the route is no reason to give a private function one.
 func (r Route) asksNothing() bool {
 	cors, _ := given(r.CORS, false)
-	return r.Path == "" && r.Host == "" && len(r.Methods)+len(cors.AllowOrigins) == 0
+	mode, _ := given(r.Mode, false)
+	return r.Path == "" && r.Host == "" && mode != string(fissionv1.InvokeAsync) && len(r.Methods)+len(cors.AllowOrigins) == 0
 }
 
 func usualMethods() []string {
@@ -54,6 +57,9 @@ func checkMethod(method string) error {
 
 // Check refuses a route that cannot work in any cluster.
 func (r Route) Check() error {
+	if err := checkMode(r.Mode); err != nil {
+		return err
+	}
 	for _, method := range r.Methods {
 		if err := checkMethod(method); err != nil {
 			return fmt.Errorf("the route's spec.methods: %w", err)
@@ -119,6 +125,7 @@ func (r Route) fill(spec *fissionv1.HTTPTriggerSpec, exact bool) {
 	if r.Host != "" || exact {
 		spec.Host = r.Host
 	}
+	fillMode(&spec.InvocationMode, r.Mode, exact)
 	switch cors, ok := given(r.CORS, exact); {
 	case len(cors.AllowOrigins) > 0 && spec.CORS != nil && !exact:
 		spec.CORS.AllowOrigins = slices.Clone(cors.AllowOrigins)

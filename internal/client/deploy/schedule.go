@@ -16,6 +16,8 @@ type Schedule struct {
 	Cron string
 	// Method defaults to POST, and Path to /.
 	Method, Path string
+	// Mode is async or sync, which is the default.
+	Mode *string
 }
 
 // Check refuses a schedule that would never call.
@@ -29,7 +31,7 @@ func (s Schedule) Check() error {
 	if _, fault := timetable.ParseSubpath(spec.Subpath); fault != nil {
 		return fault
 	}
-	return checkMethod(spec.Method)
+	return cmp.Or(checkMethod(spec.Method), checkMode(s.Mode))
 }
 
 func (s Schedule) fill(spec *fissionv1.TimeTriggerSpec, exact bool) {
@@ -37,6 +39,7 @@ func (s Schedule) fill(spec *fissionv1.TimeTriggerSpec, exact bool) {
 		spec.Method, spec.Subpath = "", ""
 	}
 	spec.Cron = s.Cron
+	fillMode(&spec.InvocationMode, s.Mode, exact)
 	spec.Method = cmp.Or(normalMethod(s.Method), spec.Method, http.MethodPost)
 	spec.Subpath = cmp.Or(strings.TrimSpace(s.Path), spec.Subpath, "/")
 }

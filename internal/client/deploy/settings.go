@@ -44,11 +44,13 @@ type Settings struct {
 	Streaming   *bool
 	// Command starts a program that listens on $PORT.
 	Command *string
+
+	Invocation Invocation
 }
 
 // Check refuses settings that cannot work in any cluster.
 func (s Settings) Check() error {
-	faults := []error{s.checkVariables()}
+	faults := []error{s.checkVariables(), s.Invocation.Check()}
 	for _, name := range slices.Concat(s.Secrets, s.ConfigMaps) {
 		faults = append(faults, checkReference(name))
 	}
@@ -94,6 +96,7 @@ func (s Settings) fill(fn *fissionv1.Function, exact bool) {
 		spec.ConfigMaps = fileSources(fn.Namespace, s.ConfigMaps, spec.ConfigMaps)
 	}
 	s.fillVariables(spec, exact)
+	s.Invocation.fill(spec, exact)
 	if memory, ok := given(s.Memory, exact); ok {
 		fillMemory(fn, memory)
 	}

@@ -139,6 +139,7 @@ func (d *deployment) newRoute(own []*fissionv1.HTTPTrigger) fissionv1.HTTPTrigge
 	if len(own) > 0 {
 		first := own[0].Spec
 		spec.Method, spec.Methods, spec.Host, spec.CORS = first.Method, first.Methods, first.Host, first.CORS
+		spec.InvocationMode = first.InvocationMode
 	}
 	for _, route := range own {
 		for _, key := range route.Spec.APIKeys {
@@ -168,12 +169,15 @@ func (d *deployment) planSchedules(all []fissionv1.TimeTrigger) {
 		timer := paired[i]
 		if timer == nil {
 			timer = &fissionv1.TimeTrigger{}
-			timer.Namespace, timer.Name = d.Namespace, freeName(d.Name, fmt.Sprint(want), taken)
+			timer.Namespace, timer.Name = d.Namespace, freeName(d.Name, fmt.Sprintf("{%s %s %s}", want.Cron, want.Method, want.Path), taken)
 		}
 		d.schedules = append(d.schedules, part{timer, kindSchedule, func(obj client.Object) {
 			timer := obj.(*fissionv1.TimeTrigger)
 			if d.claim(&timer.ObjectMeta) {
 				timer.Spec.FunctionReference = byName(d.Name)
+				if len(own) > 0 {
+					timer.Spec.InvocationMode = own[0].Spec.InvocationMode
+				}
 			}
 			want.fill(&timer.Spec, d.Exact)
 		}})

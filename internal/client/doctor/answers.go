@@ -165,7 +165,7 @@ func (s *site) judgeDelivery(about subject, obj status.Object, check Check) Chec
 	case *fissionv1.KubernetesWatchTrigger:
 		last = trigger.Status.LastResult
 	}
-	if check.Verdict != OK || last == nil || last.Reason == lodgev1.ReasonSucceeded {
+	if check.Verdict != OK || last == nil || last.Reason == lodgev1.ReasonSucceeded || last.Reason == lodgev1.ReasonCallStored {
 		return check
 	}
 	function := targetsOf(obj)[0]

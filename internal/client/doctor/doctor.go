@@ -84,6 +84,8 @@ type Options struct {
 	// Fallback is examined instead of all, for a user who may not list namespaces.
 	Fallback       string
 	LodgeNamespace string
+	// GatewayURL wins over the Tenant's.
+	GatewayURL string
 	// Migration asks what Lodge would refuse of a Fission install's objects. It is implied where Fission still runs.
 	Migration bool
 }
@@ -91,6 +93,7 @@ type Options struct {
 // exam is one run.
 type exam struct {
 	Options
+	config    *rest.Config
 	client    client.Client
 	discovery discovery.DiscoveryInterface
 	checks    []Check
@@ -111,6 +114,7 @@ func Run(ctx context.Context, config *rest.Config, opts Options) (Report, error)
 	e := &exam{Options: opts, now: time.Now()}
 	config = kube.Unthrottled(config)
 	config.Timeout = cmp.Or(config.Timeout, requestTimeout)
+	e.config = config
 	var err error
 	if e.client, err = kube.NewClient(config); err != nil {
 		return Report{}, err

@@ -28,7 +28,7 @@ func (s *site) objects(ctx context.Context) {
 			about := subject{kind.name, s.name, obj.GetName()}
 			check := s.judge(about, obj, s.inspect(ctx, obj))
 			if fn, ok := obj.(*fissionv1.Function); ok {
-				check = s.judgeAnswers(about, fn, check)
+				check = s.judgeDestinations(about, fn, s.judgeAnswers(about, fn, check))
 			} else if alias, ok := obj.(*fissionv1.FunctionAlias); ok {
 				check = s.judgeAlias(alias, check)
 			} else if !s.specsOnly {

@@ -117,6 +117,7 @@ func (s *site) examine(ctx context.Context) {
 	}
 	s.quota()
 	s.objects(ctx)
+	s.deadLetters(ctx)
 }
 
 // suspension returns whether the tenant may run.

@@ -93,6 +93,10 @@ func (m *mistakes) checkFunction(fn function) {
 	m.note(fn.Memory.line, deploy.Settings{Memory: &fn.Memory.is}.Check())
 	m.note(fn.CallTimeout.line, deploy.Settings{CallTimeout: &fn.CallTimeout.is}.Check())
 	m.note(fn.CallsPerPod.line, deploy.Settings{CallsPerPod: &fn.CallsPerPod.is}.Check())
+	m.note(fn.Attempts.line, deploy.Invocation{Attempts: &fn.Attempts.is}.Check())
+	m.note(fn.MaxAge.line, deploy.Invocation{MaxAge: &fn.MaxAge.is}.Check())
+	m.note(fn.OnSuccess.line, deploy.Invocation{OnSuccess: &fn.OnSuccess.is}.Check())
+	m.note(fn.OnFailure.line, deploy.Invocation{OnFailure: &fn.OnFailure.is}.Check())
 	for _, names := range [][]value[string]{fn.Secrets, fn.ConfigMaps, fn.VariablesFromSecrets} {
 		for _, name := range names {
 			m.note(name.line, deploy.Settings{Secrets: []string{name.is}}.Check())
@@ -116,6 +120,7 @@ func (m *mistakes) checkFunction(fn function) {
 		}
 		m.note(r.Path.line, deploy.Route{Path: r.Path.is}.Check())
 		m.note(r.Host.line, deploy.Route{Host: r.Host.is}.Check())
+		m.note(r.Mode.line, deploy.Route{Mode: &r.Mode.is}.Check())
 		m.note(r.CORS.line, deploy.Route{CORS: r.CORS.config()}.Check())
 		for _, method := range r.Methods {
 			m.note(method.line, deploy.Route{Methods: []string{method.is}}.Check())

@@ -47,6 +47,11 @@ type function struct {
 	CallTimeout value[time.Duration] `key:"callTimeout" doc:"The longest that a call may take, like 30s or 5m."`
 	CallsPerPod value[int]           `key:"callsPerPod" doc:"How many calls one pod takes at once."`
 	Streaming   value[bool]          `key:"streaming" doc:"Whether an answer may go on for as long as data flows."`
+
+	Attempts  value[int]           `key:"attempts" doc:"How often an asynchronous call is tried, from 1 to 100. The default is 3."`
+	MaxAge    value[time.Duration] `key:"maxAge" doc:"For how long an asynchronous call is tried, up to 168h. The default is 6h."`
+	OnSuccess value[string]        `key:"onSuccess" doc:"Is told of an asynchronous call that has succeeded: FUNCTION, topic/NAME, or a broker's topic like kafka/NAME."`
+	OnFailure value[string]        `key:"onFailure" doc:"Is told of an asynchronous call that has failed for good. It is written like onSuccess."`
 }
 
 type route struct {
@@ -55,6 +60,7 @@ type route struct {
 	Methods []value[string] `key:"methods" doc:"The default is all usual ones."`
 	Host    value[string]   `key:"host" doc:"One of the tenant's hosts. The default is all of them."`
 	CORS    cors            `key:"cors" doc:"Which other sites' pages may call the route."`
+	Mode    value[string]   `key:"mode" doc:"async stores each call and answers 202; sync refuses to. The default lets the caller choose."`
 }
 
 type cors struct {
@@ -72,6 +78,7 @@ type schedule struct {
 	Cron   value[string] `key:"cron,required,short" doc:"Five fields, or a descriptor like @hourly. It is in UTC unless it starts with CRON_TZ=ZONE."`
 	Method value[string] `key:"method" doc:"The default is POST."`
 	Path   value[string] `key:"path" doc:"The default is /."`
+	Mode   value[string] `key:"mode" doc:"async stores each call, so that it is retried and never skipped. The default is sync."`
 }
 
 type variable struct {
@@ -105,6 +112,13 @@ func (v value[T]) or(otherwise T) T {
 		return v.is
 	}
 	return otherwise
+}
+
+func (v value[T]) ifGiven() *T {
+	if v.given() {
+		return &v.is
+	}
+	return nil
 }
 
 // scalar is any [value].

@@ -71,6 +71,7 @@ func (p *Project) Plan(stageName string) (*Plan, error) {
 		fn.Code = p.code(described)
 		m.note(fn.sourceLine, p.exists(fn.Code.Path))
 		fn.Settings = p.variables(layers, &m, plan.warn)
+		described.OnSuccess.is, described.OnFailure.is = p.staged(described.OnSuccess.is, suffix), p.staged(described.OnFailure.is, suffix)
 		described.fill(&fn, prefix)
 		for _, r := range fn.Routes {
 			m.note(cmp.Or(s.PathPrefix.line, fn.line), r.Check())
@@ -82,6 +83,15 @@ func (p *Project) Plan(stageName string) (*Plan, error) {
 		return nil, err
 	}
 	return plan, nil
+}
+
+// staged keeps a destination that is one of the project's functions within the stage.
+func (p *Project) staged(destination, suffix string) string {
+	name, _, _ := strings.Cut(destination, ":")
+	if _, own := p.file.Functions[name]; !own {
+		return destination
+	}
+	return name + suffix + destination[len(name):]
 }
 
 // affixes keep a stage's functions and routes apart from the others in its tenant.
@@ -176,12 +186,15 @@ func (fn function) fill(into *Function, pathPrefix string) {
 	s.Environment, s.Command = fn.Environment.is, &fn.Command.is
 	s.Secrets, s.ConfigMaps, s.WholeSecrets = texts(fn.Secrets), texts(fn.ConfigMaps), texts(fn.VariablesFromSecrets)
 	s.Memory, s.CallTimeout, s.CallsPerPod, s.Streaming = &fn.Memory.is, &fn.CallTimeout.is, &fn.CallsPerPod.is, &fn.Streaming.is
+	s.Invocation = deploy.Invocation{Attempts: fn.Attempts.ifGiven(), MaxAge: fn.MaxAge.ifGiven(), OnSuccess: fn.OnSuccess.ifGiven(), OnFailure: fn.OnFailure.ifGiven()}
 	for _, r := range fn.Routes {
 		path := pathPrefix + r.Path.is
 		if r.Path.is == "/" {
 			path = cmp.Or(pathPrefix, "/")
 		}
-		into.Routes = append(into.Routes, deploy.Route{Path: path, Methods: texts(r.Methods), Host: r.Host.is, CORS: cmp.Or(r.CORS.config(), fn.CORS.config())})
+		into.Routes = append(into.Routes, deploy.Route{
+			Path: path, Methods: texts(r.Methods), Host: r.Host.is, CORS: cmp.Or(r.CORS.config(), fn.CORS.config()), Mode: r.Mode.ifGiven(),
+		})
 		into.routeLines = append(into.routeLines, r.line)
 	}
 	for _, s := range fn.Schedules {
@@ -190,7 +203,7 @@ func (fn function) fill(into *Function, pathPrefix string) {
 }
 
 func (s schedule) request() deploy.Schedule {
-	return deploy.Schedule{Cron: s.Cron.is, Method: s.Method.is, Path: s.Path.is}
+	return deploy.Schedule{Cron: s.Cron.is, Method: s.Method.is, Path: s.Path.is, Mode: s.Mode.ifGiven()}
 }
 
 func (c cors) config() *fissionv1.CORS {
