@@ -138,7 +138,7 @@ func (t *topics) refused(ctx context.Context, namespace string, running []broker
 	t.hold(namespace, &subscriptions{at: time.Now(), states: states})
 	why, refusal := storageFault(err), problem.As(err)
 	// Storage's cache of namespaces may be a moment behind.
-	if refusal != nil && refusal.Reason == lodgev1.ReasonNotATenant {
+	if refusal != nil && refusal.Reason == lodgev1.ReasonTenantNotReady {
 		why = connecting("storage does not know the tenant yet")
 	}
 	if ctx.Err() == nil {
