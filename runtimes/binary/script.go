@@ -65,11 +65,23 @@ func locate(code, entry string) (string, error) {
 }
 
 func (s *script) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	log, err := markedLog(markOf(r))
+	if err != nil {
+		fail(w, http.StatusInternalServerError, err)
+		return
+	}
+	defer log.Close()
+	// Through the same pipe, the cause comes after the script's own last words.
+	failCall := func(err error) {
+		fmt.Fprintln(log, err)
+		http.Error(w, err.Error(), http.StatusInternalServerError)
+	}
+
 	var out output
 	cmd := exec.CommandContext(r.Context(), s.command[0], s.command[1:]...)
 	// The last value of a name counts, so no header replaces a variable.
 	cmd.Env = append(requestEnv(r), s.env...)
-	cmd.Stdout, cmd.Stderr = &out, os.Stderr
+	cmd.Stdout, cmd.Stderr = &out, log
 	if r.ContentLength != 0 {
 		cmd.Stdin = r.Body
 	}
@@ -78,9 +90,9 @@ func (s *script) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 
 	switch err := cmd.Run(); {
 	case out.overflowed:
-		fail(w, http.StatusInternalServerError, errOverflow)
+		failCall(errOverflow)
 	case err != nil && !errors.Is(err, exec.ErrWaitDelay):
-		fail(w, http.StatusInternalServerError, fmt.Errorf("the function failed: %w", err))
+		failCall(fmt.Errorf("the function failed: %w", err))
 	default:
 		w.Header().Set("Content-Length", strconv.Itoa(len(out.bytes)))
 		_, _ = w.Write(out.bytes)

@@ -6,6 +6,7 @@ const path = require("node:path");
 const { json } = require("node:stream/consumers");
 const { describe } = require("./errors.js");
 const { load } = require("./load.js");
+const { markCalls, markOutput } = require("./output.js");
 const { createServer } = require("./serving.js");
 
 /** @typedef {import("node:http").IncomingMessage} Request */
@@ -62,6 +63,8 @@ async function specialize(request, response) {
     // With nothing of the runtime's to wait for, node tells when the code has nothing left to do.
     front.unref();
     loaded = await load(order, fail);
+    // What a command writes comes through a pipe, which does not tell for which call.
+    if (!order.command) markCalls(loaded.server);
     response.writeHead(202, { "X-Lodge-Shape": loaded.shape }).end();
   } catch (error) {
     fail(error);
@@ -103,4 +106,5 @@ front.on("error", (error) => {
   console.error(describe(error));
   if (!front.listening) process.exit(1);
 });
+markOutput();
 front.listen(address);

@@ -10,6 +10,7 @@ from typing import Any, Optional
 from urllib.parse import unquote
 from wsgiref.util import is_hop_by_hop
 
+import lodge_output
 import lodge_wsgi
 from lodge_contract import (
     IDLE_SECONDS,
@@ -47,7 +48,7 @@ class WSGI:
         # It warns of a queue whenever a thread is slow to wake.
         logging.getLogger("waitress.queue").setLevel(logging.ERROR)
         server = library("waitress", "a WSGI app").create_server(
-            self.respond,
+            lodge_wsgi.marked(self.respond),
             sockets=[listener],
             threads=THREADS,
             connection_limit=MAX_CONNECTIONS,
@@ -130,7 +131,12 @@ class ASGI:
         path = headers.get(PATH_HEADER.encode())
         if path and self.shape == "app":
             scope["raw_path"], scope["path"] = path, unquote(path)
-        await self.app(scope, receive, send)
+        request_id = headers.get(lodge_output.ID_HEADER.encode(), b"")
+        lodge_output.begin_call(request_id.decode("latin-1"))
+        try:
+            await self.app(scope, receive, send)
+        finally:
+            lodge_output.end_call()
 
     async def live(self, scope: dict[str, Any], receive: Any, send: Any) -> None:
         async def note_failure(message: dict[str, Any]) -> None:

@@ -15,6 +15,7 @@ from urllib.parse import unquote
 from werkzeug.serving import DechunkedInput
 from werkzeug.wsgi import LimitedStream
 
+import lodge_output
 from lodge_contract import PARAMS_PREFIX, SCHEME_HEADER
 
 Environ = dict[str, Any]
@@ -39,12 +40,27 @@ class Server(socketserver.ThreadingTCPServer):
 
 
 def serve(listener: socket.socket, application: Application) -> None:
-    Server(listener, functools.partial(Connection, application)).serve_forever()
+    connection = functools.partial(Connection, marked(application))
+    Server(listener, connection).serve_forever()
 
 
 def header_key(name: str) -> str:
     key = name.upper().replace("-", "_")
     return key if key in ("CONTENT_TYPE", "CONTENT_LENGTH") else f"HTTP_{key}"
+
+
+def marked(application: Application) -> Application:
+    """Return the application with its output marked by the call that wrote it."""
+    key = header_key(lodge_output.ID_HEADER)
+
+    def respond(environ: Environ, start: Any) -> Iterable[bytes]:
+        lodge_output.begin_call(environ.get(key, ""))
+        try:
+            return application(environ, start)
+        finally:
+            lodge_output.end_call()
+
+    return respond
 
 
 def take_scheme(environ: Environ) -> None:

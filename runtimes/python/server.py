@@ -6,7 +6,6 @@ modules are named lodge_*, which keeps them apart from those of a function.
 """
 
 import contextlib
-import io
 import json
 import logging
 import os
@@ -26,6 +25,7 @@ except ImportError:
 
 import lodge_code
 import lodge_command
+import lodge_output
 import lodge_shape
 from lodge_contract import LoadError, Service
 
@@ -145,8 +145,7 @@ def listen() -> socket.socket:
 
 def show_logs() -> None:
     """Show logging.info without a handler, which would make basicConfig do nothing."""
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(line_buffering=True)
+    lodge_output.install()
     logging.getLogger().setLevel(logging.INFO)
     if logging.lastResort:
         logging.lastResort.setLevel(logging.NOTSET)

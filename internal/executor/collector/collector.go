@@ -67,8 +67,16 @@ type Collector struct {
 
 // New returns a Collector that lives until ctx ends. The cache of pods must have synced.
 func New(ctx context.Context, config Config) *Collector {
+	c := newCollector(ctx, config)
+	for _, pod := range config.Pods.All() {
+		c.inherited[pod.UID] = true
+	}
+	return c
+}
+
+func newCollector(ctx context.Context, config Config) *Collector {
 	factory := promauto.With(config.Metrics)
-	c := &Collector{
+	return &Collector{
 		config: config, life: ctx, started: time.Now(), resumes: rate.NewLimiter(resumesPerSecond, resumesPerSecond),
 		pods: map[types.UID]*followed{}, inherited: map[types.UID]bool{},
 		open: factory.NewGauge(prometheus.GaugeOpts{Name: "lodge_log_collector_streams", Help: "Logs of containers that are being followed."}),
@@ -76,10 +84,6 @@ func New(ctx context.Context, config Config) *Collector {
 			Name: "lodge_log_collector_skips_total", Help: "Times that part of a flooding container's log was passed over unread.",
 		}),
 	}
-	for _, pod := range config.Pods.All() {
-		c.inherited[pod.UID] = true
-	}
-	return c
 }
 
 // Run watches pods, and returns once the Collector's life and all its streams have ended.

@@ -44,7 +44,7 @@ func readLine(reader *bufio.Reader, take func(piece) bool) (more bool, err error
 		stamped bool
 	)
 	emit := func(part []byte) bool {
-		p.text = strings.ToValidUTF8(string(part), "?")
+		p.text = strings.ToValidUTF8(string(part), string(utf8.RuneError))
 		return !stamped || take(p)
 	}
 	for first := true; ; first = false {

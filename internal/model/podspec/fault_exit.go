@@ -11,6 +11,7 @@ import (
 	lodgev1 "lodge.dev/lodge/api/lodge/v1"
 	"lodge.dev/lodge/internal/base/excerpt"
 	"lodge.dev/lodge/internal/base/problem"
+	"lodge.dev/lodge/internal/protocol/journal"
 )
 
 const (
@@ -61,7 +62,7 @@ func (e Exit) String() string {
 
 // WithOutput adds the end of a container's output, if there is any, to a message.
 func WithOutput(message, output string) string {
-	if output = strings.TrimSpace(excerpt.Tail(strings.TrimSpace(output), maxOutputBytes)); output == "" {
+	if output = strings.TrimSpace(excerpt.Tail(strings.TrimSpace(unmarked(output)), maxOutputBytes)); output == "" {
 		return message
 	}
 	return message + ": " + output
@@ -92,4 +93,14 @@ func (e Exit) fault() *problem.Problem {
 		return transient(lodgev1.ReasonContainerFailed, "%s", e)
 	}
 	return lasting(lodgev1.ReasonContainerFailed, "%s", e)
+}
+
+// unmarked takes the ids of calls off the lines, where they would use up a short quotation.
+func unmarked(output string) string {
+	var plain strings.Builder
+	for line := range strings.Lines(output) {
+		_, text := journal.CutMark(line)
+		plain.WriteString(text)
+	}
+	return plain.String()
 }

@@ -88,6 +88,18 @@ func TestEndings(t *testing.T) {
 	}
 }
 
+func TestPeerTellsWhichPodServed(t *testing.T) {
+	peer, first := NewCall(nil), NewCall(nil)
+	peer.tellsServed, peer.served, peer.result.Cold = true, served{pod: "pod", version: "fn-v2"}, true
+	first.out.Peer = "peer"
+	header := http.Header{headerServed: {"forged by the function"}}
+	peer.editResponse(http.StatusOK, header)
+	first.editResponse(http.StatusOK, header)
+	if want := (served{pod: "pod", version: "fn-v2", cold: true}); first.served != want || len(header) > 0 {
+		t.Errorf("learnt %+v, and the caller gets %v", first.served, header)
+	}
+}
+
 func TestWarmCallAllocatesNothing(t *testing.T) {
 	v, target := twoPods()
 	v.Journal = journal.NewShipper(journal.ShipperConfig{})
