@@ -67,15 +67,15 @@ func (l loss) String() string {
 	}
 }
 
-// pay takes a line's cost from the tenant's allowance, unless that would overdraw it. A line
-// that is not urgent may use only half, which leaves the rest to those that are.
-func (b *backlog) pay(now time.Time, rate, textBytes int, urgent bool) bool {
+// pay takes a line's cost from the tenant's allowance, unless that would overdraw it. A routine
+// line may use only half, which leaves the rest to the others.
+func (b *backlog) pay(now time.Time, rate, textBytes int, routine bool) bool {
 	if rate <= 0 {
 		return false
 	}
 	each := time.Second / time.Duration(rate)
 	credit := time.Duration(Allowance(rate)) * each
-	if !urgent {
+	if routine {
 		credit /= 2
 	}
 	if b.paidUntil.Before(now) {

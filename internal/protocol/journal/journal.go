@@ -50,6 +50,9 @@ type Line struct {
 	Count      int64   `json:"count,omitempty"`
 }
 
+// Routine reports whether the line is that of a warm call that did not fail, and so the first to be dropped.
+func (l *Line) Routine() bool { return l.Kind == Call && !l.Cold && l.Status < 500 }
+
 // Batch is what one process has gathered. Storage takes a batch once, however often it is sent.
 type Batch struct {
 	// Source is random for each run of a process, and Sequence counts its batches.

@@ -93,15 +93,14 @@ func (s *Shipper) Off() bool { return s.off.Load() }
 
 // Note takes the line of a call that has just ended, whose text is given in parts, or counts it as
 // dropped. It copies the text and the request id, never waits, and allocates only to grow a buffer.
-// Beyond the plan's rate, the lines of failed and cold calls go first. A nil Shipper notes nothing.
+// Beyond the plan's rate, the lines of failed and cold calls are kept longest. A nil Shipper notes nothing.
 func (s *Shipper) Note(owner Owner, line *Line, text ...string) {
 	if s == nil || s.Off() {
 		return
 	}
 	b := s.lock(owner)
 	defer b.mu.Unlock()
-	urgent := line.Cold || line.Status >= 500
-	if verdict := s.admit(b, owner.Rate, &entry{line: *line}, text, line.Time, urgent); verdict != Kept {
+	if verdict := s.admit(b, owner.Rate, &entry{line: *line}, text, line.Time); verdict != Kept {
 		b.lose(loss{line.Kind, line.Function, verdict})
 	}
 }
@@ -114,7 +113,7 @@ func (s *Shipper) Offer(owner Owner, line *Line, stream string, cursor Cursor) V
 	}
 	b := s.lock(owner)
 	defer b.mu.Unlock()
-	return s.admit(b, owner.Rate, &entry{line: *line, stream: stream, cursor: cursor}, []string{line.Text}, time.Now(), true)
+	return s.admit(b, owner.Rate, &entry{line: *line, stream: stream, cursor: cursor}, []string{line.Text}, time.Now())
 }
 
 // Drop counts a line that was not kept. The tenant is told in a [Dropped] line.
@@ -127,7 +126,7 @@ func (s *Shipper) Drop(owner Owner, kind Kind, function string, why Verdict) {
 	b.lose(loss{kind, function, why})
 }
 
-func (s *Shipper) admit(b *backlog, rate int, e *entry, text []string, now time.Time, urgent bool) Verdict {
+func (s *Shipper) admit(b *backlog, rate int, e *entry, text []string, now time.Time) Verdict {
 	line := &e.line
 	for _, part := range text {
 		e.textLen += len(part)
@@ -137,7 +136,7 @@ func (s *Shipper) admit(b *backlog, rate int, e *entry, text []string, now time.
 	switch {
 	case !fits(b.bytes+e.bytes, int(s.held.Load())+e.bytes, s.config.Budget):
 		return NoRoom
-	case !b.pay(now, rate, e.textLen, urgent):
+	case !b.pay(now, rate, e.textLen, line.Routine()):
 		return OverRate
 	}
 	b.push(e, text)

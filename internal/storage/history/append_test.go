@@ -105,6 +105,26 @@ func TestRateIsHeldAcrossSenders(t *testing.T) {
 	})
 }
 
+func TestRoutineCallsLeaveRoomForOutput(t *testing.T) {
+	each(t, func(t *testing.T, r *replica) {
+		r.plan("busy", func(p *membership.Plan) { p.LogLinesPerSecond = 2 })
+		calls, _ := counting(2000, time.Millisecond)
+		for i := range calls {
+			calls[i].Kind, calls[i].Status = journal.Call, 200
+		}
+		r.add(bundle("busy", calls...))
+		output, texts := counting(100, time.Millisecond)
+		r.add(bundle("busy", output...))
+		var kept []string
+		for _, entry := range r.all("busy", journal.Query{}) {
+			if entry.Kind == journal.Output {
+				kept = append(kept, entry.Text)
+			}
+		}
+		equal(t, kept, texts...)
+	})
+}
+
 func TestDatabaseOff(t *testing.T) {
 	r := newReplica(t, off(t), Config{})
 	_, read := r.get(t.Context(), "acme", "")

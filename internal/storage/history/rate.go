@@ -48,9 +48,10 @@ func (s *Store) holdToRate(ctx context.Context, tx *sql.Tx, p *parcel) error {
 }
 
 // shed keeps so many of the block's rated lines, and returns how many it has replaced by a count.
+// Routine calls leave a period's last quarter alone: each router sends them at the full rate, and they would crowd out all else.
 func (b *block) shed(keep, rate int64) int64 {
-	over := b.rated() - keep
-	if over <= 0 {
+	reserve, over := quota(rate)/4, int64(0)
+	if b.rated() <= keep-reserve {
 		return 0
 	}
 	last := b.lines[len(b.lines)-1]
@@ -58,9 +59,17 @@ func (b *block) shed(keep, rate int64) int64 {
 		if line.Kind == journal.Dropped {
 			return false
 		}
+		crowding := line.Routine() && keep <= reserve
+		if crowding || keep <= 0 {
+			over++
+			return true
+		}
 		keep--
-		return keep < 0
+		return false
 	})
+	if over == 0 {
+		return 0
+	}
 	b.lines = append(b.lines, journal.Line{
 		Time: last.Time, Kind: journal.Dropped, Function: last.Function, Count: over,
 		Text: fmt.Sprintf("over the plan's logLinesPerSecond of %d", rate),
