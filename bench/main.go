@@ -36,6 +36,8 @@ type bench struct {
 	duration                      time.Duration
 	skew                          float64
 	sweep                         []int
+	databases, useDatabase        string
+	backlog, idleTenants          int
 
 	api       client.WithWatch
 	clientset kubernetes.Interface
@@ -68,8 +70,12 @@ func run(ctx context.Context) (err error) {
 	flag.DurationVar(&b.duration, "duration", 3*time.Second, "length of each run of wrk")
 	flag.IntVar(&b.routes, "routes", 50_000, "routes in the second half of the stage routes")
 	flag.Float64Var(&b.skew, "skew", 2, "exponent of the mixed load's Zipf law; the nearer to 1, the more pods must start")
+	flag.StringVar(&b.databases, "databases", "sqlite,postgres", "databases of the stages queue and idle-queues")
+	flag.StringVar(&b.useDatabase, "use-database", "hack/cluster-database", "program that moves Lodge to a database, and prints the URL of its yardstick")
+	flag.IntVar(&b.backlog, "backlog", 100_000, "calls that one tenant queues in the stage queue")
+	flag.IntVar(&b.idleTenants, "idle-tenants", 5000, "tenants in the second half of the stage idle-queues")
 	sweep := flag.String("sweep", "10,100,1000,5000", "numbers of idle tenants")
-	only := flag.String("only", "onboarding,first-call,warm,fairness,sweep,routes", "stages to run")
+	only := flag.String("only", "onboarding,first-call,warm,fairness,sweep,routes", "stages to run; there are also queue and idle-queues")
 	keep := flag.Bool("keep", false, "leave the namespaces behind")
 	flag.Parse()
 	if *kubeconfig == "" || b.router == "" {
@@ -98,6 +104,7 @@ func run(ctx context.Context) (err error) {
 	}{
 		{"onboarding", b.onboarding}, {"first-call", b.firstCall}, {"warm", b.warm},
 		{"fairness", b.fairness}, {"sweep", b.sweepTenants}, {"routes", b.manyRoutes},
+		{"queue", b.queue}, {"idle-queues", b.idleQueues},
 	} {
 		if slices.Contains(strings.Split(*only, ","), stage.name) {
 			log.Printf("stage %s", stage.name)

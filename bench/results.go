@@ -29,6 +29,9 @@ type results struct {
 	Restart  *restart              `json:"restart,omitempty"`
 	// RouteChange is by the number of routes that the run had made.
 	RouteChange map[int]samples `json:"routeChange,omitempty"`
+	// Queue and IdleQueues are by database.
+	Queue      map[string]*queueing  `json:"queue,omitempty"`
+	IdleQueues map[string][]idleCost `json:"idleQueues,omitempty"`
 }
 
 type comparison struct {
@@ -89,6 +92,9 @@ func (b *bench) plot(ctx context.Context) error {
 	draw("warm.svg", "set ylabel 'warm calls a second'\nset style fill solid\nset boxwidth 0.6", "using 0:2:xtic(1) with boxes", warm)
 	draw("memory.svg", "set xlabel 'idle tenants'\nset ylabel 'control plane, resident MiB'", "with linespoints pointtype 7", memory)
 
+	if script.Len() == 0 {
+		return nil
+	}
 	command := exec.CommandContext(ctx, "gnuplot")
 	command.Dir, command.Stdin, command.Stderr = b.out, strings.NewReader(script.String()), os.Stderr
 	return command.Run()

@@ -4,6 +4,7 @@
 // that starts with "slow" takes three seconds to. Each answer is the line
 // "CODE POD PEAK", where PEAK is the most calls that the pod has had at once.
 // The query sleep=DURATION delays the answer, and exit=1 ends the process.
+// With note=KEY it counts the call under that key, and the query "notes" returns each key's count and first time.
 // After block=1 it accepts connections and does nothing else, like a blocked event loop.
 package main
 
@@ -29,10 +30,11 @@ type probe struct {
 	prefix        atomic.Pointer[string]
 	running, peak atomic.Int64
 	blocked       atomic.Bool
+	notes         notes
 }
 
 func main() {
-	p := &probe{}
+	p := &probe{notes: notes{keys: map[string]note{}}}
 	// As a container's first process it gets no default handler.
 	stop := make(chan os.Signal, 1)
 	signal.Notify(stop, syscall.SIGTERM)
@@ -66,11 +68,15 @@ func (p *probe) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, "no code has been loaded", http.StatusInternalServerError)
 		return
 	}
+	if r.URL.RawQuery == "notes" {
+		p.notes.write(w)
+		return
+	}
 	running := p.running.Add(1)
 	for peak := p.peak.Load(); running > peak && !p.peak.CompareAndSwap(peak, running); {
 		peak = p.peak.Load()
 	}
-	work(r)
+	p.work(r)
 	p.running.Add(-1)
 	_, _ = io.WriteString(w, *prefix+strconv.FormatInt(p.peak.Load(), 10))
 }
@@ -103,12 +109,15 @@ func (p *probe) load(body io.Reader) error {
 	return nil
 }
 
-func work(r *http.Request) {
+func (p *probe) work(r *http.Request) {
 	_, _ = io.Copy(io.Discard, r.Body)
 	if r.URL.RawQuery == "" {
 		return
 	}
 	query := r.URL.Query()
+	if query.Has("note") {
+		p.notes.add(query.Get("note"))
+	}
 	if query.Has("exit") {
 		os.Exit(1)
 	}
