@@ -38,6 +38,9 @@ func (q *Queue) submit(ctx context.Context, tenant membership.Tenant, given deli
 	if len(c.encoded) > maxTermsBytes {
 		return "", tooLarge("path, query and headers", maxTermsBytes)
 	}
+	if err := q.env.DB.Room(); err != nil {
+		return "", err
+	}
 	ctx, cancel := context.WithTimeout(ctx, q.pace.patience)
 	defer cancel()
 	if err := q.env.Roster.Enrol(ctx, tenant); err != nil {
