@@ -18,7 +18,7 @@ ldflags := -s -w -X $(stamp).version=v$(VERSION) \
 commands := ./cmd/lodge ./cmd/lodge-fetcher ./runtimes/cmd/binary-env
 gotest := $(if $(RACE),CGO_ENABLED=1 go test -race,go test)
 
-.PHONY: help build programs lodge-dev dev install dist images test upgrade-test e2e chaos bench \
+.PHONY: help build programs lodge-dev dev install dist images test upgrade-test e2e chaos bench bench-queue bench-logs \
 	cluster-up cluster-roll cluster-down generate lint lint-go lint-dev lint-other clean
 
 help: ## List the targets
@@ -60,11 +60,18 @@ upgrade-test: build ## Open what each released commit stored with today's progra
 e2e: ## Test on hack/cluster, or on the cluster that E2E_KUBECONFIG names
 	hack/e2e $(TESTFLAGS)
 
-chaos: cluster-up ## Disrupt Lodge on hack/cluster under load, and print the counts (SHORT=1)
+chaos: cluster-up ## Disrupt Lodge on hack/cluster under load, and print the counts (SHORT=1; needs PostgreSQL)
 	hack/chaos $(if $(SHORT),-short) $(TESTFLAGS)
 
 bench: ## Measure Lodge on a hack/cluster of its own, into dist/bench/ (BENCHFLAGS)
 	hack/bench $(BENCHFLAGS)
+	$(if $(BENCHFLAGS),,$(MAKE) --no-print-directory bench-queue bench-logs)
+
+bench-queue: ## Measure asynchronous calls on both databases, into dist/bench/queue/ (BENCHFLAGS; needs PostgreSQL)
+	hack/bench -only queue,idle-queues -out dist/bench/queue $(BENCHFLAGS)
+
+bench-logs: ## Measure a search of logs on both databases (needs PostgreSQL)
+	hack/bench-logs
 
 cluster-up: ## Start hack/cluster unless it runs, and install Lodge and the runtimes on it (needs root)
 	hack/cluster-install all '$(ldflags)'

@@ -92,3 +92,17 @@ groups:
         annotations:
           summary: Storage's database is full.
           description: New asynchronous calls get 507. Enlarge storage's volume, or PostgreSQL's disk.
+      - alert: LodgeQueueBehind
+        expr: histogram_quantile(0.5, sum by (le) (rate(lodge_queue_wait_seconds_bucket[15m]))) > 60
+        for: 30m
+        labels: {severity: warning}
+        annotations:
+          summary: Most asynchronous calls start over a minute late.
+          description: See lodge_queue_overdue_seconds by tenant. If one is behind, its limits are the cause; if all are, check storage's CPU and its way to the routers.
+      - alert: LodgeQueueFailing
+        expr: sum(rate(lodge_queue_errors_total[5m])) > 0
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: The database keeps failing the delivery of queued calls.
+          description: Calls are kept, but start late or twice. Storage's log has the cause.
