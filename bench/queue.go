@@ -137,7 +137,7 @@ func (b *bench) starts(ctx context.Context, tenant string) (fromRequest, fromAns
 	return fromRequest, fromAnswer, nil
 }
 
-func (b *bench) flood(ctx context.Context, tenant string) (perSecond float64, err error) {
+func (b *bench) submitJobs(ctx context.Context, tenant string) (perSecond float64, err error) {
 	return rate(ctx, b.duration, func(ctx context.Context) error {
 		_, err := b.callJob(ctx, tenant, slowJob, true)
 		return err
@@ -150,7 +150,7 @@ func (b *bench) acceptAgainstInsert(ctx context.Context, q *queueing, tenant, ya
 		if err != nil {
 			return fmt.Errorf("bare inserts: %w", err)
 		}
-		accepted, err := b.flood(ctx, tenant)
+		accepted, err := b.submitJobs(ctx, tenant)
 		if err != nil {
 			return err
 		}
@@ -167,7 +167,7 @@ func (b *bench) startBehindBacklog(ctx context.Context, q *queueing, single, flo
 		if err != nil || queued >= float64(b.backlog+margin) {
 			return true, err
 		}
-		_, err = b.flood(ctx, flooder)
+		_, err = b.submitJobs(ctx, flooder)
 		return false, err
 	})
 	if err != nil {

@@ -85,6 +85,9 @@ func (s *Service) publish(ctx context.Context, tenant membership.Tenant, event d
 	if err := check(event); err != nil {
 		return 0, err
 	}
+	if err := s.env.DB.Room(); err != nil {
+		return 0, err
+	}
 	if err := s.env.Roster.Enrol(ctx, tenant); err != nil {
 		return 0, err
 	}

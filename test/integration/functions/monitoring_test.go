@@ -62,7 +62,10 @@ func TestMonitoringUsesWhatIsExported(t *testing.T) {
 		}
 	})
 	t.Run("metrics are documented", func(t *testing.T) {
-		docs := readFromRoot(t, "docs/observability.md") + readFromRoot(t, "docs/usage.md")
+		var docs string
+		for _, page := range []string{"observability", "usage", "delivery", "logs"} {
+			docs += readFromRoot(t, "docs/"+page+".md")
+		}
 		own := regexp.MustCompile(`^((?:lodge|fission|http)_\w+?)(?:_bucket|_sum|_count)?$`)
 		for name := range have {
 			if m := own.FindStringSubmatch(name); m != nil && !strings.Contains(docs, "`"+m[1]) {

@@ -96,7 +96,7 @@ func TestAnotherReplicaTakesOver(t *testing.T) {
 
 	lodge.Storage.Stop()
 	await(archives, ticket.ArchivePath+"?id="+stored.ID, "code")
-	await(metrics, "/metrics", `lodge_queue_deliveries_total{outcome="succeeded"}`)
+	await(metrics, "/metrics", `lodge_queue_deliveries_total{outcome="succeeded"} 1`)
 	// Routers hand over their usage when they stop.
 	lodge.Restart(t, lodge.Storage)
 }
