@@ -38,7 +38,8 @@ func (q *Queue) submit(ctx context.Context, tenant membership.Tenant, given deli
 	if len(c.encoded) > maxTermsBytes {
 		return "", tooLarge("path, query and headers", maxTermsBytes)
 	}
-	if err := q.env.DB.Room(); err != nil {
+	// A destination's call frees its hand-over, so to refuse it would keep the database crowded.
+	if err := q.env.DB.Room(); err != nil && given.Depth == 0 {
 		return "", err
 	}
 	ctx, cancel := context.WithTimeout(ctx, q.pace.patience)
