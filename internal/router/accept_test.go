@@ -15,6 +15,7 @@ import (
 	lodgev1 "lodge.dev/lodge/api/lodge/v1"
 	"lodge.dev/lodge/internal/base/problem"
 	"lodge.dev/lodge/internal/model/membership"
+	"lodge.dev/lodge/internal/model/routing"
 	"lodge.dev/lodge/internal/model/routing/catalog"
 	"lodge.dev/lodge/internal/protocol/apikey"
 	"lodge.dev/lodge/internal/protocol/delivery"
@@ -116,10 +117,11 @@ func TestAsynchronousCallsThatAreRefused(t *testing.T) {
 		{"/async", "", []string{"Upgrade", "websocket", "Connection", "Upgrade"}, 400, "upgrades"},
 		{"/async", "", []string{"X-Name", "\xe9"}, 400, "X-Name is not UTF-8"},
 		{"/async", strings.Repeat("x", delivery.MaxBodyBytes+1), nil, 413, "262144 bytes"},
+		{"/async/" + strings.Repeat("p", routing.MaxPathBytes-len("/async/")), "", nil, 414, "with the names of its tenant"},
 		{"/keyed", "", nil, 401, lodgev1.ReasonKeyMissing},
 	} {
 		if got := do(t, r.public, "POST "+test.path, test.body, test.header...); got.status != test.status || !strings.Contains(got.body, test.says) {
-			t.Errorf("%s with %.40q: got %d %s", test.path, test.header, got.status, got.body)
+			t.Errorf("%.40s with %.40q: got %d %s", test.path, test.header, got.status, got.body)
 		}
 	}
 	r.setTenant("acme", func(plan *membership.Plan) { plan.RequestBytes = 3 })

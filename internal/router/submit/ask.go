@@ -3,6 +3,7 @@ package submit
 
 import (
 	"net/http"
+	"net/url"
 	"strconv"
 	"strings"
 	"time"
@@ -54,6 +55,9 @@ func Ask(header http.Header, target *routing.Target, vouched bool) (delivery.Sub
 	switch {
 	case header.Get("Upgrade") != "" && header.Get("Upgrade") != "h2c": // clients offer h2c unasked, and do without
 		return s, bad("a call that upgrades its connection cannot be asynchronous")
+	case len(deliveryPath(target)) > routing.MaxPathBytes:
+		return s, problem.New(http.StatusRequestURITooLong, lodgev1.ReasonInvalidPath,
+			"an asynchronous call's path, with the names of its tenant and function, may have %d bytes", routing.MaxPathBytes)
 	case len(s.DedupKey) > maxDedupKeyBytes:
 		return s, bad("%s has %d bytes, and may have %d", headers.DedupKey, len(s.DedupKey), maxDedupKeyBytes)
 	case len(header[headers.DedupKey]) > 1, len(header[headers.Delay]) > 1:
@@ -71,6 +75,17 @@ func Ask(header http.Header, target *routing.Target, vouched bool) (delivery.Sub
 		s.Delay, p = parseDelay(values[0])
 	}
 	return s, p
+}
+
+// deliveryPath is what a router will have to take from storage, decoded.
+func deliveryPath(target *routing.Target) string {
+	var below url.URL
+	target.Path.ApplyTo(&below)
+	function := target.Function.Name
+	if version := target.Version(); version != "" {
+		function += ":" + version
+	}
+	return "/" + routing.SegmentFunctions + "/" + target.Tenant.Name + "/" + function + below.Path
 }
 
 func parseDelay(text string) (time.Duration, *problem.Problem) {
