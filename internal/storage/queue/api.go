@@ -79,7 +79,12 @@ func (q *Queue) serveSubmit(r *http.Request, tenant membership.Tenant) (any, err
 }
 
 func (q *Queue) serveSummary(r *http.Request, tenant membership.Tenant) (any, error) {
-	return q.summarize(r.Context(), tenant.UID)
+	var summary delivery.Summary
+	err := q.scan(r.Context(), tenant.UID, func() (err error) {
+		summary, err = q.summarize(r.Context(), tenant.UID)
+		return err
+	})
+	return summary, err
 }
 
 func (q *Queue) serveList(r *http.Request, tenant membership.Tenant) (any, error) {

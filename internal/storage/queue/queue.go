@@ -48,6 +48,7 @@ type Queue struct {
 	config  Config
 	pace    pace
 	lobby   lobby
+	scans   turnstile
 	inbox   *inbox
 	metrics *metrics
 }

@@ -94,7 +94,11 @@ func scanRecord(rows *sql.Rows) (r record, err error) {
 // page also returns the token of the next page, if there is one.
 func (q *Queue) page(ctx context.Context, f filter) (found []record, token string, err error) {
 	f.limit++
-	if found, err = q.find(ctx, f); err != nil || len(found) < f.limit {
+	err = q.scan(ctx, f.tenant, func() (err error) {
+		found, err = q.find(ctx, f)
+		return err
+	})
+	if err != nil || len(found) < f.limit {
 		return found, "", err
 	}
 	found = found[:len(found)-1]
