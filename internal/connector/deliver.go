@@ -87,10 +87,12 @@ func (d *deliverer) handle(ctx context.Context, message queue.Message) queue.Ver
 	verdict := queue.Done
 	if last.err != nil && d.ErrorTopic == "" {
 		verdict = queue.Failed
-	} else if last.err != nil && !t.report(message, last) {
-		return queue.Unfinished
+	} else if last.err != nil {
+		verdict = t.report(message, last)
 	}
-	d.state.count(last.err)
+	if verdict != queue.Unfinished {
+		d.state.count(last.err)
+	}
 	return verdict
 }
 
@@ -166,19 +168,22 @@ func (t *task) respond(message queue.Message, answer *outcome) bool {
 	}
 }
 
-// report says whether the error topic has the failure.
-func (t *task) report(message queue.Message, last outcome) bool {
+// report gives the failure to the error topic. If that can never take it, a broker that keeps failures gets the message back.
+func (t *task) report(message queue.Message, last outcome) queue.Verdict {
 	for pauses := t.pace.backoff(); ; {
 		report, err := t.errorMessage(message, last)
 		if err == nil {
 			err = t.publish("errorTopic", t.ErrorTopic, report)
 		}
 		if err == nil {
-			return true
+			return queue.Done
+		}
+		if errors.Is(err, queue.ErrUnfit) && t.kind.keepsFailures {
+			return queue.Failed
 		}
 		t.state.stick(&t.snag, err)
 		if !pauses.wait(t.ctx) {
-			return false
+			return queue.Unfinished
 		}
 	}
 }

@@ -20,6 +20,8 @@ import (
 	signer "github.com/aws/aws-sdk-go-v2/aws/signer/v4"
 )
 
+const sqsMessageBytes = 64 << 10
+
 // sqsServer speaks enough of the JSON protocol of SQS for the real SDK: signatures, long polls and visibility.
 type sqsServer struct {
 	mu     sync.Mutex
@@ -58,6 +60,10 @@ func (s *sqsServer) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	var req sqsRequest
 	if json.Unmarshal(body, &req) != nil || !signedWell(r, body) {
 		http.Error(w, `{"__type":"com.amazon.coral.service#InvalidSignatureException"}`, http.StatusForbidden)
+		return
+	}
+	if len(req.MessageBody) > sqsMessageBytes {
+		http.Error(w, `{"__type":"com.amazonaws.sqs#InvalidParameterValue"}`, http.StatusBadRequest)
 		return
 	}
 	for end := time.Now().Add(req.WaitTimeSeconds * time.Second); r.Context().Err() == nil; time.Sleep(25 * time.Millisecond) {
@@ -125,4 +131,21 @@ func sqsRig(t *testing.T) *rig {
 	}
 	r.up()
 	return r
+}
+
+func TestReportTooLargeForSQSHoldsUpNoOtherMessage(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, sqsRig(t))
+	w.trigger.ResponseTopic, w.trigger.ErrorTopic = w.out, w.errors
+	w.answer(func(rw http.ResponseWriter, _ *http.Request, body string, _ int) {
+		if body != "good" {
+			rw.WriteHeader(http.StatusBadRequest)
+		}
+		fmt.Fprint(rw, "answer")
+	})
+	w.consume()
+	w.send(strings.Repeat("x", sqsMessageBytes))
+	w.send("good")
+	w.awaitMessage(w.out)
+	eventually(t, "only the failed message to be left", func() bool { return w.left() == 1 })
 }

@@ -60,7 +60,7 @@ const (
 	Unfinished Verdict = iota
 	// Done acknowledges it: the function has succeeded, or the error topic has it.
 	Done
-	// Failed rejects it, in the broker's own way: the function has failed, and there is no error topic.
+	// Failed rejects it, in the broker's own way: the function has failed, and no error topic takes it.
 	Failed
 )
 
