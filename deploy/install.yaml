@@ -15310,6 +15310,11 @@ spec:
                 description: Revision identifies the code, runtime and configuration
                   that the conditions describe.
                 type: string
+              sharedPods:
+                description: SharedPods is how many of them were shared spares, and
+                  so are outside its namespace.
+                format: int32
+                type: integer
               version:
                 description: Version is the last FunctionVersion that has loaded.
                   It serves while the spec cannot.
@@ -20371,6 +20376,11 @@ spec:
                 description: Revision identifies the code, runtime and configuration
                   that the conditions describe.
                 type: string
+              sharedPods:
+                description: SharedPods is how many of them were shared spares, and
+                  so are outside its namespace.
+                format: int32
+                type: integer
               version:
                 description: Version is the last FunctionVersion that has loaded.
                   It serves while the spec cannot.
@@ -26181,6 +26191,11 @@ spec:
               runtimeClassName:
                 description: RuntimeClassName is set on every function and build pod.
                 type: string
+              sharedSpares:
+                description: |-
+                  SharedSpares lets a function without a pod take one that was started ahead, for any tenant of
+                  the plan. Such a pod runs outside the tenant's namespace, and cannot count on reaching Services there.
+                type: boolean
               tolerations:
                 description: Tolerations are set on every function and build pod.
                 items:
@@ -26257,6 +26272,35 @@ spec:
                   describes.
                 format: int64
                 type: integer
+              sharedPools:
+                description: SharedPools has one entry for each runtime that the plan's
+                  tenants use. It is written with some delay.
+                items:
+                  description: SharedPool is the spares of one runtime that the tenants
+                    of a plan share.
+                  properties:
+                    image:
+                      type: string
+                    message:
+                      type: string
+                    reason:
+                      description: Reason and Message say what keeps its pods from
+                        starting, if anything does.
+                      type: string
+                    spares:
+                      description: Spares are ready to be taken, and Target is how
+                        many the pool is to have.
+                      format: int32
+                      type: integer
+                    target:
+                      format: int32
+                      type: integer
+                  required:
+                  - image
+                  - spares
+                  - target
+                  type: object
+                type: array
             type: object
         type: object
     served: true
@@ -26425,6 +26469,14 @@ spec:
     subresources:
       status: {}
 ---
+apiVersion: v1
+kind: Namespace
+metadata:
+  name: fission-spares
+  labels:
+    app.kubernetes.io/part-of: lodge
+    pod-security.kubernetes.io/enforce: baseline
+---
 # Metrics name every tenant and function. The other ports check their callers themselves.
 apiVersion: networking.k8s.io/v1
 kind: NetworkPolicy
@@ -26450,7 +26502,24 @@ spec:
             matchExpressions:
               - {key: fission.io/managed, operator: NotIn, values: ["true"]}
               - {key: fission.io/enabled, operator: NotIn, values: ["true"]}
-              - {key: kubernetes.io/metadata.name, operator: NotIn, values: ["default"]}
+              - {key: kubernetes.io/metadata.name, operator: NotIn, values: ["default","fission-spares"]}
+---
+# Pods of different tenants are neighbours here. The executor adds a policy for each kind of egress.
+apiVersion: networking.k8s.io/v1
+kind: NetworkPolicy
+metadata:
+  name: only-lodge
+  namespace: fission-spares
+  labels:
+    app.kubernetes.io/part-of: lodge
+spec:
+  podSelector: {}
+  policyTypes: [Ingress, Egress]
+  ingress:
+    - from:
+        - namespaceSelector:
+            matchLabels:
+              kubernetes.io/metadata.name: fission
 ---
 apiVersion: policy/v1
 kind: PodDisruptionBudget
@@ -26511,6 +26580,16 @@ metadata:
   namespace: fission
   labels:
     app.kubernetes.io/part-of: lodge
+---
+# It has no rights, and no pod mounts its token. Pull secrets for the runtimes' images go here.
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: fission-fetcher
+  namespace: fission-spares
+  labels:
+    app.kubernetes.io/part-of: lodge
+automountServiceAccountToken: false
 ---
 apiVersion: v1
 kind: Secret
@@ -26936,6 +27015,31 @@ rules:
     verbs: [get, create, update, patch, delete]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: lodge-shared-spares
+  namespace: fission-spares
+  labels:
+    app.kubernetes.io/part-of: lodge
+rules:
+  - apiGroups: [""]
+    resources: [pods]
+    verbs: [get, create, patch, delete]
+  - apiGroups: [""]
+    resources: [pods/log]
+    verbs: [get]
+  - apiGroups: [""]
+    resources: [events]
+    verbs: [list]
+  - apiGroups: [networking.k8s.io]
+    resources: [networkpolicies]
+    verbs: [create]
+  - apiGroups: [networking.k8s.io]
+    resources: [networkpolicies]
+    resourceNames: [egress-open, egress-external, egress-closed]
+    verbs: [get, patch]
+---
+apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding
 metadata:
   name: fission-executor
@@ -26998,6 +27102,22 @@ subjects:
   - apiGroup: rbac.authorization.k8s.io
     kind: Group
     name: system:authenticated
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: lodge-shared-spares
+  namespace: fission-spares
+  labels:
+    app.kubernetes.io/part-of: lodge
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: Role
+  name: lodge-shared-spares
+subjects:
+  - kind: ServiceAccount
+    name: fission-executor
+    namespace: fission
 ---
 apiVersion: v1
 kind: Service
@@ -27197,6 +27317,8 @@ spec:
             - --shared-host=true
             - --spare-budget=100
             - --spare-idle=10m
+            - --shared-spares=4
+            - --shared-spare-budget=60
             - --max-starting=8
             - --build-timeout=15m
             - --max-builds=20
@@ -27425,7 +27547,7 @@ spec:
     - name: installed
       expression: '["default"]'
     - name: reserved
-      expression: 'request.namespace in ["fission","kube-system","kube-public","kube-node-lease"]'
+      expression: 'request.namespace in ["fission","fission-spares","kube-system","kube-public","kube-node-lease"]'
     - name: asked
       expression: >-
         request.namespace in variables.installed ||
@@ -27548,7 +27670,7 @@ spec:
     - name: installed
       expression: '["default"]'
     - name: reserved
-      expression: 'request.namespace in ["fission","kube-system","kube-public","kube-node-lease"]'
+      expression: 'request.namespace in ["fission","fission-spares","kube-system","kube-public","kube-node-lease"]'
     - name: asked
       expression: >-
         request.namespace in variables.installed ||

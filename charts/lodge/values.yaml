@@ -95,6 +95,9 @@ executor:
   spareBudget: 100
   # How long an Environment keeps its spares without a call.
   spareIdle: 10m
+  # For plans with sharedSpares: how many spares a quiet pool has, and the most in all pools together.
+  sharedSpares: 4
+  sharedSpareBudget: 60
   # The most pool pods that one tenant has starting at once. Others' pods queue behind them on a
   # node, so raise it only with the cluster's size.
   maxStarting: 8

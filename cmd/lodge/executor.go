@@ -61,6 +61,8 @@ func executorCommand() *cobra.Command {
 	flags.StringVar((*string)(&config.PullPolicy), "image-pull-policy", string(corev1.PullIfNotPresent), "pull policy in function and build pods")
 	flags.IntVar(&config.SpareBudget, "spare-budget", executor.DefaultSpareBudget, "most spare pods in the cluster")
 	flags.DurationVar(&config.SpareIdle, "spare-idle", executor.DefaultSpareIdle, "how long an Environment keeps spares after its last call")
+	flags.IntVar(&config.SharedSpares, "shared-spares", executor.DefaultSharedSpares, "spares in a quiet pool that a plan's tenants share")
+	flags.IntVar(&config.SharedSpareBudget, "shared-spare-budget", executor.DefaultSharedSpareBudget, "most spares in all shared pools together")
 	flags.IntVar(&config.MaxStarting, "max-starting", executor.DefaultMaxStarting, "most pool pods that one tenant has starting at once")
 	flags.DurationVar(&config.BuildTimeout, "build-timeout", build.DefaultTimeout, "how long a build may take")
 	flags.IntVar(&config.MaxBuilds, "max-builds", build.DefaultMax, "most builds at once in the cluster")

@@ -465,7 +465,7 @@ spec:
     - name: installed
       expression: '["default"]'
     - name: reserved
-      expression: 'request.namespace in ["fission","kube-system","kube-public","kube-node-lease"]'
+      expression: 'request.namespace in ["fission","fission-spares","kube-system","kube-public","kube-node-lease"]'
     - name: asked
       expression: >-
         request.namespace in variables.installed ||
@@ -588,7 +588,7 @@ spec:
     - name: installed
       expression: '["default"]'
     - name: reserved
-      expression: 'request.namespace in ["fission","kube-system","kube-public","kube-node-lease"]'
+      expression: 'request.namespace in ["fission","fission-spares","kube-system","kube-public","kube-node-lease"]'
     - name: asked
       expression: >-
         request.namespace in variables.installed ||

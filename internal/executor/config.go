@@ -19,6 +19,9 @@ const (
 	DefaultSpareBudget = 100
 	DefaultSpareIdle   = 10 * time.Minute
 	DefaultMaxStarting = 8
+
+	DefaultSharedSpares      = 4
+	DefaultSharedSpareBudget = 60
 )
 
 // Config is all that an executor needs to run.
@@ -44,6 +47,8 @@ type Config struct {
 	SpareBudget int
 	// SpareIdle is how long an Environment keeps its spares after its last call.
 	SpareIdle time.Duration
+	// SharedSpares is how many a quiet shared pool has, and SharedSpareBudget the most in all of them.
+	SharedSpares, SharedSpareBudget int
 	// MaxStarting is the most pool pods that one tenant has starting at once.
 	MaxStarting int
 	// BuildTimeout bounds a build and MaxBuilds the builds at once in the cluster. Zero means the default.

@@ -19,6 +19,7 @@ import (
 	"lodge.dev/lodge/internal/base/kube"
 	"lodge.dev/lodge/internal/executor/capacity"
 	"lodge.dev/lodge/internal/executor/collector"
+	"lodge.dev/lodge/internal/executor/commons"
 	"lodge.dev/lodge/internal/executor/deployment"
 	"lodge.dev/lodge/internal/executor/downlink"
 	"lodge.dev/lodge/internal/executor/fleet"
@@ -38,6 +39,8 @@ type functions struct {
 	pods        kube.View[*corev1.Pod]
 	functions   kube.View[*fissionv1.Function]
 	versions    kube.View[*fissionv1.FunctionVersion]
+	namespaces  kube.View[*corev1.Namespace]
+	plans       kube.View[*lodgev1.TenantPlan]
 	resolver    *revision.Resolver
 	deployments *deployment.Writer
 	leases      *downlink.Server
@@ -89,7 +92,7 @@ func (e *executor) addFunctions(ctx context.Context) error {
 
 func (f *functions) openViews(ctx context.Context) error {
 	informers := f.manager.GetCache()
-	var errs [8]error
+	var errs [10]error
 	f.pods, errs[0] = kube.NewView(ctx, informers, &corev1.Pod{})
 	f.functions, errs[1] = kube.NewView(ctx, informers, &fissionv1.Function{})
 	f.resolver.Tenants, errs[2] = kube.NewView(ctx, informers, &lodgev1.Tenant{})
@@ -98,6 +101,8 @@ func (f *functions) openViews(ctx context.Context) error {
 	f.deployments.Deployments, errs[5] = kube.NewView(ctx, informers, &appsv1.Deployment{})
 	f.deployments.Autoscalers, errs[6] = kube.NewView(ctx, informers, &autoscalingv2.HorizontalPodAutoscaler{})
 	f.versions, errs[7] = kube.NewView(ctx, informers, &fissionv1.FunctionVersion{})
+	f.namespaces, errs[8] = kube.NewView(ctx, informers, &corev1.Namespace{})
+	f.plans, errs[9] = kube.NewView(ctx, informers, &lodgev1.TenantPlan{})
 	return errors.Join(errs[:]...)
 }
 
@@ -112,7 +117,10 @@ func (f *functions) lead(ctx context.Context) error {
 	queue := function.NewQueue()
 	f.queue.Store(&queue)
 
-	var pools *pool.Pools
+	var (
+		pools  *pool.Pools
+		shared *commons.Commons
+	)
 	pods := fleet.New(ctx, fleet.Config{
 		API: f.api, Core: core, Pods: f.pods, Directory: f.directory, Keys: f.deployments.Keys, Meter: f.meter, Log: f.Log,
 		AnnounceURL: "http://" + f.advertised(f.Announce),
@@ -120,6 +128,7 @@ func (f *functions) lead(ctx context.Context) error {
 			queue.PodChanged(pod)
 			pools.PodChanged(pod)
 			f.noticePod(pod.Key)
+			shared.PodChanged(pod)
 		},
 		Assigned: f.noticePod, HoldsLog: f.holdsLog,
 	})
@@ -132,8 +141,13 @@ func (f *functions) lead(ctx context.Context) error {
 		LastUsed: func(pod fleet.Pod) time.Time { return f.ledger.Usage(pod.Owner()).Pods[pod.Target.UID].LastUsed },
 		Pinned:   func(pod fleet.Pod) bool { return pools.Promised(pod) || f.withinMinScale(pod) },
 	})
+	shared = commons.New(commons.Config{
+		Namespace: lodgev1.SharedNamespace(f.Namespace), Namespaces: f.namespaces, Plans: f.plans, Directory: f.directory,
+		Fleet: pods, Capacity: room, Resolver: f.resolver, Pods: f.deployments.Pods, Status: f.status,
+		Least: f.SharedSpares, Budget: f.SharedSpareBudget, Metrics: f.metrics, Log: f.Log,
+	})
 	pools = pool.New(pool.Config{
-		Fleet: pods, Capacity: room, Resolver: f.resolver, Directory: f.directory, Status: f.status, Pods: f.deployments.Pods,
+		Fleet: pods, Capacity: room, Commons: shared, Resolver: f.resolver, Directory: f.directory, Status: f.status, Pods: f.deployments.Pods,
 		Budget: f.SpareBudget, Idle: f.SpareIdle, MaxStarting: f.MaxStarting, Log: f.Log, Wake: queue.Add,
 	})
 	deployments := &deployment.Source{Writer: f.deployments, Fleet: pods, Capacity: room, Resolver: f.resolver}
@@ -148,7 +162,7 @@ func (f *functions) lead(ctx context.Context) error {
 
 	// The parts run even if adoption was cut short, since that is what ends their queues.
 	err = errors.Join(pods.Adopt(ctx), deployments.OnChange(queue.Add))
-	for _, run := range []func(context.Context) error{pods.Run, pools.Run, scaler.Run, f.leases.Run, collect} {
+	for _, run := range []func(context.Context) error{pods.Run, shared.Run, pools.Run, scaler.Run, f.leases.Run, collect} {
 		group.Go(func() error { return run(ctx) })
 	}
 	return errors.Join(err, group.Wait())

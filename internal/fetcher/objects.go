@@ -17,6 +17,13 @@ func (c Config) placeObjects(ctx context.Context, order fetcherapi.Order) error 
 	if len(order.Secrets)+len(order.ConfigMaps) == 0 {
 		return nil
 	}
+	if order.Objects != nil {
+		c.Namespace = order.Assignment.Tenant // the files are where they would be in the tenant's own pod
+		return errors.Join(
+			c.placeGiven(fetcherapi.DirSecrets, order.Secrets, order.SecretFolders, order.Objects.Secrets),
+			c.placeGiven(fetcherapi.DirConfigs, order.ConfigMaps, order.ConfigMapFolders, order.Objects.ConfigMaps),
+		)
+	}
 	api, err := c.newAPIClient(reasonLoadFailed)
 	if err != nil {
 		return err
@@ -29,6 +36,19 @@ func (c Config) placeObjects(ctx context.Context, order fetcherapi.Order) error 
 	}
 	for i, name := range order.ConfigMaps {
 		if err := c.placeConfigMap(ctx, api, name, c.folder(name, order.ConfigMapFolders, i)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// placeGiven writes objects that came with the order.
+func (c Config) placeGiven(mount string, names, folders []string, data []map[string][]byte) error {
+	if len(data) != len(names) {
+		return lasting(reasonLoadFailed, "the order names %d objects for %s, and has the data of %d", len(names), mount, len(data))
+	}
+	for i, name := range names {
+		if err := c.writeKeys(mount, c.folder(name, folders, i), data[i]); err != nil {
 			return err
 		}
 	}

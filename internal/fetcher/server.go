@@ -20,7 +20,7 @@ import (
 
 const (
 	// maxOrderBytes holds the largest literal and the largest metadata.
-	maxOrderBytes  = 4 << 20
+	maxOrderBytes  = 8 << 20
 	maxHeaderBytes = 16 << 10
 
 	headerTimeout = 10 * time.Second

@@ -248,6 +248,9 @@ type FunctionStatus struct {
 	// Pods is how many pods serve the Function.
 	// +optional
 	Pods int32 `json:"pods"`
+	// SharedPods is how many of them were shared spares, and so are outside its namespace.
+	// +optional
+	SharedPods int32 `json:"sharedPods,omitempty"`
 	// Version is the last FunctionVersion that has loaded. It serves while the spec cannot.
 	// +optional
 	Version string `json:"version,omitempty"`

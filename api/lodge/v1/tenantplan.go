@@ -32,6 +32,10 @@ type TenantPlan struct {
 // TenantPlanStatus says whether Kubernetes accepts the plan's resources.
 type TenantPlanStatus struct {
 	fissionv1.Observed `json:",inline"`
+
+	// SharedPools has one entry for each runtime that the plan's tenants use. It is written with some delay.
+	// +optional
+	SharedPools []SharedPool `json:"sharedPools,omitempty"`
 }
 
 // Observation returns the part of status that every kind has.
@@ -74,6 +78,10 @@ type TenantPlanSpec struct {
 	// +optional
 	// +kubebuilder:validation:Enum=baseline;restricted
 	PodSecurity string `json:"podSecurity,omitempty"`
+	// SharedSpares lets a function without a pod take one that was started ahead, for any tenant of
+	// the plan. Such a pod runs outside the tenant's namespace, and cannot count on reaching Services there.
+	// +optional
+	SharedSpares bool `json:"sharedSpares,omitempty"`
 }
 
 // Egress says where a tenant's pods may connect.

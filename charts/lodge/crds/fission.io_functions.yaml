@@ -5138,6 +5138,11 @@ spec:
                 description: Revision identifies the code, runtime and configuration
                   that the conditions describe.
                 type: string
+              sharedPods:
+                description: SharedPods is how many of them were shared spares, and
+                  so are outside its namespace.
+                format: int32
+                type: integer
               version:
                 description: Version is the last FunctionVersion that has loaded.
                   It serves while the spec cannot.

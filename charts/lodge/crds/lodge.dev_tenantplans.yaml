@@ -259,6 +259,11 @@ spec:
               runtimeClassName:
                 description: RuntimeClassName is set on every function and build pod.
                 type: string
+              sharedSpares:
+                description: |-
+                  SharedSpares lets a function without a pod take one that was started ahead, for any tenant of
+                  the plan. Such a pod runs outside the tenant's namespace, and cannot count on reaching Services there.
+                type: boolean
               tolerations:
                 description: Tolerations are set on every function and build pod.
                 items:
@@ -335,6 +340,35 @@ spec:
                   describes.
                 format: int64
                 type: integer
+              sharedPools:
+                description: SharedPools has one entry for each runtime that the plan's
+                  tenants use. It is written with some delay.
+                items:
+                  description: SharedPool is the spares of one runtime that the tenants
+                    of a plan share.
+                  properties:
+                    image:
+                      type: string
+                    message:
+                      type: string
+                    reason:
+                      description: Reason and Message say what keeps its pods from
+                        starting, if anything does.
+                      type: string
+                    spares:
+                      description: Spares are ready to be taken, and Target is how
+                        many the pool is to have.
+                      format: int32
+                      type: integer
+                    target:
+                      format: int32
+                      type: integer
+                  required:
+                  - image
+                  - spares
+                  - target
+                  type: object
+                type: array
             type: object
         type: object
     served: true

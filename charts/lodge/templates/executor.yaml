@@ -28,6 +28,12 @@ spec:
             - --shared-host={{ .Values.sharedHost }}
             - --spare-budget={{ int .Values.executor.spareBudget }}
             - --spare-idle={{ .Values.executor.spareIdle }}
+            {{- with .Values.executor.sharedSpares }}
+            - --shared-spares={{ int . }}
+            {{- end }}
+            {{- if hasKey .Values.executor "sharedSpareBudget" }}
+            - --shared-spare-budget={{ int .Values.executor.sharedSpareBudget }}
+            {{- end }}
             - --max-starting={{ int .Values.executor.maxStarting }}
             - --build-timeout={{ .Values.executor.buildTimeout }}
             - --max-builds={{ int .Values.executor.maxBuilds }}

@@ -22,7 +22,5 @@ spec:
             matchExpressions:
               - {key: fission.io/managed, operator: NotIn, values: ["true"]}
               - {key: fission.io/enabled, operator: NotIn, values: ["true"]}
-              {{- with .Values.namespaces }}
-              - {key: kubernetes.io/metadata.name, operator: NotIn, values: {{ toJson . }}}
-              {{- end }}
+              - {key: kubernetes.io/metadata.name, operator: NotIn, values: {{ append (.Values.namespaces | default list) (include "lodge.sharedNamespace" .) | toJson }}}
 {{- end }}

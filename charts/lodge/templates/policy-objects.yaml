@@ -15,7 +15,7 @@ namespace is no tenant and passes too: cluster admins, Kubernetes' controllers, 
 {{- end -}}
 {{- /* The namespaces that are never tenants, as in internal/model/membership. */ -}}
 {{- define "lodge.reserved" -}}
-{{ list .Release.Namespace "kube-system" "kube-public" "kube-node-lease" | toJson }}
+{{ list .Release.Namespace (include "lodge.sharedNamespace" .) "kube-system" "kube-public" "kube-node-lease" | toJson }}
 {{- end -}}
 {{- define "lodge.policy.tenant" -}}
 - name: installed

@@ -28,7 +28,7 @@ func (e *exam) componentRights(ctx context.Context) {
 		if role.Scope == rights.Tenant {
 			continue
 		}
-		if err := e.role(ctx, subject{link: linkRights, name: string(role.Component)}, role, e.LodgeNamespace); err != nil {
+		if err := e.role(ctx, subject{link: linkRights, name: string(role.Component)}, role, role.Scope.Namespace(e.LodgeNamespace)); err != nil {
 			e.unread(subject{link: linkRights}, "review the rights of Lodge's components", err)
 			return
 		}
@@ -118,8 +118,8 @@ func (e *exam) grant(role rights.Role, missing []rights.Right) string {
 	}
 	text, _ := json.Marshal(patch) // strings always marshal
 	object := "clusterrole " + role.Name
-	if role.Scope == rights.Home {
-		object = "role " + role.Name + " -n " + e.LodgeNamespace
+	if role.Scope.Fixed() {
+		object = "role " + role.Name + " -n " + role.Scope.Namespace(e.LodgeNamespace)
 	}
 	return fmt.Sprintf("Upgrade the chart again, or run `kubectl patch %s --type=json -p '%s'`. Nothing needs a restart.", object, text)
 }

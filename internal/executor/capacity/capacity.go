@@ -64,11 +64,23 @@ func (c *Capacity) Start(ctx context.Context, launch *fleet.Launch, plan members
 	return c.config.Fleet.Create(ctx, launch)
 }
 
+// StartShared creates a spare that is no tenant's yet.
+func (c *Capacity) StartShared(ctx context.Context, launch *fleet.Launch) error {
+	if err := c.config.Fleet.Enter(launch); err != nil {
+		return err
+	}
+	return c.config.Fleet.Create(ctx, launch)
+}
+
 func (c *Capacity) admit(launch *fleet.Launch, plan membership.Plan) error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.free(launch.Pod.Key.Namespace, plan) == 0 {
+	namespace := launch.Pod.Key.Namespace
+	if c.free(namespace, plan) == 0 {
 		return Full(plan)
+	}
+	if p := overTotal(c.config.Fleet.In(namespace), launch, plan, c.config.Now()); p != nil {
+		return p
 	}
 	return c.config.Fleet.Enter(launch)
 }

@@ -125,7 +125,7 @@ func (f *Fleet) trace(r *record, c *clue) {
 	if output == "" {
 		var err error
 		if output, err = f.readLog(pod, c); err != nil && f.life.Err() == nil {
-			f.config.Log.Info("cannot read a crashed pod's log", "tenant", pod.Key.Namespace, "pod", pod.Key.Name, "error", err)
+			f.config.Log.Info("cannot read a crashed pod's log", "tenant", pod.Tenant(), "pod", pod.Key.Name, "error", err)
 		}
 	}
 	f.change(r, func(now time.Time) { r.conclude(c, output, now) })

@@ -75,8 +75,9 @@ type Fleet struct {
 	life context.Context
 
 	mu sync.Mutex
-	// pods is by namespace, then by name.
-	pods map[string]map[string]*record
+	// pods is by the namespace that a pod is in, and held by its [Pod.Tenant].
+	pods index[string]
+	held index[client.ObjectKey]
 	// synced is set once the pods that were already there have been seen.
 	synced bool
 }
@@ -92,7 +93,8 @@ func New(ctx context.Context, config Config) *Fleet {
 
 		eventTurns: make(chan struct{}, eventReaders),
 
-		pods: map[string]map[string]*record{},
+		pods: index[string]{},
+		held: index[client.ObjectKey]{},
 	}
 }
 
@@ -123,12 +125,12 @@ func (f *Fleet) Run(ctx context.Context) error {
 	return group.Wait()
 }
 
-// In returns a namespace's pods of every role, in no order.
+// In returns a tenant's pods of every role, in no order. A shared spare moves here from its own namespace when it is taken.
 func (f *Fleet) In(namespace string) []Pod {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	pods := make([]Pod, 0, len(f.pods[namespace]))
-	for _, r := range f.pods[namespace] {
+	pods := make([]Pod, 0, len(f.held[namespace]))
+	for _, r := range f.held[namespace] {
 		pods = append(pods, r.Pod)
 	}
 	return pods
@@ -165,8 +167,12 @@ func (f *Fleet) Load(pod Pod, order fetcherapi.Order) bool {
 	if r == nil || r.Phase != Spare || r.Leaving || r.Suspect {
 		return false
 	}
-	r.order, r.Assignment, r.Adopted = &order, order.Assignment, false
 	r.Target.Version = pod.Target.Version
+	if r.Shared() {
+		order.Assignment.Seal = f.config.Keys.loanSeal(r.Key, order.Assignment)
+	}
+	f.assign(r, order.Assignment)
+	r.order, r.Adopted = &order, false
 	r.enter(Loading, nil, time.Now())
 	f.probe(r)
 	go f.config.Assigned(r.Key)
@@ -235,7 +241,7 @@ func (f *Fleet) delete(r *record, grace time.Duration) {
 func (f *Fleet) tenantChanged(namespace string) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	for _, r := range f.pods[namespace] {
+	for _, r := range f.held[namespace] {
 		f.hasten(r)
 	}
 }
@@ -246,7 +252,7 @@ func (f *Fleet) hasten(r *record) {
 	if !r.Leaving || hastened {
 		return
 	}
-	if tenant, _ := f.config.Directory.Lookup(r.Key.Namespace); tenant.Suspended {
+	if tenant, _ := f.config.Directory.Lookup(r.Tenant()); tenant.Suspended {
 		r.grace = nil
 		f.delete(r, SuspendGrace)
 	}
@@ -274,9 +280,13 @@ func (f *Fleet) change(r *record, transition func(now time.Time)) {
 }
 
 func (f *Fleet) tell(was, pod Pod) {
-	if pod != was && f.life.Err() == nil {
-		f.config.Changed(pod)
+	if pod == was || f.life.Err() != nil {
+		return
 	}
+	if was.Owner() != pod.Owner() {
+		f.config.Changed(was) // whoever counted on it is a pod short
+	}
+	f.config.Changed(pod)
 }
 
 // find returns the record of a snapshot's pod, but not that of a namesake.
@@ -289,13 +299,11 @@ func (f *Fleet) find(pod Pod) *record {
 }
 
 func (f *Fleet) add(pod Pod) *record {
-	if f.pods[pod.Key.Namespace] == nil {
-		f.pods[pod.Key.Namespace] = map[string]*record{}
-	}
 	pod.Phase, pod.Born, pod.Since = Starting, time.Now(), time.Now()
 	pod.Target.Name = pod.Key.Name
 	r := &record{Pod: pod}
-	f.pods[pod.Key.Namespace][pod.Key.Name] = r
+	f.pods.put(pod.Key.Namespace, pod.Key.Name, r)
+	f.held.put(pod.Tenant(), pod.Key, r)
 	return r
 }
 
@@ -303,8 +311,6 @@ func (f *Fleet) remove(r *record) {
 	f.accrue(r, time.Now())
 	r.Leaving = true // ends its probe
 	r.excuseCrash()
-	delete(f.pods[r.Key.Namespace], r.Key.Name)
-	if len(f.pods[r.Key.Namespace]) == 0 {
-		delete(f.pods, r.Key.Namespace)
-	}
+	f.pods.remove(r.Key.Namespace, r.Key.Name)
+	f.held.remove(r.Tenant(), r.Key)
 }

@@ -13,6 +13,7 @@ import (
 
 	fissionv1 "lodge.dev/lodge/api/fission/v1"
 	lodgev1 "lodge.dev/lodge/api/lodge/v1"
+	"lodge.dev/lodge/internal/model/membership"
 	"lodge.dev/lodge/internal/model/podspec"
 	"lodge.dev/lodge/internal/protocol/fetcherapi"
 )
@@ -29,17 +30,22 @@ type Launch struct {
 // PoolPod prepares a spare. It takes template over; digest is what [Pod.Template] will be.
 func (f *Fleet) PoolPod(env *fissionv1.Environment, template *corev1.PodTemplateSpec, digest string) *Launch {
 	key := client.ObjectKey{Namespace: env.Namespace, Name: fmt.Sprintf("poolmgr-%.40s-%s", env.Name, rand.String(8))}
+	owner := metav1.OwnerReference{APIVersion: fissionv1.GroupVersion().String(), Kind: "Environment", Name: env.Name, UID: env.UID}
+	launch := f.spare(key, owner, template, digest)
+	launch.Pod.Environment = env.Name
+	return launch
+}
+
+func (f *Fleet) spare(key client.ObjectKey, controller metav1.OwnerReference, template *corev1.PodTemplateSpec, digest string) *Launch {
 	pod := &corev1.Pod{ObjectMeta: template.ObjectMeta, Spec: template.Spec}
-	pod.Namespace, pod.Name = key.Namespace, key.Name
-	pod.OwnerReferences = []metav1.OwnerReference{{
-		APIVersion: fissionv1.GroupVersion().String(), Kind: "Environment", Name: env.Name, UID: env.UID, Controller: new(true),
-	}}
+	pod.Namespace, pod.Name, controller.Controller = key.Namespace, key.Name, new(true)
+	pod.OwnerReferences = []metav1.OwnerReference{controller}
 	metav1.SetMetaDataAnnotation(&pod.ObjectMeta, annotationTemplate, digest)
 	metav1.SetMetaDataAnnotation(&pod.ObjectMeta, annotationSeal, f.config.Keys.poolSeal(key))
 	token := f.config.Keys.poolToken(key)
 	podspec.SetToken(&pod.Spec, token)
 	podspec.SetAnnounce(&pod.Spec, f.config.AnnounceURL)
-	return &Launch{object: pod, Pod: Pod{Key: key, Role: lodgev1.RolePool, Environment: env.Name, Template: digest, Target: fetcherapi.Pod{Token: token}}}
+	return &Launch{object: pod, Pod: Pod{Key: key, Role: lodgev1.RolePool, Template: digest, Target: fetcherapi.Pod{Token: token}}}
 }
 
 // For keeps a spare for one function.
@@ -57,6 +63,11 @@ func BuildPod(pod *corev1.Pod) *Launch {
 // ConnectorPod prepares a tenant's connector, which the fleet only counts.
 func ConnectorPod(pod *corev1.Pod) *Launch {
 	return &Launch{object: pod, Pod: Pod{Key: client.ObjectKeyFromObject(pod), Role: lodgev1.RoleConnector}}
+}
+
+// SizeUnder measures the pod as it will be in a tenant of that plan.
+func (l *Launch) SizeUnder(plan membership.Plan) podspec.Size {
+	return podspec.SizeUnder(&l.object.Spec, plan)
 }
 
 // Enter adds a pod to the fleet before it exists, so that it counts against the

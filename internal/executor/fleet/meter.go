@@ -45,14 +45,14 @@ func (f *Fleet) meterPods(ctx context.Context) {
 }
 
 // accrue charges the time that a pod has run since it was last charged. A pod
-// without a function is charged to the tenant alone.
+// without a function is charged to the tenant alone, and a shared spare to nobody.
 func (f *Fleet) accrue(r *record, now time.Time) {
 	if r.meter.tenant == "" {
-		tenant, _ := f.config.Directory.Lookup(r.Key.Namespace)
+		tenant, _ := f.config.Directory.Lookup(r.Tenant())
 		r.meter.tenant = tenant.UID
 	}
 	if r.meter.active && r.meter.tenant != "" {
-		f.config.Meter.For(r.Key.Namespace, r.meter.tenant, r.Assignment.Function).PodTime(now.Sub(r.meter.until), r.meter.memory)
+		f.config.Meter.For(r.Tenant(), r.meter.tenant, r.Assignment.Function).PodTime(now.Sub(r.meter.until), r.meter.memory)
 	}
 	r.meter.until = now
 }

@@ -63,8 +63,14 @@ func (f *Fleet) recognise(key client.ObjectKey, pod *corev1.Pod) *record {
 		r.Target.Token = f.config.Keys.poolToken(key)
 		r.Environment, r.Template = pod.Labels[fissionv1.LabelEnvironmentName], pod.Annotations[annotationTemplate]
 		r.MadeFor, r.Adopted = types.UID(pod.Annotations[annotationMadeFor]), true
+		if key.Namespace == lodgev1.SharedNamespace(f.config.Directory.Rules.Home) {
+			r.Commons = commonsOf(pod)
+			tenant, uid := f.config.Directory.Rules.TenantOfPod(pod)
+			assignment.Tenant, assignment.TenantUID = tenant, string(uid)
+		}
 		if assignment.FunctionUID != "" {
-			r.Assignment, r.labelled, r.Served = assignment, true, true
+			f.assign(r, assignment)
+			r.labelled, r.confirmed, r.Served = true, true, true
 		}
 	case r.Pooled():
 		f.delete(r, ExitGrace)

@@ -53,6 +53,7 @@ type Pod struct {
 	Environment, Template string
 	// MadeFor is the UID of the one function whose pool that is. It is empty for an Environment's.
 	MadeFor types.UID
+	Commons Commons
 	// Terms are those of the plan that the pod was made under.
 	Terms string
 	Size  podspec.Size
@@ -93,6 +94,9 @@ type Pod struct {
 	Suspect bool
 	// Leaving pods are being deleted.
 	Leaving bool
+
+	// confirmed is true once the fetcher has said whose the pod is, or its labels do.
+	confirmed bool
 }
 
 // Pooled reports whether the executor owns the pod directly, not through a Deployment.
@@ -114,7 +118,7 @@ func (p *Pod) Usable() bool {
 
 // Owner returns the function that the pod is for. Its UID is empty if there is none.
 func (p *Pod) Owner() lease.Function {
-	return lease.Function{Namespace: p.Key.Namespace, Name: p.Assignment.Function, UID: types.UID(p.Assignment.FunctionUID)}
+	return lease.Function{Namespace: p.Tenant(), Name: p.Assignment.Function, UID: types.UID(p.Assignment.FunctionUID)}
 }
 
 // Alive reports whether the pod takes calls or is on its way to.

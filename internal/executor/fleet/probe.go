@@ -14,8 +14,9 @@ const (
 	// A pod that has not settled is probed after firstPause, then ever later up to lastPause.
 	firstPause = 5 * time.Millisecond
 	lastPause  = 500 * time.Millisecond
-	// escortPause is how often a pod is asked for its status while it carries out an order.
-	escortPause = time.Second
+	// A pod that carries out an order is asked for its status after firstEscortPause, and then each escortPause.
+	firstEscortPause = 200 * time.Millisecond
+	escortPause      = time.Second
 	// dialTimeout is short because only a refusal counts, and that comes at once.
 	dialTimeout = 500 * time.Millisecond
 )
@@ -37,15 +38,18 @@ func (f *Fleet) follow(r *record) {
 		r.stale = false
 		f.mu.Unlock()
 
-		got := f.findCause(pod, runtime, f.ask(pod, order, limit))
+		got := f.findCause(pod, runtime, f.ask(r, pod, order, limit))
 
 		f.mu.Lock()
 		was, settled := r.Pod, r.over()
 		// An order that was given meanwhile makes the answer obsolete.
 		if !settled && r.order == order {
+			if got.err == nil {
+				f.confirm(r, got.status.Assignment)
+			}
 			settled = r.learn(got, began, time.Now())
 			f.act(r)
-			if settled && got.err == nil && r.Assignment.FunctionUID != "" && !r.labelled {
+			if settled && got.err == nil && r.confirmed && !r.labelled {
 				f.writes.AddAfter(r.Key, labelDelay)
 			}
 		}
@@ -71,12 +75,12 @@ func (f *Fleet) follow(r *record) {
 }
 
 // ask learns how the pod is, and sends it its order if it has one. With no limit on silence it asks only once.
-func (f *Fleet) ask(pod Pod, order *fetcherapi.Order, limit time.Duration) answer {
+func (f *Fleet) ask(r *record, pod Pod, order *fetcherapi.Order, limit time.Duration) answer {
 	got := f.status(f.life, pod, limit)
 	switch {
 	case got.err != nil, got.status.State == fetcherapi.Draining:
 	case order != nil:
-		got = f.deliver(pod, got.status, *order)
+		got = f.deliver(r, pod, got.status, *order)
 	case got.status.State == fetcherapi.Loaded:
 		got.err = refusal(f.life, pod.Target.Runtime)
 	}
@@ -86,7 +90,7 @@ func (f *Fleet) ask(pod Pod, order *fetcherapi.Order, limit time.Duration) answe
 func (f *Fleet) status(ctx context.Context, pod Pod, limit time.Duration) answer {
 	once := func(ctx context.Context) answer {
 		status, err := f.fetchers.Status(ctx, pod.Target)
-		return answer{status, err}
+		return f.config.Keys.vouch(pod, answer{status, err})
 	}
 	if limit == 0 {
 		return once(ctx)
@@ -95,13 +99,15 @@ func (f *Fleet) status(ctx context.Context, pod Pod, limit time.Duration) answer
 }
 
 // deliver waits for an order's outcome, which may take minutes, for as long as the pod answers beside it.
-func (f *Fleet) deliver(pod Pod, before fetcherapi.Status, order fetcherapi.Order) answer {
+func (f *Fleet) deliver(r *record, pod Pod, before fetcherapi.Status, order fetcherapi.Order) answer {
 	ctx, cancel := context.WithCancelCause(f.life)
 	defer cancel(nil)
 	go func() {
-		for sleep(ctx, escortPause) {
+		for pause := firstEscortPause; sleep(ctx, pause); pause = escortPause {
 			if got := f.status(ctx, pod, busyLimit); got.err != nil {
 				cancel(got.err)
+			} else if pod.Shared() {
+				f.showTenant(r, got.status.Assignment)
 			}
 		}
 	}()
@@ -112,7 +118,7 @@ func (f *Fleet) deliver(pod Pod, before fetcherapi.Status, order fetcherapi.Orde
 	if err != nil && ctx.Err() != nil {
 		err = context.Cause(ctx)
 	}
-	return answer{status, err}
+	return f.config.Keys.vouch(pod, answer{status, err})
 }
 
 // refusal finds a runtime that has exited, which the kubelet takes a second or more to report.

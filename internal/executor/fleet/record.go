@@ -106,10 +106,6 @@ func (r *record) learn(got answer, began, now time.Time) (settled bool) {
 	if r.stall.possible {
 		r.stall.possible, r.Fault = false, nil // a pod that answers has been set up
 	}
-	if r.Pooled() && got.status.Assignment.FunctionUID != "" {
-		// The fetcher settles who has the pod: an earlier executor's order may have come first.
-		r.Assignment = got.status.Assignment
-	}
 	switch got.status.State {
 	case fetcherapi.Empty:
 		r.Outdated = got.status.Key == ""

@@ -168,7 +168,7 @@ func TestFail(t *testing.T) {
 		"a pod that loaded meanwhile": {Loading, Loaded, "loaded"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			f := &Fleet{life: t.Context(), config: Config{Changed: func(Pod) {}}, pods: map[string]map[string]*record{}}
+			f := &Fleet{life: t.Context(), config: Config{Changed: func(Pod) {}}, pods: index[string]{}, held: index[client.ObjectKey]{}}
 			r := f.add(deploymentPod().Pod)
 			r.enter(tt.snapshot, nil, time.Now())
 			snapshot := r.Pod

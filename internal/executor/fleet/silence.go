@@ -82,7 +82,7 @@ func (f *Fleet) doubtSpares(slow Pod) {
 	}
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	for _, r := range f.pods[slow.Key.Namespace] {
+	for _, r := range f.held[slow.Key.Namespace] {
 		if r.Unassigned() && r.Phase == Spare && !r.Broken() && !r.Suspect {
 			r.Suspect = true
 			f.probe(r)

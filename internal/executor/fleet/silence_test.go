@@ -63,7 +63,7 @@ func TestHailDoesNotCountItsOwnPause(t *testing.T) {
 }
 
 func TestDoubtedSparesTakeNoOrder(t *testing.T) {
-	f := &Fleet{pods: map[string]map[string]*record{}}
+	f := &Fleet{pods: index[string]{}, held: index[client.ObjectKey]{}}
 	spare := f.add(poolPod().Pod)
 	spare.Phase = Spare
 

@@ -12,6 +12,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	fissionv1 "lodge.dev/lodge/api/fission/v1"
+	lodgev1 "lodge.dev/lodge/api/lodge/v1"
 )
 
 const (
@@ -46,7 +47,7 @@ func (f *Fleet) write(ctx context.Context, key client.ObjectKey) (time.Duration,
 		return holdPause, nil
 	case grace != nil:
 		return 0, f.deletePod(ctx, pod, *grace)
-	case !labelled && !pod.Leaving:
+	case !labelled && pod.confirmed && !pod.Leaving:
 		if err := f.labelPod(ctx, pod); err != nil {
 			return 0, client.IgnoreNotFound(err)
 		}
@@ -77,8 +78,11 @@ func (f *Fleet) labelPod(ctx context.Context, pod Pod) error {
 	labels := map[string]string{
 		fissionv1.LabelManaged:           "false",
 		fissionv1.LabelFunctionName:      pod.Assignment.Function,
-		fissionv1.LabelFunctionNamespace: pod.Key.Namespace,
+		fissionv1.LabelFunctionNamespace: pod.Tenant(),
 		fissionv1.LabelFunctionUID:       pod.Assignment.FunctionUID,
+	}
+	if pod.Shared() {
+		labels[lodgev1.LabelTenantUID] = pod.Assignment.TenantUID
 	}
 	if pod.Assignment.Version != "" {
 		labels[fissionv1.LabelFunctionVersion] = pod.Assignment.Version

@@ -7,6 +7,7 @@ import (
 	lodgev1 "lodge.dev/lodge/api/lodge/v1"
 	"lodge.dev/lodge/internal/executor/capacity"
 	"lodge.dev/lodge/internal/executor/fleet"
+	"lodge.dev/lodge/internal/model/podspec"
 )
 
 const (
@@ -33,6 +34,8 @@ func (s *situation) retirements() (retire []fleet.Pod) {
 		case !pod.Pooled(), pod.Leaving, !pod.Retired.IsZero():
 		case s.stopping(), pod.Broken(), use.Spent, use.Fenced, s.superseded(pod), excess[pod.Key.Name]:
 			retire = append(retire, *pod)
+		case s.misplaced(pod):
+			retire = append(retire, *pod)
 		case s.note(pod).withdrawn:
 			// The ledger never leases it again, even if it passes its readiness probe once more.
 			retire = append(retire, *pod)
@@ -56,6 +59,14 @@ func (s *situation) retirements() (retire []fleet.Pod) {
 		}
 	}
 	return retire
+}
+
+// misplaced reports whether a pod was a shared spare under terms that are no longer its tenant's, or an earlier namespace took it.
+func (s *situation) misplaced(pod *fleet.Pod) bool {
+	if !pod.Shared() || s.tenant.UID == "" {
+		return false
+	}
+	return pod.Commons.Terms != podspec.SharedTerms(s.tenant.Plan) || pod.Assignment.TenantUID != string(s.tenant.UID)
 }
 
 func (s *situation) excess() map[string]bool {

@@ -52,6 +52,7 @@ func (s *situation) awaitsClient(code string) bool {
 func (s *situation) status() fissionv1.FunctionStatus {
 	status := *s.fn.Status.DeepCopy()
 	status.ObservedGeneration, status.Pods = s.fn.Generation, int32(s.leases.serving)
+	status.SharedPods = int32(s.count(func(pod *fleet.Pod) bool { return pod.Shared() && s.fit(pod) }))
 	if rev := s.specRevision(); rev != nil {
 		status.Revision, status.Code = rev.ID, rev.Code()
 	}
@@ -83,6 +84,11 @@ func (s *situation) status() fissionv1.FunctionStatus {
 		set(lodgev1.ConditionApplied, metav1.Condition{Status: metav1.ConditionFalse, Reason: lodgev1.ReasonFieldIgnored, Message: s.rev.Ignored})
 	} else {
 		meta.RemoveStatusCondition(&status.Conditions, lodgev1.ConditionApplied)
+	}
+	if s.rev != nil && s.rev.Unshared != "" {
+		set(lodgev1.ConditionSharedSpares, metav1.Condition{Status: metav1.ConditionFalse, Reason: lodgev1.ReasonNeedsOwnPods, Message: s.rev.Unshared})
+	} else {
+		meta.RemoveStatusCondition(&status.Conditions, lodgev1.ConditionSharedSpares)
 	}
 	return status
 }

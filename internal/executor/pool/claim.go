@@ -32,6 +32,7 @@ func (p *Pools) Provide(ctx context.Context, want supply.Want) (supply.Answer, e
 		p.called(key, want.LastCall)
 	}
 	fault := p.follow(want)
+	want, borrowErr := p.borrow(ctx, want)
 	if want.Pods == 0 {
 		p.release(want.Function, poolKey{})
 		return supply.Answer{Obstacle: fault}, nil
@@ -57,7 +58,7 @@ func (p *Pools) Provide(ctx context.Context, want supply.Want) (supply.Answer, e
 	if errors.Is(err, code.ErrChanged) {
 		err = nil // the Package's event is on its way
 	}
-	return supply.Answer{Obstacle: obstacle}, err
+	return supply.Answer{Obstacle: obstacle}, errors.Join(borrowErr, err)
 }
 
 // claim replaces a function's earlier claim, and returns what is known to keep it from being met.

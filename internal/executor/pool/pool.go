@@ -21,6 +21,7 @@ import (
 	"lodge.dev/lodge/internal/base/problem"
 	"lodge.dev/lodge/internal/base/status"
 	"lodge.dev/lodge/internal/executor/capacity"
+	"lodge.dev/lodge/internal/executor/commons"
 	"lodge.dev/lodge/internal/executor/fleet"
 	"lodge.dev/lodge/internal/executor/revision"
 	"lodge.dev/lodge/internal/model/membership"
@@ -38,6 +39,7 @@ const (
 type Config struct {
 	Fleet     *fleet.Fleet
 	Capacity  *capacity.Capacity
+	Commons   *commons.Commons
 	Resolver  *revision.Resolver
 	Directory *membership.Directory
 	Status    status.Writer

@@ -53,6 +53,9 @@ type reconciliation struct {
 	fault  *problem.Problem
 	proved bool
 	spares int
+	// shares is true if the plan has shared spares, and unshared says why the Environment cannot take them.
+	shares   bool
+	unshared string
 }
 
 func (p *Pools) reconcile(ctx context.Context, key poolKey) (time.Duration, error) {
@@ -65,6 +68,7 @@ func (p *Pools) reconcile(ctx context.Context, key poolKey) (time.Duration, erro
 	if r.env != nil && r.fault == nil && !key.own() {
 		r.template, r.fault = revision.PoolTemplate(r.env, r.tenant.Plan)
 	}
+	r.useCommons()
 	if r.env == nil || r.env.DeletionTimestamp != nil || r.fault != nil {
 		r.empty()
 		return 0, r.report(ctx)

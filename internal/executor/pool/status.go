@@ -24,6 +24,7 @@ func (r *reconciliation) report(ctx context.Context) error {
 	return status.Update(ctx, r.Status, r.env, func(env *fissionv1.Environment) {
 		env.Status.Spares = int32(r.spares)
 		env.Status.FirstValues = cmp.Or(env.Status.FirstValues, string(r.values))
+		r.reportSharing(env)
 		switch known := Fault(r.env); {
 		case r.fault != nil:
 			status.SetProblem(env, r.fault)

@@ -41,7 +41,10 @@ type configs struct {
 const accountToken = "token"
 
 // content is the digest of an object's data at a resource version. It is zero for one that does not exist.
-type content struct{ digest, version string }
+type content struct {
+	digest, version string
+	bytes           int
+}
 
 type reading struct {
 	content
@@ -49,8 +52,8 @@ type reading struct {
 	at time.Time
 }
 
-// digestOf covers the data of all that fn has as files.
-func (c *configs) digestOf(ctx context.Context, api configReader, fn *fissionv1.Function) (string, error) {
+// digestOf covers the data of all that fn has as files, and returns its size too.
+func (c *configs) digestOf(ctx context.Context, api configReader, fn *fissionv1.Function) (sum string, bytes int, err error) {
 	ctx, cancel := context.WithTimeout(ctx, readTimeout)
 	defer cancel()
 	var parts []string
@@ -58,15 +61,15 @@ func (c *configs) digestOf(ctx context.Context, api configReader, fn *fissionv1.
 		found, err := c.get(ctx, api, fn.Namespace, config)
 		switch {
 		case err != nil:
-			return "", err
+			return "", 0, err
 		case found.digest == "":
-			return "", config.Missing()
+			return "", 0, config.Missing()
 		case found.digest == accountToken:
-			return "", tokenRefused(config)
+			return "", 0, tokenRefused(config)
 		}
-		parts = append(parts, config.Kind, config.Name, found.digest)
+		parts, bytes = append(parts, config.Kind, config.Name, found.digest), bytes+found.bytes
 	}
-	return digest(parts), nil
+	return digest(parts), bytes, nil
 }
 
 func tokenRefused(secret references.Config) *problem.Problem {

@@ -55,7 +55,7 @@ func (r configReader) read(ctx context.Context, namespace string, ref references
 	case found.token:
 		return content{digest: accountToken, version: found.version}, nil
 	default:
-		return content{digest: digest([]any{found.secret, found.text, found.binary}), version: found.version}, nil
+		return content{digest: digest([]any{found.secret, found.text, found.binary}), version: found.version, bytes: found.size()}, nil
 	}
 }
 
@@ -75,6 +75,19 @@ func (o object) keys() map[string][]byte {
 		keys[key] = []byte(value)
 	}
 	return keys
+}
+
+// size counts keys and values.
+func (o object) size() (bytes int) {
+	for _, data := range []map[string][]byte{o.secret, o.binary} {
+		for key, value := range data {
+			bytes += len(key) + len(value)
+		}
+	}
+	for key, value := range o.text {
+		bytes += len(key) + len(value)
+	}
+	return bytes
 }
 
 func (r configReader) fetch(ctx context.Context, namespace string, ref references.Config) (object, error) {

@@ -68,7 +68,7 @@ func (r *Resolver) Resolve(ctx context.Context, fn *fissionv1.Function, plan mem
 	if p = r.lostCode(rev); p != nil {
 		return nil, p
 	}
-	config, err := r.configs.digestOf(ctx, r.reader(), fn)
+	config, configBytes, err := r.configs.digestOf(ctx, r.reader(), fn)
 	if err != nil {
 		return nil, err
 	}
@@ -76,6 +76,7 @@ func (r *Resolver) Resolve(ctx context.Context, fn *fissionv1.Function, plan mem
 		return nil, err
 	}
 	rev.identify(r.Key, config)
+	r.share(rev, plan, configBytes)
 	return rev, nil
 }
 

@@ -34,6 +34,9 @@ type Revision struct {
 	Version string
 	// Ignored says which parts of the spec have no effect, if any.
 	Ignored string
+	// Shares is true if it can take shared spares. Unshared says why not, if other functions of its Environment can.
+	Shares   bool
+	Unshared string
 
 	settings
 	pkg     client.ObjectKey

@@ -104,7 +104,15 @@ func (r *reconciler) subscribe(ctx context.Context, enqueue kube.Enqueue) error 
 			return err
 		}
 	}
-	err := r.workloads.onDelete(func(namespace string) {
+	_, err := r.namespaces.OnChange(func(_, after *corev1.Namespace) {
+		if after != nil && after.Name == lodgev1.SharedNamespace(r.Namespace) {
+			changed(after.Name)
+		}
+	})
+	if err != nil {
+		return err
+	}
+	err = r.workloads.onDelete(func(namespace string) {
 		if _, ok := r.Directory.Lookup(namespace); !ok {
 			changed(namespace)
 		}
@@ -139,6 +147,8 @@ func (r *reconciler) Reconcile(ctx context.Context, req reconcile.Request) (reco
 	var err error
 	if tenant, ok := r.Directory.Lookup(req.Name); ok {
 		err = p.onboard(ctx, tenant)
+	} else if req.Name == lodgev1.SharedNamespace(r.Namespace) {
+		err = p.openShared(ctx)
 	} else {
 		err = p.offboard(ctx)
 	}

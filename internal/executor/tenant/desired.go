@@ -1,14 +1,13 @@
 package tenant
 
 import (
-	"maps"
-
 	corev1 "k8s.io/api/core/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	lodgev1 "lodge.dev/lodge/api/lodge/v1"
+	"lodge.dev/lodge/internal/model/podspec"
 	"lodge.dev/lodge/internal/model/rights"
 )
 
@@ -62,27 +61,20 @@ func resourceQuota(namespace string, plan *lodgev1.TenantPlanSpec) *corev1.Resou
 // limitRange returns nil when the plan says nothing of single containers. It fills
 // in what Kubernetes would, so that the stored object does not look like drift.
 func limitRange(namespace string, plan lodgev1.Resources) *corev1.LimitRange {
-	item := corev1.LimitRangeItem{
-		Type:           corev1.LimitTypeContainer,
-		Max:            stored(plan.Max),
-		Default:        stored(plan.Max, plan.DefaultLimits),
-		DefaultRequest: stored(plan.Max, plan.DefaultLimits, plan.DefaultRequests),
-	}
+	requests, limits := podspec.Defaults(plan)
+	item := corev1.LimitRangeItem{Type: corev1.LimitTypeContainer, Max: stored(plan.Max), Default: stored(limits), DefaultRequest: stored(requests)}
 	if len(item.DefaultRequest) == 0 {
 		return nil
 	}
 	return &corev1.LimitRange{ObjectMeta: objectMeta(namespace, policyName), Spec: corev1.LimitRangeSpec{Limits: []corev1.LimitRangeItem{item}}}
 }
 
-// stored merges lists, later over earlier, and rounds as the API server does.
-func stored(lists ...corev1.ResourceList) corev1.ResourceList {
-	merged := corev1.ResourceList{}
-	for _, list := range lists {
-		maps.Copy(merged, list.DeepCopy())
-	}
-	for name, quantity := range merged {
+// stored copies a list, and rounds as the API server does.
+func stored(list corev1.ResourceList) corev1.ResourceList {
+	rounded := corev1.ResourceList{}
+	for name, quantity := range list.DeepCopy() {
 		quantity.RoundUp(resource.Milli)
-		merged[name] = quantity
+		rounded[name] = quantity
 	}
-	return merged
+	return rounded
 }

@@ -51,7 +51,7 @@ func refusal(verb string, resource schema.GroupResource, obj client.Object, err 
 func missing(right rights.Right) error {
 	message := fmt.Sprintf("%s lacks the right to %s", right.Component, right)
 	for _, shipped := range rights.All() {
-		if shipped.Component == right.Component && shipped.Scope != rights.Home &&
+		if shipped.Component == right.Component && !shipped.Scope.Fixed() &&
 			shipped.Verb == right.Verb && shipped.Group == right.Group && shipped.Resource == right.Resource {
 			message += fmt.Sprintf(", which ClusterRole %s should grant", shipped.Role)
 			break

@@ -19,6 +19,8 @@ import (
 const (
 	pruneGrace   = time.Hour
 	drainTimeout = 30 * time.Second
+	// sharedSpares is small, because here a pod starts in moments.
+	sharedSpares = 2
 )
 
 func (s *Stack) credentials(ctx context.Context, account, component string) (*rest.Config, error) {
@@ -39,6 +41,7 @@ func (s *Stack) runExecutor(ctx context.Context, log *slog.Logger, open listener
 		Announce: open[Announce], Mesh: open[Mesh], Metrics: open[Metrics], AdvertiseHost: port.Host,
 		FetcherImage: FetcherImage, ConnectorImage: ConnectorImage, PullPolicy: corev1.PullIfNotPresent, Runtimes: Runtimes(),
 		SpareBudget: executor.DefaultSpareBudget, SpareIdle: executor.DefaultSpareIdle, MaxStarting: executor.DefaultMaxStarting, SharedHost: true,
+		SharedSpares: sharedSpares, SharedSpareBudget: executor.DefaultSharedSpareBudget,
 		StorageURL: s.Storage.URL(Archives), StorageMesh: s.Storage.Address(Mesh),
 		PublicURL: s.Routers[0].URL(Public), GatewayURL: s.Routers[0].URL(Gateway), InternalURL: s.Routers[0].URL(Internal),
 	}

@@ -1,6 +1,7 @@
 package membership
 
 import (
+	"cmp"
 	"time"
 
 	"k8s.io/apimachinery/pkg/api/resource"
@@ -85,3 +86,6 @@ func bytesOr(limit *resource.Quantity, builtIn int64) int64 {
 	}
 	return limit.Value()
 }
+
+// Egress returns where the plan's pods may connect.
+func (p Plan) Egress() lodgev1.Egress { return cmp.Or(p.Spec.Egress, lodgev1.EgressOpen) }

@@ -12,7 +12,7 @@ import (
 
 func TestReservedNamespacesAreNoTenants(t *testing.T) {
 	for name, reserved := range map[string]bool{
-		"faas": true, "kube-system": true, "kube-public": true, "kube-node-lease": true,
+		"faas": true, "faas-spares": true, "kube-system": true, "kube-public": true, "kube-node-lease": true,
 		"fission": false, "default": false, "kube-shop": false,
 	} {
 		rules := Rules{Home: "faas", Installed: []string{name}}

@@ -8,6 +8,8 @@ import (
 
 	authorizationv1 "k8s.io/api/authorization/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	lodgev1 "lodge.dev/lodge/api/lodge/v1"
 )
 
 // Component is a part of Lodge, by the name of its ServiceAccount.
@@ -41,7 +43,20 @@ const (
 	Home Scope = "in Lodge's namespace"
 	// Tenant rights come from a RoleBinding that onboarding makes.
 	Tenant Scope = "in each tenant"
+	// Shared is the namespace of the spares that tenants share.
+	Shared Scope = "in the namespace of shared spares"
 )
+
+// Fixed reports whether the scope is one namespace of the install, where a Role grants the rights.
+func (s Scope) Fixed() bool { return s == Home || s == Shared }
+
+// Namespace returns where a right of a fixed scope holds, given Lodge's own namespace.
+func (s Scope) Namespace(home string) string {
+	if s == Shared {
+		return lodgev1.SharedNamespace(home)
+	}
+	return home
+}
 
 // ExecutorClusterRole is the name of the executor's cluster-wide role, and of its binding.
 const ExecutorClusterRole = "lodge-executor"
@@ -58,7 +73,7 @@ const (
 type Role struct {
 	Component Component
 	Scope     Scope
-	// Name is that of a Role for [Home], and of a ClusterRole otherwise.
+	// Name is that of a Role for a [Scope.Fixed] scope, and of a ClusterRole otherwise.
 	Name  string
 	Rules []Rule
 }

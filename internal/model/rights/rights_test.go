@@ -20,7 +20,7 @@ var update = flag.Bool("update", false, "rewrite the tables in the manual") //no
 // manifest has the fields of roles and bindings alike.
 type manifest struct {
 	Kind     string
-	Metadata struct{ Name string }
+	Metadata struct{ Name, Namespace string }
 	Rules    []rbacv1.PolicyRule
 	RoleRef  rbacv1.RoleRef
 	Subjects []rbacv1.Subject
@@ -60,6 +60,9 @@ func TestChartGrantsExactlyTheTable(t *testing.T) {
 	grant(Fetcher, Tenant, "ClusterRole", FetcherRole)
 	for _, binding := range bindings {
 		scope := map[string]Scope{"ClusterRoleBinding": Cluster, "RoleBinding": Home}[binding.Kind]
+		if binding.Metadata.Namespace == Shared.Namespace("fission") {
+			scope = Shared
+		}
 		for _, subject := range binding.Subjects {
 			if subject.Kind == rbacv1.ServiceAccountKind {
 				grant(Component(subject.Name), scope, binding.RoleRef.Kind, binding.RoleRef.Name)
@@ -94,7 +97,7 @@ func TestManualListsTheTable(t *testing.T) {
 	var tables strings.Builder
 	for _, role := range Roles() {
 		kind := "ClusterRole"
-		if role.Scope == Home {
+		if role.Scope.Fixed() {
 			kind = "Role"
 		}
 		fmt.Fprintf(&tables, "\n### %s, %s\n\nFrom %s `%s`.\n\n| Verbs | Resources | Reason |\n|---|---|---|\n", role.Component, role.Scope, kind, role.Name)

@@ -45,6 +45,13 @@ func Roles() []Role {
 			{"list watch create patch delete", "networking.k8s.io", "ingresses", "", "Serve createingress"},
 			{"get update patch", "", "configmaps", "lodge-routers", "Tell the next leader which routers hold slots"},
 		}},
+		{Executor, Shared, "lodge-shared-spares", []Rule{
+			{manage, "", "pods", "", "Run the spares that tenants share"},
+			{"get", "", "pods/log", "", "Keep their logs, and report why one failed"},
+			{"list", "", "events", "", "Report why a node cannot set one up"},
+			{"create", "networking.k8s.io", "networkpolicies", "", "Give them their plan's egress"},
+			{"get patch", "networking.k8s.io", "networkpolicies", "egress-open egress-external egress-closed", "Repair those policies"},
+		}},
 		{Executor, Tenant, ExecutorRole, []Rule{
 			{manage, "", "serviceaccounts resourcequotas limitranges", "", "Provision the fetcher's account, and the plan's quota and defaults"},
 			{manage, "networking.k8s.io", "networkpolicies", "", "Isolate the tenant's pods"},

@@ -52,6 +52,16 @@ func Native(env *fissionv1.Environment, installed map[string]lodgev1.RuntimeImag
 	return false
 }
 
+// Offered reports whether an image is that of one of the install's runtimes.
+func Offered(image string, installed map[string]lodgev1.RuntimeImages) bool {
+	for _, images := range installed {
+		if images.Image == image {
+			return true
+		}
+	}
+	return false
+}
+
 // Stock reports whether an image is one that Fission publishes, and so never native.
 func Stock(image string) bool {
 	for _, prefix := range []string{"ghcr.io/fission/", "docker.io/fission/", "fission/"} {

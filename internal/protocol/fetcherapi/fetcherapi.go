@@ -81,6 +81,10 @@ type Assignment struct {
 	// Slots and Once are kept for the next executor, which may no longer know this revision.
 	Slots int  `json:"slots,omitempty"`
 	Once  bool `json:"once,omitempty"`
+	// Tenant and TenantUID are set in a shared spare, whose own namespace is nobody's. Seal is the executor's proof of them.
+	Tenant    string `json:"tenant,omitempty"`
+	TenantUID string `json:"tenantUID,omitempty"`
+	Seal      string `json:"seal,omitempty"`
 }
 
 // Announcement tells the executor that a fetcher listens, sooner than the kubelet

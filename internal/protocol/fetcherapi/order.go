@@ -17,12 +17,15 @@ type Order struct {
 	Entrypoint  string          `json:"entrypoint,omitempty"`
 	KeepArchive bool            `json:"keepArchive,omitempty"`
 	Code        Code            `json:"code"`
-	// Secrets and ConfigMaps are names in the pod's own namespace.
+	// Secrets and ConfigMaps are names in the tenant's namespace.
 	Secrets    []string `json:"secrets,omitempty"`
 	ConfigMaps []string `json:"configMaps,omitempty"`
 	// SecretFolders and ConfigMapFolders, if set, have the folder of each of those below its mount.
 	SecretFolders    []string `json:"secretFolders,omitempty"`
 	ConfigMapFolders []string `json:"configMapFolders,omitempty"`
+	// Objects is set for a shared spare. On the wire it is in EncryptedObjects.
+	Objects          *Objects `json:"-"`
+	EncryptedObjects []byte   `json:"encryptedObjects,omitempty"`
 	// Variables and Command need a native runtime. On the wire, the variables are in Encrypted.
 	Variables Variables `json:"-"`
 	Encrypted []byte    `json:"encrypted,omitempty"`
@@ -40,7 +43,7 @@ func (o Order) NeedsNative() bool { return len(o.Variables) > 0 || o.Command != 
 
 // Extended reports whether the order needs something that a fetcher without a [Status.Key] would ignore.
 func (o Order) Extended() bool {
-	return o.NeedsNative() || len(o.SecretFolders)+len(o.ConfigMapFolders) > 0
+	return o.NeedsNative() || o.Objects != nil || len(o.SecretFolders)+len(o.ConfigMapFolders) > 0
 }
 
 // Code is a file or a zip, inline or behind a URL.

@@ -5,6 +5,7 @@ import (
 	"crypto/hpke"
 	"encoding/base64"
 	"encoding/json"
+	"errors"
 	"fmt"
 )
 
@@ -35,32 +36,42 @@ func (k Key) Public() string {
 	return base64.StdEncoding.EncodeToString(k.private.PublicKey().Bytes())
 }
 
-// Open fills in an order's Variables.
+// Open fills in an order's Variables and Objects.
 func (k Key) Open(order *Order) error {
-	if len(order.Encrypted) == 0 {
-		return nil
-	}
-	plain, err := hpke.Open(k.private, hpke.HKDFSHA256(), hpke.AES256GCM(), []byte(order.PodUID), order.Encrypted)
-	if err != nil {
-		return fmt.Errorf("decrypt variables: %w", err)
-	}
-	return json.Unmarshal(plain, &order.Variables)
+	return errors.Join(k.open(order.PodUID, order.Encrypted, &order.Variables), k.open(order.PodUID, order.EncryptedObjects, &order.Objects))
 }
 
-// encrypt fills in Encrypted for the fetcher with that public key.
-func (o *Order) encrypt(public string) error {
-	if len(o.Variables) == 0 {
+func (k Key) open(podUID string, encrypted []byte, value any) error {
+	if len(encrypted) == 0 {
 		return nil
 	}
+	plain, err := hpke.Open(k.private, hpke.HKDFSHA256(), hpke.AES256GCM(), []byte(podUID), encrypted)
+	if err != nil {
+		return fmt.Errorf("decrypt the order: %w", err)
+	}
+	return json.Unmarshal(plain, value)
+}
+
+// encrypt fills in Encrypted and EncryptedObjects for the fetcher with that public key.
+func (o *Order) encrypt(public string) (err error) {
+	if len(o.Variables) > 0 {
+		o.Encrypted, err = seal(public, o.PodUID, o.Variables)
+	}
+	if err == nil && o.Objects != nil && len(o.Secrets)+len(o.ConfigMaps) > 0 {
+		o.EncryptedObjects, err = seal(public, o.PodUID, o.Objects)
+	}
+	return err
+}
+
+func seal(public, podUID string, value any) ([]byte, error) {
 	raw, err := base64.StdEncoding.DecodeString(public)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	recipient, err := kem().NewPublicKey(raw)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	plain, _ := json.Marshal(o.Variables) // strings only
-	o.Encrypted, err = hpke.Seal(recipient, hpke.HKDFSHA256(), hpke.AES256GCM(), []byte(o.PodUID), plain)
-	return err
+	plain, _ := json.Marshal(value) // strings and bytes only
+	return hpke.Seal(recipient, hpke.HKDFSHA256(), hpke.AES256GCM(), []byte(podUID), plain)
 }

@@ -1,0 +1,82 @@
+//go:build e2e
+
+package e2e_test
+
+import (
+	"fmt"
+	"net"
+	"net/http"
+	"os"
+	"testing"
+
+	corev1 "k8s.io/api/core/v1"
+
+	fissionv1 "lodge.dev/lodge/api/fission/v1"
+	lodgev1 "lodge.dev/lodge/api/lodge/v1"
+	"lodge.dev/lodge/test/framework"
+)
+
+// explorer tries what its body names: a file, a URL, or a host:port.
+const explorer = `const fs = require("fs"), net = require("net");
+module.exports = async ({ request: { body } }) => ({ status: 200, body:
+	body.startsWith("/") ? (fs.existsSync(body) ? fs.readFileSync(body, "utf8") : "missing") :
+	body.startsWith("http:") ? await fetch(body).then((r) => String(r.status)) :
+	await new Promise((resolve) => {
+		const { hostname, port } = new URL("tcp://" + body);
+		const socket = net.connect({ host: hostname.replace(/[[\]]/g, ""), port: Number(port), timeout: 2000 });
+		const answer = (state) => () => { socket.destroy(); resolve(state); };
+		socket.on("connect", answer("open")).on("timeout", answer("closed")).on("error", answer("closed"));
+	}) })`
+
+// Egress is Open, the most that a plan allows. The test dials only Lodge and its own pods.
+func TestSharedSpares(t *testing.T) {
+	t.Parallel()
+	c := framework.Shared(t)
+	sharing := c.Share(t, lodgev1.TenantPlanSpec{PodSecurity: "restricted"})
+	tenant, neighbour := sharing.Tenant(t, "node"), sharing.Tenant(t, "node")
+	paths := map[string]string{}
+	for _, name := range []string{tenant, neighbour} {
+		fn := framework.Function(name, "explorer", "node", func(fn *fissionv1.Function) {
+			fn.Spec.Secrets, fn.Spec.RequestsPerPod = []fissionv1.Reference{{Namespace: name, Name: "key"}}, 10
+		})
+		secret := &corev1.Secret{ObjectMeta: framework.Meta(name, "key"), StringData: map[string]string{"value": name}}
+		paths[name] = deploy(t, c, fn, secret, framework.Package(name, "explorer", "node", explorer))
+	}
+	want := func(from, target, outcome string) {
+		t.Helper()
+		request := framework.Request{Tenant: from, Method: http.MethodPost, Path: paths[from], Body: target, Header: http.Header{"Content-Type": {"text/plain"}}}
+		c.AwaitResponse(t, request, func(r framework.Response) error {
+			if r.Text() != outcome {
+				return fmt.Errorf("want %s from %s", outcome, target)
+			}
+			return nil
+		})
+	}
+	want(tenant, "/secrets/"+tenant+"/key/value", tenant)
+	want(neighbour, "/secrets/"+neighbour+"/key/value", neighbour)
+	own, other := c.AwaitBorrowed(t, tenant, 1)[0], c.AwaitBorrowed(t, neighbour, 1)[0]
+	if own.UID == other.UID || len(c.Pods(t, tenant, nil)) > 0 {
+		t.Fatalf("the tenants have the pods %s and %s, and one has %d of its own", own.Name, other.Name, len(c.Pods(t, tenant, nil)))
+	}
+	want(tenant, "/var/run/secrets/kubernetes.io/serviceaccount/token", "missing")
+
+	const router = "router-internal." + framework.LodgeNamespace
+	target := deploy(t, c, framework.Function(tenant, "target", "node"), framework.Package(tenant, "target", "node", `module.exports = () => ({ status: 204 })`))
+	c.AwaitStatus(t, tenant, target, http.StatusNoContent)
+	want(tenant, "http://"+router+":8889/fission-function/"+tenant+"/target", "204")
+	want(neighbour, "http://"+router+":8889/fission-function/"+tenant+"/target", "403")
+
+	if os.Getenv("E2E_NETWORK_POLICY") == "" {
+		t.Skip("the rest needs a cluster that enforces NetworkPolicies")
+	}
+	framework.Await(t, c, &other, func(pod *corev1.Pod) error {
+		if pod.Status.PodIP == "" {
+			return fmt.Errorf("no address yet")
+		}
+		return nil
+	})
+	want(tenant, router+":8889", "open")
+	want(tenant, router+":8080", "closed")
+	want(tenant, net.JoinHostPort(other.Status.PodIP, "8888"), "closed")
+	want(tenant, net.JoinHostPort(other.Status.PodIP, "8000"), "closed")
+}
