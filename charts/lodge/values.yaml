@@ -116,6 +116,8 @@ router:
   drainDelaySeconds: 5
   # then gives the calls that it has this long to finish.
   drainTimeoutSeconds: 90
+  # Whether plain HTTP/1.1 takes the router's fast path. Without it, Go's standard server takes every request.
+  fastPath: true
   # CIDRs whose Forwarded and X-Forwarded-* headers are believed.
   trustedProxies: []
   login:

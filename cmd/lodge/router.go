@@ -20,7 +20,7 @@ func routerCommand() *cobra.Command {
 		config                          router.Config
 		public, internal, gateway, mesh string
 		proxies                         []string
-		trustLoopback                   bool
+		trustLoopback, fastPath         bool
 	)
 	cmd := &cobra.Command{
 		Use:   "router",
@@ -42,7 +42,7 @@ func routerCommand() *cobra.Command {
 			}
 			defer flush()
 			config.Namespace, config.Rules, config.Tracer = server.namespace, server.rules, tracer
-			config.DistrustLoopback = !trustLoopback
+			config.DistrustLoopback, config.NoFastPath = !trustLoopback, !fastPath
 			if err := listen(map[*net.Listener]string{
 				&config.Public: public, &config.Internal: internal, &config.Gateway: gateway,
 				&config.Mesh: mesh, &config.Metrics: server.metricsAddress,
@@ -64,6 +64,7 @@ func routerCommand() *cobra.Command {
 	flags.DurationVar(&config.DrainTimeout, "drain-timeout", router.DefaultDrainTimeout, "how long calls then have to finish")
 	flags.StringVar(&config.StorageMesh, "storage-mesh", "storagesvc.fission:8891", "mesh address of storage")
 	flags.StringSliceVar(&proxies, "trusted-proxies", nil, "addresses or ranges whose Forwarded and X-Forwarded-* headers are kept")
+	flags.BoolVar(&fastPath, "fast-path", true, "serve plain HTTP/1.1 without net/http's server")
 	bindTrustLoopback(cmd, &trustLoopback)
 	return cmd
 }

@@ -18,26 +18,26 @@ const (
 )
 
 // prepareBody reads a small body before the call takes a slot, so a slow sender holds
-// no pod. And net/http notices a hang-up only after the body, so the caller can then
+// no pod. And a hang-up is noticed only after the body, so the caller can then
 // leave the queue. A larger body streams, within the time for the wait and the call.
-func prepareBody(w http.ResponseWriter, r *http.Request, limits invoke.Limits) error {
+func prepareBody(w http.ResponseWriter, r *http.Request, limits invoke.Limits) (streamed bool, err error) {
 	if r.ContentLength < 0 {
 		r.Body = http.MaxBytesReader(nil, r.Body, limits.BodyBytes) // read on another goroutine, which must not touch w
 	}
 	switch {
 	case r.ContentLength == 0:
-		return nil
+		return false, nil
 	case r.ContentLength < 0, r.ContentLength > smallBodyBytes, r.Header.Get("Expect") != "":
 		setReadDeadline(w, limits.Overall())
-		return nil
+		return true, nil
 	}
 	setReadDeadline(w, smallBodyTime)
 	body := make([]byte, r.ContentLength)
 	if _, err := io.ReadFull(r.Body, body); err != nil {
-		return err
+		return false, err
 	}
 	r.Body = readBody{bytes.NewReader(body)}
-	return nil
+	return false, nil
 }
 
 // readWhole reads a body that goes to storage, which a slow sender is not to hold up.

@@ -13,7 +13,7 @@ import (
 	"lodge.dev/lodge/internal/router/submit"
 )
 
-// carrier moves a call that came in through net/http. It is pooled, so a warm call allocates none of it.
+// carrier moves a call from its request to its answer. It is pooled, so a warm call allocates none of it.
 type carrier struct {
 	handler *handler
 	call    *invoke.Call
@@ -22,6 +22,9 @@ type carrier struct {
 	r *http.Request
 	// who says how much of the request's header is believed.
 	who invoke.Standing
+
+	// ahead is set if the body is streamed.
+	ahead *aheadBody
 
 	ids requestIDs
 	// forwarded is the header Forwarded for forwardedHost. The next call is likely to have the same.
@@ -41,7 +44,10 @@ func (h *handler) carry(w http.ResponseWriter, r *http.Request, who invoke.Stand
 }
 
 func (c *carrier) release() {
-	c.w, c.r = nil, nil
+	if c.ahead != nil {
+		c.ahead.end(c.w)
+	}
+	c.w, c.r, c.ahead = nil, nil, nil
 	c.handler.carriers.Put(c)
 }
 
@@ -49,10 +55,18 @@ func (c *carrier) Prepare(limits invoke.Limits) error {
 	if c.who != invoke.Executor {
 		c.screenHeader(c.call.AddHeader)
 	}
-	return prepareBody(c.w, c.r, limits)
+	streamed, err := prepareBody(c.w, c.r, limits)
+	if streamed {
+		c.ahead = readAhead(c.r, &c.handler.aheadBytes)
+		c.r = c.ahead.request
+	}
+	return err
 }
 
 func (c *carrier) Send(out *proxy.Call) (proxy.Result, error) {
+	if c.ahead != nil {
+		c.ahead.halt()
+	}
 	return c.handler.upstream.Forward(c.w, c.r, out)
 }
 

@@ -36,6 +36,8 @@ type Config struct {
 	// TrustedProxies are the callers whose forwarding headers are kept.
 	TrustedProxies []netip.Prefix
 	Login          login.Config
+	// NoFastPath leaves every request and answer to net/http.
+	NoFastPath bool
 	// Tracer is nil when tracing is off.
 	Tracer trace.Tracer
 

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"cmp"
 	"context"
+	"crypto/tls"
 	"encoding/json"
 	"errors"
 	"io"
@@ -22,6 +23,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	fissionv1 "lodge.dev/lodge/api/fission/v1"
+	"lodge.dev/lodge/internal/base/ops"
 	"lodge.dev/lodge/internal/base/problem"
 	"lodge.dev/lodge/internal/model/membership"
 	"lodge.dev/lodge/internal/model/routing"
@@ -51,7 +53,7 @@ type rig struct {
 	*handler
 	t                      testing.TB
 	registry               *prometheus.Registry
-	public, internal, mesh *httptest.Server
+	public, internal, mesh *port
 	// fetchersSilent makes the fetchers give no sign of life, and proofs counts how often they were asked.
 	fetchersSilent atomic.Bool
 	proofs         atomic.Int32
@@ -73,7 +75,7 @@ func newRig(t testing.TB, config Config) *rig {
 	if config.Log == nil {
 		config.Log = slog.New(slog.DiscardHandler)
 	}
-	upstream := proxy.New(proxy.Config{PeerTLS: meshTLS, Confirm: confirm})
+	upstream := proxy.New(proxy.Config{PeerTLS: meshTLS, Confirm: confirm, Fast: !config.NoFastPath})
 	t.Cleanup(upstream.Close)
 	r := &rig{t: t, registry: prometheus.NewPedanticRegistry()}
 	checks := checker{upstream: upstream, status: r.fetcherStatus}
@@ -88,21 +90,47 @@ func newRig(t testing.TB, config Config) *rig {
 	r.submitter = submit.NewClient(config.StorageMesh, meshTLS)
 	t.Cleanup(r.submitter.Close)
 
-	r.public = httptest.NewServer(http.HandlerFunc(r.servePublic))
-	r.internal = httptest.NewServer(http.HandlerFunc(r.serveInternal))
-	r.mesh = httptest.NewUnstartedServer(r.meshHandler(http.NotFoundHandler()))
-	r.mesh.TLS = meshTLS
-	r.mesh.StartTLS()
-	r.mesh.Client().Transport.(*http.Transport).TLSClientConfig = meshTLS
-	for _, server := range []*httptest.Server{r.public, r.internal, r.mesh} {
-		t.Cleanup(server.Close)
-	}
+	r.public = newPort(t, &config, http.HandlerFunc(r.servePublic), nil)
+	r.internal = newPort(t, &config, http.HandlerFunc(r.serveInternal), nil)
+	r.mesh = newPort(t, &config, r.meshHandler(http.NotFoundHandler()), meshTLS)
 
 	r.setTenant("acme", func(*membership.Plan) {})
 	table.SetFunction(&fissionv1.Function{ObjectMeta: meta("acme", "fn")})
 	table.SetTrigger(trigger("prefix", fissionv1.HTTPTriggerSpec{Prefix: "/fn"}))
 	table.SetTrigger(trigger("template", fissionv1.HTTPTriggerSpec{RelativeURL: "/k/{key}"}))
 	return r
+}
+
+// port is one of a router's listeners, and a client of it.
+type port struct {
+	URL      string
+	Listener net.Listener
+	server   server
+	client   *http.Client
+}
+
+func newPort(t testing.TB, config *Config, handler http.Handler, secure *tls.Config) *port {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	p := &port{URL: "http://" + listener.Addr().String(), Listener: listener, server: config.inFrontOf(ops.NewServer(handler))}
+	if p.client = (&http.Client{Transport: &http.Transport{TLSClientConfig: secure}}); secure != nil {
+		p.URL, p.Listener = "https://"+listener.Addr().String(), tls.NewListener(listener, secure)
+	}
+	go func() { _ = p.server.Serve(p.Listener) }()
+	t.Cleanup(p.Close)
+	return p
+}
+
+func (p *port) Client() *http.Client { return p.client }
+
+// Close waits for the requests that are being handled.
+func (p *port) Close() {
+	p.client.CloseIdleConnections()
+	ctx, cancel := context.WithTimeout(context.Background(), patience)
+	defer cancel()
+	shutDown(ctx, p.server)
 }
 
 func meta(namespace, name string) metav1.ObjectMeta {
@@ -173,7 +201,7 @@ func decode[T any](t testing.TB, a answer) (value T) {
 }
 
 // do sends "METHOD /path" with a body and pairs of header names and values.
-func do(t testing.TB, server *httptest.Server, request, body string, header ...string) answer {
+func do(t testing.TB, server *port, request, body string, header ...string) answer {
 	t.Helper()
 	method, path, _ := strings.Cut(request, " ")
 	req, err := http.NewRequestWithContext(t.Context(), method, server.URL+path, strings.NewReader(body))

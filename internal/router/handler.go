@@ -6,6 +6,7 @@ import (
 	"log/slog"
 	"net/netip"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -51,6 +52,8 @@ type handler struct {
 	logLimit *logLimit
 
 	carriers sync.Pool
+	// aheadBytes counts what has been read ahead of all waiting calls' bodies.
+	aheadBytes atomic.Int64
 }
 
 func newHandler(config *Config, table *routing.Table, holder *holder.Holder, upstream *proxy.Proxy, meter *usage.Meter, registry prometheus.Registerer) *handler {

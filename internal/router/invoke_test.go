@@ -22,16 +22,17 @@ import (
 
 // bothWays runs a test against a router that holds fn's slot, and against one that passes calls to the holder.
 func bothWays(t *testing.T, test func(t *testing.T, entry, holder *rig)) {
-	t.Run("direct", func(t *testing.T) {
-		r := newRig(t, Config{})
-		test(t, r, r)
-	})
-	t.Run("passed", func(t *testing.T) {
-		holder := newRig(t, Config{})
-		entry := newRig(t, Config{})
-		entry.passTo(holder)
-		test(t, entry, holder)
-	})
+	for path, config := range map[string]Config{"fast": {}, "standard": {NoFastPath: true}} {
+		t.Run(path+", direct", func(t *testing.T) {
+			r := newRig(t, config)
+			test(t, r, r)
+		})
+		t.Run(path+", passed", func(t *testing.T) {
+			holder, entry := newRig(t, config), newRig(t, config)
+			entry.passTo(holder)
+			test(t, entry, holder)
+		})
+	}
 }
 
 func TestFunctionCannotForgeAnError(t *testing.T) {

@@ -192,7 +192,7 @@ func (p *process) join(table *routing.Table) error {
 		return fmt.Errorf("mesh address: %w", err)
 	}
 	fetchers := fetcherapi.NewClient()
-	upstream := proxy.New(proxy.Config{Confirm: fetchers.Confirm, PeerTLS: p.tls})
+	upstream := proxy.New(proxy.Config{Confirm: fetchers.Confirm, PeerTLS: p.tls, Fast: !p.NoFastPath})
 	peers := &http.Transport{TLSClientConfig: p.tls, TLSHandshakeTimeout: 10 * time.Second, IdleConnTimeout: time.Minute}
 	checks := checker{upstream: upstream, status: fetchers.Status}
 	holder := holder.New(holder.Config{Ended: upstream.ClosePod, Check: func(check holder.Check) {

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"lodge.dev/lodge/internal/base/ops"
+	"lodge.dev/lodge/internal/router/front"
 	"lodge.dev/lodge/internal/router/invoke"
 )
 
@@ -32,11 +33,18 @@ type servers struct {
 	// calls counts requests being handled. Unlike a server's own count, it includes upgraded ones.
 	calls atomic.Int64
 
-	callers []*http.Server
-	mesh    *http.Server
+	callers []server
+	mesh    server
 	// lifetime is the context of every request.
 	lifetime context.Context
 	abort    context.CancelFunc
+}
+
+// server is net/http's, or the fast path in front of it.
+type server interface {
+	Serve(net.Listener) error
+	Shutdown(context.Context) error
+	Close() error
 }
 
 // serveCallers starts before the router is ready, so that an early caller gets an answer.
@@ -44,7 +52,7 @@ func (p *process) serveCallers() {
 	s := &p.servers
 	s.lifetime, s.abort = context.WithCancel(p.background)
 	internal := p.serve(p.Internal, s.whenReady((*handler).serveInternal), func(server *http.Server) { server.ConnContext = withConnection })
-	s.callers = []*http.Server{
+	s.callers = []server{
 		internal,
 		p.serve(p.Public, s.whenReady((*handler).servePublic), nil),
 		p.serve(p.Gateway, s.whenReady((*handler).serveGateway), nil),
@@ -55,20 +63,28 @@ func (p *process) serveMesh(mesh http.Handler) {
 	p.servers.mesh = p.serve(tls.NewListener(p.Mesh, p.tls), mesh, func(server *http.Server) { server.MaxHeaderBytes = meshHeaderBytes })
 }
 
-func (p *process) serve(listener net.Listener, h http.Handler, adjust func(*http.Server)) *http.Server {
-	server := ops.NewServer(h)
-	server.BaseContext = func(net.Listener) context.Context { return p.servers.lifetime }
-	server.ErrorLog = slog.NewLogLogger(p.Log.Handler(), slog.LevelWarn)
+func (p *process) serve(listener net.Listener, h http.Handler, adjust func(*http.Server)) server {
+	standard := ops.NewServer(h)
+	standard.BaseContext = func(net.Listener) context.Context { return p.servers.lifetime }
+	standard.ErrorLog = slog.NewLogLogger(p.Log.Handler(), slog.LevelWarn)
 	if adjust != nil {
-		adjust(server)
+		adjust(standard)
 	}
+	s := p.inFrontOf(standard)
 	p.spawn(func(context.Context) error {
-		if err := server.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
+		if err := s.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
 			return fmt.Errorf("serve %s: %w", listener.Addr(), err)
 		}
 		return nil
 	})
-	return server
+	return s
+}
+
+func (c *Config) inFrontOf(standard *http.Server) server {
+	if c.NoFastPath {
+		return standard
+	}
+	return front.New(standard)
 }
 
 func (s *servers) whenReady(serve func(*handler, http.ResponseWriter, *http.Request)) http.HandlerFunc {
@@ -126,7 +142,7 @@ func (p *process) drain() {
 	shutDown(ctx, s.mesh)
 }
 
-func shutDown(ctx context.Context, all ...*http.Server) {
+func shutDown(ctx context.Context, all ...server) {
 	var group sync.WaitGroup
 	for _, server := range all {
 		group.Go(func() {

@@ -30,20 +30,18 @@ func newStorageRig(t *testing.T, config Config, serve http.HandlerFunc) (*rig, *
 }
 
 // fromPodOf serves the internal port as it is to a pod of namespace.
-func (r *rig) fromPodOf(namespace string) *httptest.Server {
-	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, req *http.Request) {
+func (r *rig) fromPodOf(namespace string) *port {
+	return newPort(r.t, &Config{}, http.HandlerFunc(func(w http.ResponseWriter, req *http.Request) {
 		req.RemoteAddr = "10.0.0.7:1234"
 		r.serveInternal(w, req.WithContext(context.WithValue(req.Context(), connectionKey{}, &connection{namespace: namespace})))
-	}))
-	r.t.Cleanup(server.Close)
-	return server
+	}), nil)
 }
 
 func TestStorageIsToldWhoCalls(t *testing.T) {
 	r, _ := newStorageRig(t, Config{}, echo)
 	pod := r.fromPodOf("acme")
 	for _, test := range []struct {
-		from             *httptest.Server
+		from             *port
 		path, uid, scope string
 	}{
 		{pod, "/v1/namespaces/acme/calls?state=dead", "acme", ""},
@@ -64,7 +62,7 @@ func TestStorageIsKeptFromOthers(t *testing.T) {
 	r, _ := newStorageRig(t, Config{}, func(_ http.ResponseWriter, req *http.Request) { t.Errorf("storage got %s", req.URL) })
 	other := r.fromPodOf("other")
 	for _, test := range []struct {
-		from               *httptest.Server
+		from               *port
 		path, body, reason string
 	}{
 		{other, "/v1/namespaces/acme/calls", "", lodgev1.ReasonForeignCaller},

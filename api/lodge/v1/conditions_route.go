@@ -48,6 +48,8 @@ const (
 	ReasonFunctionTimeout = "FunctionTimeout"
 	// ReasonStreamIdle: a streaming function sent nothing for its idleTimeoutSeconds.
 	ReasonStreamIdle = "StreamIdle"
+	// ReasonCallAbandoned: the caller closed its side of the connection, or the router stopped, during the call. It may have run.
+	ReasonCallAbandoned = "CallAbandoned"
 	// ReasonNoAnswer: the call was sent, but the connection ended without an answer. It may have run.
 	ReasonNoAnswer = "NoAnswer"
 	// ReasonInvalidRequest: the request's body is malformed, cut short or too slow.

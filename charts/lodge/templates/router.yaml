@@ -23,6 +23,9 @@ spec:
             - --shared-host={{ .Values.sharedHost }}
             - --drain-delay={{ int .Values.router.drainDelaySeconds }}s
             - --drain-timeout={{ int .Values.router.drainTimeoutSeconds }}s
+            {{- if eq (toString .Values.router.fastPath) "false" }}
+            - --fast-path=false
+            {{- end }}
             - --storage-mesh=storagesvc.{{ .Release.Namespace }}:8891
             {{- with .Values.router.trustedProxies }}
             - --trusted-proxies={{ join "," . }}

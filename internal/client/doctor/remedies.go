@@ -258,6 +258,8 @@ func callRemedies() []Remedy {
 			"Raise `functionTimeout` with `kubectl edit function NAME -n NAMESPACE`. A Node handler that returns no `status` may never answer."),
 		amiss(lodgev1.ReasonStreamIdle, "A streaming function sent nothing for its `idleTimeoutSeconds`.",
 			"Have it send something now and then, or raise `streaming.idleTimeoutSeconds` with `kubectl edit function NAME -n NAMESPACE`."),
+		amiss(lodgev1.ReasonCallAbandoned, "The caller closed its sending side, which looks like a hang-up, or the router's time to stop ran out. The call may have run.",
+			"Keep the connection open until the answer has come. See whether it ran with `lodge logs FUNCTION -n NAMESPACE`."),
 		amiss(lodgev1.ReasonNoAnswer, "The call was sent, but the connection ended without an answer. It may have run.",
 			"See whether the function crashed or ran out of memory with `lodge logs NAME -n NAMESPACE`."),
 		amiss(lodgev1.ReasonExecutorUnavailable, "The call needs a new pod, and the router can reach no executor to ask for one.",

@@ -124,7 +124,7 @@ func (v *Invoker) send(c *Call) (sent bool) {
 
 	switch {
 	case gone:
-		c.abandon(c.problemOf(err)) // with no Retry-After, since the call may have run
+		c.abandon(hungUp())
 	case err != nil:
 		c.fail(c.problemOf(err))
 	}

@@ -40,6 +40,12 @@ func endingOf(err error) holder.Ending {
 	}
 }
 
+// hungUp reaches only a caller who has closed no more than its sending side, or whom a router's
+// end has cut off. It has no Retry-After, since the call may have run.
+func hungUp() *problem.Problem {
+	return problem.New(http.StatusBadGateway, lodgev1.ReasonCallAbandoned, "the caller closed its side of the connection, or the router stopped, before the answer came")
+}
+
 // BadBody is the problem for an error in reading a request's body.
 func BadBody(err error) *problem.Problem {
 	if large, ok := errors.AsType[*http.MaxBytesError](err); ok {

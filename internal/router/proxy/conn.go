@@ -11,6 +11,8 @@ import (
 	"os"
 	"syscall"
 	"time"
+
+	"lodge.dev/lodge/internal/router/wire"
 )
 
 const (
@@ -33,6 +35,11 @@ type conn struct {
 	reader    *bufio.Reader
 	allowance int64 // the bytes that may still be read
 	idleSince time.Time
+	// patience is what the last response said of the target's.
+	patience time.Duration
+	// heard gets a copy of what is read while listening.
+	heard     []byte
+	listening bool
 }
 
 func (p *Proxy) dial(ctx context.Context, c *Call) (*conn, error) {
@@ -58,8 +65,11 @@ func (p *Proxy) establish(ctx context.Context, call *Call, tcp *net.TCPConn) (*c
 	if err != nil {
 		return nil, err
 	}
-	s := &socket{Conn: tcp, raw: raw}
-	s.peek = func(fd uintptr) { s.quiet = quiet(fd) }
+	s := &socket{Conn: tcp, tcp: tcp, raw: raw}
+	if p.config.Fast {
+		s.Conn = wire.Direct(tcp)
+	}
+	s.peek = func(fd uintptr) { s.quiet = wire.Quiet(fd) }
 	c := &conn{target: call.target(), socket: s, stream: s}
 	c.reader = bufio.NewReader(c)
 	if call.Pod == nil {
@@ -82,7 +92,9 @@ func (c *conn) Read(b []byte) (int, error) {
 		return 0, errHeaderTooLarge
 	}
 	n, err := c.stream.Read(b[:min(int64(len(b)), c.allowance)])
-	c.allowance -= int64(n)
+	if c.allowance -= int64(n); c.listening {
+		c.heard = append(c.heard, b[:n]...)
+	}
 	return n, err
 }
 
@@ -95,6 +107,7 @@ func (c *conn) close() { c.socket.Close() }
 // So a call begins with a short deadline, and is watched only once that has passed.
 type socket struct {
 	net.Conn
+	tcp   *net.TCPConn
 	raw   syscall.RawConn
 	peek  func(fd uintptr) // made once, to set quiet
 	quiet bool

@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"golang.org/x/net/http/httpguts"
+
+	"lodge.dev/lodge/internal/router/wire"
 )
 
 // hopByHop reports whether a field, by its canonical name, concerns one connection only.
@@ -34,6 +36,15 @@ func removeHopByHop(header http.Header) {
 	}
 }
 
+// keepEndToEnd leaves a final response with the fields that its caller is to see. A 426 must say what to upgrade to.
+func keepEndToEnd(resp *http.Response) {
+	offered := resp.Header["Upgrade"]
+	removeHopByHop(resp.Header)
+	if resp.StatusCode == http.StatusUpgradeRequired && offered != nil {
+		resp.Header["Upgrade"], resp.Header["Connection"] = offered, []string{"Upgrade"}
+	}
+}
+
 // upgradeOf returns the protocol to which a message switches, or asks to.
 func upgradeOf(header http.Header) string {
 	if !httpguts.HeaderValuesContainsToken(header["Connection"], "Upgrade") {
@@ -53,7 +64,7 @@ func appendHeader(b []byte, header http.Header) ([]byte, error) {
 			return nil, err
 		}
 		for _, value := range values {
-			b = appendField(b, name, value)
+			b = wire.AppendField(b, name, value)
 		}
 	}
 	return b, nil
@@ -64,20 +75,6 @@ func checkName(name string) error {
 		return fmt.Errorf("invalid header name %q", name)
 	}
 	return nil
-}
-
-// appendField turns control characters into spaces, so that a value cannot end its line.
-func appendField(b []byte, name, value string) []byte {
-	b = append(append(b, name...), ": "...)
-	start := len(b)
-	b = append(b, value...)
-	for i, c := range b[start:] {
-		control := c < ' ' || c == 0x7f
-		if control && c != '\t' {
-			b[start+i] = ' '
-		}
-	}
-	return append(b, "\r\n"...)
 }
 
 func fieldNames(header http.Header) string {

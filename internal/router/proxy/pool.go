@@ -7,7 +7,7 @@ import (
 )
 
 const (
-	// idleLimit is below the 5 s after which Node closes an idle connection, perhaps just as a call is sent.
+	// idleLimit is the longest that a connection is kept, whatever its target's [patience].
 	idleLimit        = 4 * time.Second
 	maxIdlePerTarget = 1024
 )
@@ -24,7 +24,7 @@ func (c *Call) target() target {
 
 // pools keeps idle connections. It has nothing for a target that has not been called lately.
 type pools struct {
-	idleLimit time.Duration
+	idleLimit, firstTrust time.Duration
 
 	mu       sync.RWMutex
 	byTarget map[target]*pool
@@ -33,42 +33,47 @@ type pools struct {
 
 // pool is valid only while the lock of its pools is held, for reading at least.
 type pool struct {
-	mu     sync.Mutex
-	idle   []*conn // the last used last, so that those in surplus grow old
-	reaper *time.Timer
+	mu       sync.Mutex
+	idle     []*conn // the last used last, so that those in surplus grow old
+	reaper   *time.Timer
+	patience patience
 }
 
 // get returns an idle connection that is still open, or nil.
 func (ps *pools) get(t target, now time.Time) *conn {
 	for {
-		c := ps.pop(t)
+		c, trusted := ps.pop(t, now)
 		if c == nil {
 			return nil
 		}
 		// The age is checked here too: after a pause of the process the reaper may be late.
-		if now.Sub(c.idleSince) < ps.idleLimit && c.socket.alive() {
+		if trusted && now.Sub(c.idleSince) < ps.idleLimit && c.socket.alive() {
 			return c
 		}
 		c.close()
 	}
 }
 
-func (ps *pools) pop(t target) *conn {
+// pop returns the youngest idle connection, and whether its target is sure to keep it open for now.
+func (ps *pools) pop(t target, now time.Time) (c *conn, trusted bool) {
 	ps.mu.RLock()
 	defer ps.mu.RUnlock()
 	p := ps.byTarget[t]
 	if p == nil {
-		return nil
+		return nil, false
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	last := len(p.idle) - 1
-	if last < 0 {
-		return nil
+	for last := len(p.idle) - 1; last >= 0; last-- {
+		c := p.idle[last]
+		p.idle[last], p.idle = nil, p.idle[:last]
+		// Lodge's own servers keep a connection for minutes.
+		trusted := t.peer != "" || p.patience.trusts(now.Sub(c.idleSince), ps.firstTrust, now)
+		if trusted || !p.patience.try(c, ps.idleLimit) {
+			return c, trusted
+		}
 	}
-	c := p.idle[last]
-	p.idle[last], p.idle = nil, p.idle[:last]
-	return c
+	return nil, false
 }
 
 func (ps *pools) put(c *conn) {
@@ -103,7 +108,7 @@ func (p *pool) push(c *conn) {
 		c.close()
 		return
 	}
-	p.idle = append(p.idle, c)
+	p.idle, p.patience.stated = append(p.idle, c), c.patience
 }
 
 func (ps *pools) reap(t target) { closeAll(ps.takeOlder(t, ps.idleLimit)) }
@@ -121,6 +126,7 @@ func (ps *pools) takeOlder(t target, age time.Duration) []*conn {
 	young := slices.IndexFunc(p.idle, func(c *conn) bool { return time.Since(c.idleSince) < age })
 	if young < 0 {
 		p.reaper.Stop()
+		p.patience.end()
 		delete(ps.byTarget, t)
 		return p.idle
 	}
@@ -136,6 +142,7 @@ func (ps *pools) close() {
 	ps.closed = true
 	for _, p := range ps.byTarget {
 		p.reaper.Stop()
+		p.patience.end()
 		closeAll(p.idle)
 	}
 	clear(ps.byTarget)

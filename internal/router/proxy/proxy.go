@@ -51,13 +51,15 @@ type Config struct {
 	Confirm func(context.Context, fetcherapi.Pod) error
 	// PeerTLS is for connections to other routers.
 	PeerTLS *tls.Config
+	// Fast has plain responses read by package wire.
+	Fast bool
 }
 
 // Proxy forwards calls. It is safe for concurrent use.
 type Proxy struct {
 	config  Config
 	pools   pools
-	buffers sync.Pool
+	scratch sync.Pool
 }
 
 // New returns a Proxy.
@@ -68,8 +70,8 @@ func New(config Config) *Proxy {
 	}
 	return &Proxy{
 		config:  config,
-		pools:   pools{byTarget: map[target]*pool{}, idleLimit: idleLimit},
-		buffers: sync.Pool{New: func() any { return new([bufferBytes]byte) }},
+		pools:   pools{byTarget: map[target]*pool{}, idleLimit: idleLimit, firstTrust: firstTrust},
+		scratch: sync.Pool{New: func() any { return new(scratch) }},
 	}
 }
 
@@ -127,9 +129,9 @@ type Result struct {
 // cannot take it for complete. After [ErrNotSent], r can be forwarded again.
 // r.Body may be read on another goroutine, so it must not touch w.
 func (p *Proxy) Forward(w http.ResponseWriter, r *http.Request, c *Call) (Result, error) {
-	buffer := p.buffers.Get().(*[bufferBytes]byte)
-	defer p.buffers.Put(buffer)
-	x := exchange{proxy: p, w: w, r: r, call: c, buffer: buffer[:]}
+	memory := p.scratch.Get().(*scratch)
+	defer p.scratch.Put(memory)
+	x := exchange{proxy: p, w: w, r: r, call: c, scratch: memory, buffer: memory.buffer[:]}
 	defer x.end()
 
 	if x.err = x.send(); x.err != nil {
@@ -150,11 +152,12 @@ func (p *Proxy) Forward(w http.ResponseWriter, r *http.Request, c *Call) (Result
 
 // exchange is one call on its way.
 type exchange struct {
-	proxy  *Proxy
-	w      http.ResponseWriter
-	r      *http.Request
-	call   *Call
-	buffer []byte
+	proxy   *Proxy
+	w       http.ResponseWriter
+	r       *http.Request
+	call    *Call
+	scratch *scratch
+	buffer  []byte
 
 	deadline      time.Time // zero if there is none
 	conn          *conn

@@ -19,7 +19,7 @@ import (
 	"lodge.dev/lodge/internal/protocol/mesh"
 )
 
-const patience = time.Minute
+const testTimeout = time.Minute
 
 type outcome struct {
 	Result
@@ -39,11 +39,11 @@ type rig struct {
 
 func newRig(t *testing.T, address string, edit func(*http.Request, *Call)) *rig {
 	g := &rig{t: t, pod: fetcherapi.Pod{UID: "pod", Runtime: address}, outcomes: make(chan outcome, 100)}
-	g.Proxy = New(Config{Confirm: func(context.Context, fetcherapi.Pod) error { g.confirms.Add(1); return nil }})
-	g.pools.idleLimit = time.Hour
+	g.Proxy = New(Config{Fast: true, Confirm: func(context.Context, fetcherapi.Pod) error { g.confirms.Add(1); return nil }})
+	g.pools.idleLimit, g.pools.firstTrust = time.Hour, time.Hour
 	g.front = httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		var o outcome
-		call := &Call{Pod: &g.pod, URI: r.RequestURI, Timeout: patience, Done: func(error) { o.done++ }}
+		call := &Call{Pod: &g.pod, URI: r.RequestURI, Timeout: testTimeout, Done: func(error) { o.done++ }}
 		if edit != nil {
 			edit(r, call)
 		}
@@ -103,7 +103,7 @@ func dial(t *testing.T, server *httptest.Server, text string) (net.Conn, *bufio.
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { conn.Close() })
-	_ = conn.SetDeadline(time.Now().Add(patience))
+	_ = conn.SetDeadline(time.Now().Add(testTimeout))
 	say(conn, text)
 	return conn, bufio.NewReader(conn)
 }
@@ -133,7 +133,7 @@ func receive[T any](t *testing.T, c <-chan T) T {
 	select {
 	case v := <-c:
 		return v
-	case <-time.After(patience):
+	case <-time.After(testTimeout):
 		t.Fatal("timed out")
 		panic("unreachable")
 	}

@@ -163,7 +163,7 @@ func BenchmarkForward(b *testing.B) {
 
 	p := New(Config{})
 	defer p.Close()
-	call := &Call{Pod: &fetcherapi.Pod{UID: "pod", Runtime: listener.Addr().String()}, URI: "/", Timeout: patience}
+	call := &Call{Pod: &fetcherapi.Pod{UID: "pod", Runtime: listener.Addr().String()}, URI: "/", Timeout: testTimeout}
 	standard, stop := reference(call.Pod.Runtime)
 	defer stop()
 	for name, forward := range map[string]http.HandlerFunc{

@@ -12,6 +12,8 @@ import (
 	"time"
 
 	"golang.org/x/net/http/httpguts"
+
+	"lodge.dev/lodge/internal/router/wire"
 )
 
 // smallBody is the most that is sent in one write with the header. It fits any
@@ -105,7 +107,7 @@ func (x *exchange) appendHead(b []byte, expect bool) ([]byte, error) {
 		host = "localhost" // HTTP/1.0 needs none, but HTTP/1.1 does
 	}
 	b = append(append(append(b, r.Method...), ' '), uri...)
-	b = appendField(append(b, " HTTP/1.1\r\n"...), "Host", host)
+	b = wire.AppendField(append(b, " HTTP/1.1\r\n"...), "Host", host)
 	b, err := appendHeader(b, r.Header)
 	if err != nil {
 		return nil, err
@@ -114,13 +116,13 @@ func (x *exchange) appendHead(b []byte, expect bool) ([]byte, error) {
 		if err := checkName(field.Name); err != nil {
 			return nil, err
 		}
-		b = appendField(b, field.Name, field.Value)
+		b = wire.AppendField(b, field.Name, field.Value)
 	}
 
 	// Over h2c a caller could send the pod any request at all, past the router and its limits.
 	if upgrade := upgradeOf(r.Header); upgrade != "" && !httpguts.HeaderValuesContainsToken([]string{upgrade}, "h2c") {
 		x.upgrade = upgrade
-		b = appendField(append(b, "Connection: Upgrade\r\n"...), "Upgrade", upgrade)
+		b = wire.AppendField(append(b, "Connection: Upgrade\r\n"...), "Upgrade", upgrade)
 	}
 	if httpguts.HeaderValuesContainsToken(r.Header["Te"], "trailers") {
 		b = append(b, "Te: trailers\r\n"...)
@@ -132,7 +134,7 @@ func (x *exchange) appendHead(b []byte, expect bool) ([]byte, error) {
 	case r.ContentLength < 0:
 		b = append(b, "Transfer-Encoding: chunked\r\n"...)
 		if len(r.Trailer) > 0 {
-			b = appendField(b, "Trailer", fieldNames(r.Trailer))
+			b = wire.AppendField(b, "Trailer", fieldNames(r.Trailer))
 		}
 	case r.ContentLength > 0, r.Method == http.MethodPost, r.Method == http.MethodPut, r.Method == http.MethodPatch:
 		b = strconv.AppendInt(append(b, "Content-Length: "...), r.ContentLength, 10)

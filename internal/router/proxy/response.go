@@ -53,7 +53,7 @@ func (x *exchange) relay() error {
 func (x *exchange) readHead() (*http.Response, error) {
 	x.conn.allowance = maxHeaderBytes
 	for {
-		resp, err := http.ReadResponse(x.conn.reader, x.r)
+		resp, err := x.readResponse()
 		switch {
 		case err != nil && x.conn.allowance <= 0:
 			return nil, errHeaderTooLarge
@@ -62,14 +62,26 @@ func (x *exchange) readHead() (*http.Response, error) {
 		case resp.StatusCode < http.StatusContinue:
 			return nil, fmt.Errorf("invalid status %d", resp.StatusCode)
 		case resp.StatusCode >= http.StatusOK, resp.StatusCode == http.StatusSwitchingProtocols:
-			x.conn.allowance = unlimited
-			if x.upload != nil {
-				x.upload.decide(false)
-			}
+			x.conn.allowance, x.conn.patience = unlimited, statedPatience(resp.Header)
+			x.settleExpect(resp)
 			return resp, nil
 		}
 		x.inform(resp)
 	}
+}
+
+// settleExpect ends the wait for 100 Continue. A target that has begun to answer
+// well, and has not finished, may be waiting for the body, so the caller is asked for it.
+func (x *exchange) settleExpect(resp *http.Response) {
+	if x.upload == nil {
+		return
+	}
+	accepted := resp.StatusCode >= http.StatusOK && resp.StatusCode < http.StatusMultipleChoices
+	unfinished := resp.ContentLength < 0 || resp.ContentLength > int64(x.conn.reader.Buffered())
+	if accepted && unfinished && resp.Body != http.NoBody {
+		x.inform(&http.Response{StatusCode: http.StatusContinue, Header: http.Header{}})
+	}
+	x.upload.decide(false)
 }
 
 func (x *exchange) inform(resp *http.Response) {
@@ -99,7 +111,7 @@ func (x *exchange) inform(resp *http.Response) {
 }
 
 func (x *exchange) writeHead(resp *http.Response) {
-	removeHopByHop(resp.Header)
+	keepEndToEnd(resp)
 	if x.call.EditResponse != nil {
 		x.call.EditResponse(resp.StatusCode, resp.Header)
 	}

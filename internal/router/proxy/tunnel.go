@@ -75,4 +75,4 @@ func (x *exchange) tunnel(resp *http.Response) error {
 }
 
 // CloseWrite tells the peer that no more will be sent.
-func (s *socket) CloseWrite() error { return s.Conn.(*net.TCPConn).CloseWrite() }
+func (s *socket) CloseWrite() error { return s.tcp.CloseWrite() }

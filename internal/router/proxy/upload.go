@@ -46,13 +46,13 @@ func (x *exchange) startUpload(expect bool) {
 	}
 	x.upload = u
 	x.conn.socket.watch()
-	buffers := &x.proxy.buffers
+	pool := &x.proxy.scratch
 	go func() {
 		defer close(u.ended)
 		if u.wanted() {
-			buffer := buffers.Get().(*[bufferBytes]byte)
-			defer buffers.Put(buffer)
-			u.send(buffer[:])
+			memory := pool.Get().(*scratch)
+			defer pool.Put(memory)
+			u.send(memory.buffer[:])
 		}
 	}()
 }
