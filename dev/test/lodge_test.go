@@ -98,7 +98,7 @@ func TestLife(t *testing.T) {
 func checkOutput(t *testing.T, d framework.Dev) {
 	t.Helper()
 	framework.Eventually(t, func() error {
-		for _, want := range []string{"not isolated", "PASS=5 FAIL=0", "curl "} {
+		for _, want := range []string{"not isolated", "PASS=5 FAIL=0", "curl ", "ms, on a shared spare"} {
 			if !strings.Contains(d.Output(), want) {
 				return fmt.Errorf("the output lacks %q:\n%s", want, d.Output())
 			}

@@ -169,11 +169,25 @@ func planUse(ctx context.Context, c *cluster.Cluster, tenant *lodgev1.Tenant) ([
 		} else if err != nil {
 			return nil, err
 		}
-		count := fmt.Sprint(len(list.Items))
+		elsewhere := 0
+		if kind.kind == "PodList" {
+			elsewhere = sharedPods(ctx, c, tenant.Namespace)
+		}
+		count := fmt.Sprint(len(list.Items) + elsewhere)
 		if known {
 			count += fmt.Sprintf(" of %d", kind.limit)
 		}
 		rows = append(rows, []string{kind.title, count})
 	}
 	return rows, nil
+}
+
+// sharedPods counts a tenant's pods that are outside its namespace, as far as its Functions can be read.
+func sharedPods(ctx context.Context, c client.Reader, namespace string) (pods int) {
+	var functions fissionv1.FunctionList
+	_ = c.List(ctx, &functions, client.InNamespace(namespace)) // the row of functions has shown any failure
+	for _, fn := range functions.Items {
+		pods += int(fn.Status.SharedPods)
+	}
+	return pods
 }

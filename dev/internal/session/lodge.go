@@ -105,4 +105,7 @@ func (s *session) demo(ctx context.Context, lodge *stack.Stack) {
 		return
 	}
 	fmt.Fprintf(s.Out, "\nThe tenant %s keeps serving. Try it:\n\n  %s\n\n", demoTenant, checklist.Curl(result))
+	if err := s.demoSharedSpares(ctx, lodge); err != nil && ctx.Err() == nil {
+		fmt.Fprintf(s.Out, "The tenant %s, which shows shared spares, does not answer: %v\n\n", guest, err)
+	}
 }

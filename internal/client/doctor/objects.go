@@ -95,5 +95,8 @@ func (s *site) judgeReady(about subject, obj status.Object, ready metav1.Conditi
 	if ready.Reason == lodgev1.ReasonNotLoadedYet {
 		return s.check(about, OK, "", "its code has not been tried yet; to try it, run: lodge invoke %s -n %s", about.name, s.name)
 	}
+	if fn, ok := obj.(*fissionv1.Function); ok && fn.Status.SharedPods > 0 {
+		return s.check(about, OK, "", "%s; pods that were shared spares: %d of %d", ready.Message, fn.Status.SharedPods, fn.Status.Pods)
+	}
 	return s.check(about, OK, "", "%s", ready.Message)
 }

@@ -83,7 +83,8 @@ func objectRemedies() []Remedy {
 func podRemedies() []Remedy {
 	return []Remedy{
 		well(lodgev1.ReasonSharesSpares, "A function without a pod takes a spare that the plan's tenants share.", ""),
-		well(lodgev1.ReasonNeedsOwnPods, "It asks for something that a shared spare does not have, so a first call waits for a pod to start.", ""),
+		amiss(lodgev1.ReasonNeedsOwnPods, "It asks for something that a shared spare does not have, so a first call waits for a pod to start.",
+			"If that is too slow, remove what the message names with `kubectl edit KIND NAME -n NAMESPACE`."),
 		well(lodgev1.ReasonAvailable, "Nothing is known to keep the Environment's pods from starting.", ""),
 		amiss(lodgev1.ReasonInvalidPodSpec, "A `container` or `podspec` overlay cannot be merged, or asks for something that tenants may not have.",
 			"Remove the field that the message names with `kubectl edit KIND NAME -n NAMESPACE`."),

@@ -112,6 +112,7 @@ func (s *site) examine(ctx context.Context) {
 		s.active = s.onboarding() && s.active
 		s.choosePlan()
 		s.closedPlan()
+		s.sharedPools()
 	} else {
 		note(&s.toCalls, s.last())
 	}

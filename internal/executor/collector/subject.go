@@ -28,6 +28,10 @@ type subject struct {
 // whose says whose lines a pod writes. A spare, and a pod that serves no tenant, has nobody's.
 func whose(pod *corev1.Pod, known fleet.Pod, lookup func(string) (membership.Tenant, bool)) (subject, bool) {
 	tenant, ok := lookup(pod.Namespace)
+	if known.Shared() {
+		tenant, ok = lookup(known.Tenant())
+		ok = ok && known.Confirmed && string(tenant.UID) == known.Assignment.TenantUID
+	}
 	s := subject{owner: journal.Owner{Namespace: tenant.Name, UID: string(tenant.UID), Rate: tenant.Plan.LogLinesPerSecond}}
 	switch {
 	case pod.Labels[lodgev1.LabelRole] == lodgev1.RoleBuild:

@@ -181,8 +181,12 @@ func (c *Commons) Lend(ctx context.Context, rev *revision.Revision, pods int) (i
 	} else if err != nil {
 		return 0, err
 	}
+	load := func(pod fleet.Pod) bool {
+		pod.Target.Version = rev.Version
+		return c.Fleet.Load(pod, order)
+	}
 	lent := 0
-	for lent < pods && c.offer(key, tenant, func(pod fleet.Pod) bool { return c.Fleet.Load(pod, order) }, true) {
+	for lent < pods && c.offer(key, tenant, load, true) {
 		lent++
 	}
 	return lent, nil

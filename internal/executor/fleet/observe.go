@@ -70,7 +70,7 @@ func (f *Fleet) recognise(key client.ObjectKey, pod *corev1.Pod) *record {
 		}
 		if assignment.FunctionUID != "" {
 			f.assign(r, assignment)
-			r.labelled, r.confirmed, r.Served = true, true, true
+			r.labelled, r.Confirmed, r.Served = true, true, true
 		}
 	case r.Pooled():
 		f.delete(r, ExitGrace)

@@ -94,9 +94,8 @@ type Pod struct {
 	Suspect bool
 	// Leaving pods are being deleted.
 	Leaving bool
-
-	// confirmed is true once the fetcher has said whose the pod is, or its labels do.
-	confirmed bool
+	// Confirmed is true once the fetcher has said whose a pool pod is, or its labels do.
+	Confirmed bool
 }
 
 // Pooled reports whether the executor owns the pod directly, not through a Deployment.

@@ -49,7 +49,7 @@ func (f *Fleet) follow(r *record) {
 			}
 			settled = r.learn(got, began, time.Now())
 			f.act(r)
-			if settled && got.err == nil && r.confirmed && !r.labelled {
+			if settled && got.err == nil && r.Confirmed && !r.labelled {
 				f.writes.AddAfter(r.Key, labelDelay)
 			}
 		}

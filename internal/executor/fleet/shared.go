@@ -63,7 +63,7 @@ func (k Keys) vouch(pod Pod, got answer) answer {
 	case got.err != nil:
 	case !pod.Shared() && a.Tenant == "":
 	case pod.Shared() && sealed:
-	case pod.Shared() && a == fetcherapi.Assignment{} && !pod.confirmed:
+	case pod.Shared() && a == fetcherapi.Assignment{} && !pod.Confirmed:
 	default:
 		return answer{err: fetcherapi.ErrWrongPod}
 	}
@@ -86,14 +86,14 @@ func (f *Fleet) assign(r *record, a fetcherapi.Assignment) {
 func (f *Fleet) confirm(r *record, a fetcherapi.Assignment) {
 	if r.Pooled() && a.FunctionUID != "" && !r.over() {
 		f.assign(r, a)
-		r.confirmed = true
+		r.Confirmed = true
 	}
 }
 
 // showTenant labels a pod that is still loading, because routers know a caller by its labels, and code may call as it loads.
 func (f *Fleet) showTenant(r *record, a fetcherapi.Assignment) {
 	f.change(r, func(time.Time) {
-		if f.confirm(r, a); r.confirmed && !r.labelled {
+		if f.confirm(r, a); r.Confirmed && !r.labelled {
 			f.writes.Add(r.Key)
 		}
 	})

@@ -14,7 +14,7 @@ func TestAFetcherCannotNameAnotherTenant(t *testing.T) {
 	own := Pod{Key: client.ObjectKey{Namespace: "acme", Name: "pod"}}
 	spare := Pod{Key: client.ObjectKey{Namespace: "fission-spares", Name: "pod"}, Commons: Commons{Plan: "free"}}
 	taken, neighbour := spare, spare
-	taken.confirmed, neighbour.Key.Name = true, "other"
+	taken.Confirmed, neighbour.Key.Name = true, "other"
 
 	sealed := fetcherapi.Assignment{Function: "web", FunctionUID: "1", Tenant: "acme", TenantUID: "2"}
 	sealed.Seal = keys.loanSeal(spare.Key, sealed)

@@ -47,7 +47,7 @@ func (f *Fleet) write(ctx context.Context, key client.ObjectKey) (time.Duration,
 		return holdPause, nil
 	case grace != nil:
 		return 0, f.deletePod(ctx, pod, *grace)
-	case !labelled && pod.confirmed && !pod.Leaving:
+	case !labelled && pod.Confirmed && !pod.Leaving:
 		if err := f.labelPod(ctx, pod); err != nil {
 			return 0, client.IgnoreNotFound(err)
 		}
