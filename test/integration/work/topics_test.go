@@ -65,6 +65,35 @@ func billTrigger(t *testing.T, tenant string) *fissionv1.MessageQueueTrigger {
 	return &trigger
 }
 
+func TestTopicsAsTheManualHasThem(t *testing.T) {
+	t.Parallel()
+	framework.NeedsProgram(t, "node")
+	c := framework.Shared(t)
+	tenant := c.Tenant(t)
+	user := newTopicUser(t, c, tenant)
+	c.DeployOn(t, "node", tenant, "order", topicsDoc(t, "js"))
+	c.DeployOn(t, "node", tenant, "bill", `module.exports = async ({ request: { body, headers } }) =>
+		({ status: body.item ? 200 : 422, body: headers["x-fission-mqtrigger-topic"] + "/" + headers["x-lodge-event-seq"] + " " + body.item });`)
+	c.Create(t, billTrigger(t, tenant))
+	c.AwaitReady(t, billTrigger(t, tenant))
+
+	user.await(`publish orders -d {"item":"tea"}`, "event 1 published")
+	user.await(`publish orders -d {"wrong":true}`, "event 2 published")
+	order := framework.Request{Tenant: tenant, Method: http.MethodPost, Path: "/order", Body: `{"item":"jam"}`, Header: http.Header{"Content-Type": {"application/json"}}}
+	c.AwaitResponse(t, order, func(r framework.Response) error {
+		if r.Status != http.StatusAccepted {
+			return fmt.Errorf("the function that publishes answers %s", r)
+		}
+		return nil
+	})
+
+	user.await("peek receipts", "orders/1 tea", "orders/3 jam")
+	user.await("peek failed-orders", `application/json {"wrong":true}`)
+	user.await("list", "bill 0 2 1 event 2: the function answered 422")
+	newTopicUser(t, c, c.Tenant(t)).await("list", "No topic")
+	user.await("purge failed-orders", "deleted: 1")
+}
+
 func TestTopicTriggerKeepsItsPlace(t *testing.T) {
 	t.Parallel()
 	c := framework.Shared(t)
