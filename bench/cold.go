@@ -34,14 +34,7 @@ func (b *bench) onboarding(ctx context.Context) error {
 
 // sampleOnboarding adds one sample of each kind, and returns the tenant that it made.
 func (b *bench) sampleOnboarding(ctx context.Context, plain string, result *comparison) (string, error) {
-	settle()
-	if err := timed(&result.Yardstick, func() error {
-		_, url, err := b.barePod(ctx, plain, "hello")
-		if err != nil {
-			return err
-		}
-		return b.awaitStatus(ctx, http.MethodGet, url, http.StatusOK)
-	}); err != nil {
+	if err := b.sampleBarePod(ctx, plain, &result.Yardstick); err != nil {
 		return "", err
 	}
 	settle()
@@ -55,6 +48,17 @@ func (b *bench) sampleOnboarding(ctx context.Context, plain string, result *comp
 		return "", err
 	}
 	return tenant, b.awaitSpare(ctx, tenant)
+}
+
+func (b *bench) sampleBarePod(ctx context.Context, plain string, into *samples) error {
+	settle()
+	return timed(into, func() error {
+		_, url, err := b.barePod(ctx, plain, "hello")
+		if err != nil {
+			return err
+		}
+		return b.awaitStatus(ctx, http.MethodGet, url, http.StatusOK)
+	})
 }
 
 // firstCall times a call that takes a spare, against specializing and calling a bare pod directly.

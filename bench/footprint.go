@@ -16,6 +16,8 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	fissionv1 "lodge.dev/lodge/api/fission/v1"
 )
 
 // quietFor is how long the API server must see no write to a tenant's kind before things count as settled.
@@ -28,7 +30,7 @@ type footprint struct {
 	HeapBytes     float64 `json:"heapBytes"`
 	// Watches are all that the API server has, Kubernetes' own included.
 	Watches float64 `json:"watches"`
-	// Pods are those of the run's namespaces.
+	// Pods are those of the run's tenants, shared spares that they have taken included.
 	Pods int `json:"pods"`
 }
 
@@ -44,15 +46,11 @@ func (b *bench) footprint(ctx context.Context) (f footprint, err error) {
 	if err := b.awaitQuiet(ctx); err != nil {
 		return f, err
 	}
-	pods, err := b.controlPlane(ctx)
+	all, err := b.scrapeControlPlane(ctx)
 	if err != nil {
 		return f, err
 	}
-	for _, pod := range pods {
-		metrics, err := parse(b.clientset.CoreV1().Pods(b.namespace).ProxyGet("http", pod.Name, "8080", "metrics", nil).DoRaw(ctx))
-		if err != nil {
-			return f, err
-		}
+	for _, metrics := range all {
 		f.ResidentBytes += sum(metrics["process_resident_memory_bytes"], nil)
 		f.HeapBytes += sum(metrics["go_memstats_next_gc_bytes"], nil)
 	}
@@ -63,6 +61,18 @@ func (b *bench) footprint(ctx context.Context) (f footprint, err error) {
 	f.Watches = sum(metrics["apiserver_longrunning_requests"], func(labels map[string]string) bool { return labels["verb"] == "WATCH" })
 	f.Pods, err = b.countPods(ctx)
 	return f, err
+}
+
+func (b *bench) scrapeControlPlane(ctx context.Context) (all []map[string]*dto.MetricFamily, err error) {
+	pods, err := b.controlPlane(ctx)
+	for _, pod := range pods {
+		metrics, err := parse(b.clientset.CoreV1().Pods(b.namespace).ProxyGet("http", pod.Name, "8080", "metrics", nil).DoRaw(ctx))
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, metrics)
+	}
+	return all, err
 }
 
 func (b *bench) controlPlane(ctx context.Context) ([]corev1.Pod, error) {
@@ -78,7 +88,7 @@ func (b *bench) countPods(ctx context.Context) (int, error) {
 
 // awaitQuiet returns once nothing writes to tenants' objects, which shows that idle tenants cause no write.
 func (b *bench) awaitQuiet(ctx context.Context) error {
-	resources := []string{"environments", "packages", "functions", "httptriggers", "tenants", "rolebindings", "networkpolicies", "pods", "events"}
+	resources := []string{"environments", "packages", "functions", "functionversions", "httptriggers", "tenants", "rolebindings", "networkpolicies", "pods", "events"}
 	last := -1.0
 	return poll(ctx, quietFor, func() (bool, error) {
 		metrics, err := b.apiMetrics(ctx)
@@ -91,8 +101,8 @@ func (b *bench) awaitQuiet(ctx context.Context) error {
 	})
 }
 
-// restartControlPlane deletes all its pods at once.
-func (b *bench) restartControlPlane(ctx context.Context) error {
+// restartControlPlane deletes all its pods at once, and then calls a tenant that must start a pod.
+func (b *bench) restartControlPlane(ctx context.Context, witness string) error {
 	if err := b.awaitQuiet(ctx); err != nil {
 		return err
 	}
@@ -115,7 +125,6 @@ func (b *bench) restartControlPlane(ctx context.Context) error {
 		return err
 	}
 	result.ReadySeconds = time.Since(began).Seconds()
-	witness := b.idleTenant(0)
 	if err := b.awaitStatus(ctx, http.MethodGet, b.router+pathOf(witness, "hello"), http.StatusOK); err != nil {
 		return err
 	}
@@ -144,7 +153,7 @@ func (b *bench) versions(ctx context.Context, kinds ...metav1.TypeMeta) (map[str
 			return nil, err
 		}
 		for _, obj := range list.Items {
-			if strings.HasPrefix(obj.Namespace, b.run) {
+			if strings.HasPrefix(obj.Namespace, b.run) || strings.HasPrefix(obj.Labels[fissionv1.LabelFunctionNamespace], b.run) {
 				versions[obj.Namespace+"/"+kind.Kind+"/"+obj.Name] = obj.ResourceVersion
 			}
 		}

@@ -31,7 +31,7 @@ import (
 // bench is one run against one installation.
 type bench struct {
 	router, label, namespace, out string
-	image, nginxImage             string
+	image, nodeImage, nginxImage  string
 	repeats, routes               int
 	duration                      time.Duration
 	skew                          float64
@@ -64,18 +64,19 @@ func run(ctx context.Context) (err error) {
 	flag.StringVar(&b.label, "label", "fission.io/managed", "label that makes a namespace a tenant when it is true")
 	flag.StringVar(&b.namespace, "namespace", "fission", "namespace of the control plane")
 	flag.StringVar(&b.image, "image", "local/probe-env:1", "image of test/probe")
+	flag.StringVar(&b.nodeImage, "node-image", "local/node-env:1", "image of the install's Node runtime")
 	flag.StringVar(&b.nginxImage, "nginx-image", "local/nginx:1", "image that has /usr/sbin/nginx")
 	flag.StringVar(&b.out, "out", "dist/bench", "folder for the results")
 	flag.IntVar(&b.repeats, "repeats", 9, "samples of each latency")
 	flag.DurationVar(&b.duration, "duration", 3*time.Second, "length of each run of wrk")
 	flag.IntVar(&b.routes, "routes", 50_000, "routes in the second half of the stage routes")
-	flag.Float64Var(&b.skew, "skew", 2, "exponent of the mixed load's Zipf law; the nearer to 1, the more pods must start")
+	flag.Float64Var(&b.skew, "skew", 1.5, "exponent of the mixed load's Zipf law; the nearer to 1, the more pods must start")
 	flag.StringVar(&b.databases, "databases", "sqlite,postgres", "databases of the stages queue and idle-queues")
 	flag.StringVar(&b.useDatabase, "use-database", "hack/cluster-database", "program that moves Lodge to a database, and prints the URL of its yardstick")
 	flag.IntVar(&b.backlog, "backlog", 100_000, "calls that one tenant queues in the stage queue")
 	flag.IntVar(&b.idleTenants, "idle-tenants", 5000, "tenants in the second half of the stage idle-queues")
-	sweep := flag.String("sweep", "10,100,1000,5000", "numbers of idle tenants")
-	only := flag.String("only", "onboarding,first-call,warm,fairness,sweep,routes", "stages to run; there are also queue and idle-queues")
+	sweep := flag.String("sweep", "10,100,1000,5000,10000", "numbers of idle tenants")
+	only := flag.String("only", "onboarding,first-call,shared,warm,fairness,sweep,routes", "stages to run; there are also queue and idle-queues")
 	keep := flag.Bool("keep", false, "leave the namespaces behind")
 	flag.Parse()
 	if *kubeconfig == "" || b.router == "" {
@@ -102,7 +103,7 @@ func run(ctx context.Context) (err error) {
 		name string
 		run  func(context.Context) error
 	}{
-		{"onboarding", b.onboarding}, {"first-call", b.firstCall}, {"warm", b.warm},
+		{"onboarding", b.onboarding}, {"first-call", b.firstCall}, {"shared", b.shared}, {"warm", b.warm},
 		{"fairness", b.fairness}, {"sweep", b.sweepTenants}, {"routes", b.manyRoutes},
 		{"queue", b.queue}, {"idle-queues", b.idleQueues},
 	} {

@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"errors"
-	"io"
 	"log"
 	"math/rand/v2"
 	"net/http"
@@ -20,8 +19,11 @@ const (
 
 // mixed is the outcome of calls to many tenants while others come and go.
 type mixed struct {
-	Calls  int `json:"calls"`
-	Failed int `json:"failed"`
+	Calls int `json:"calls"`
+	// Refused calls were told when to come again, the last after SlowestRefusal. Failed ones were not answered at all, or otherwise.
+	Refused        int     `json:"refused"`
+	SlowestRefusal float64 `json:"slowestRefusal"`
+	Failed         int     `json:"failed"`
 	// Cold counts the calls that were the first that their pod answered.
 	Cold     int     `json:"cold"`
 	Called   int     `json:"tenantsCalled"`
@@ -30,16 +32,17 @@ type mixed struct {
 	P50      float64 `json:"p50"`
 	P90      float64 `json:"p90"`
 	P99      float64 `json:"p99"`
+	Slowest  float64 `json:"slowest"`
 }
 
 // mixedLoad calls the idle tenants by a Zipf law at a fixed rate.
 func (b *bench) mixedLoad(ctx context.Context, tenants int) error {
 	var (
-		result   mixed
-		mu       sync.Mutex
-		latency  samples
-		running  sync.WaitGroup
-		churnErr error
+		result            mixed
+		mu                sync.Mutex
+		latency, refusals samples
+		running           sync.WaitGroup
+		churnErr          error
 	)
 	called, pods := map[string]bool{}, map[string]bool{}
 	window, cancel := context.WithTimeout(ctx, mixedFor)
@@ -50,23 +53,26 @@ func (b *bench) mixedLoad(ctx context.Context, tenants int) error {
 	for ticks := time.Tick(time.Second / mixedRate); window.Err() == nil; <-ticks {
 		tenant := b.idleTenant(int(zipf.Uint64()))
 		running.Go(func() {
-			began := time.Now()
-			pod, ok := b.podThatAnswers(tenant)
+			got := b.call(tenant, "hello")
 			mu.Lock()
 			defer mu.Unlock()
-			latency.add(time.Since(began))
 			result.Calls++
-			if !ok {
+			called[tenant] = true
+			switch answer := strings.Fields(got.body); {
+			case got.status == http.StatusOK && len(answer) > 1:
+				latency.add(got.took)
+				pods[answer[1]] = true
+			case got.retryAfter > 0:
+				refusals.add(got.took)
+			default:
 				result.Failed++
-			} else if !pods[pod] {
-				result.Cold++
 			}
-			called[tenant], pods[pod] = true, true
 		})
 	}
 	running.Wait()
 
-	result.Called = len(called)
+	result.Called, result.Cold = len(called), len(pods)
+	result.Refused, result.SlowestRefusal, result.Slowest = len(refusals), refusals.quantile(1), latency.quantile(1)
 	result.P50, result.P90, result.P99 = latency.median(), latency.quantile(0.9), latency.quantile(0.99)
 	b.results.Mixed = &result
 	log.Printf("mixed load: %+v", result)
@@ -98,18 +104,4 @@ func (b *bench) churn(ctx, window context.Context, result *mixed) error {
 		result.MostPods = max(result.MostPods, pods)
 	}
 	return nil
-}
-
-func (b *bench) podThatAnswers(tenant string) (string, bool) {
-	resp, err := b.http.Get(b.router + pathOf(tenant, "hello"))
-	if err != nil {
-		return "", false
-	}
-	defer resp.Body.Close()
-	body, err := io.ReadAll(resp.Body)
-	answer := strings.Fields(string(body))
-	if err != nil || resp.StatusCode != http.StatusOK || len(answer) < 2 {
-		return "", false
-	}
-	return answer[1], true
 }

@@ -7,6 +7,7 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"strconv"
 	"strings"
 	"time"
 
@@ -17,7 +18,10 @@ import (
 	"k8s.io/apimachinery/pkg/util/wait"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"k8s.io/apimachinery/pkg/api/meta"
+
 	fissionv1 "lodge.dev/lodge/api/fission/v1"
+	lodgev1 "lodge.dev/lodge/api/lodge/v1"
 )
 
 const (
@@ -71,9 +75,12 @@ func route(tenant, name, function string) *fissionv1.HTTPTrigger {
 func pathOf(tenant, name string) string { return "/" + tenant + "/" + name }
 
 // createTenant makes a labelled namespace with an Environment and the function "hello".
-func (b *bench) createTenant(ctx context.Context, name string, poolsize int) error {
-	objects := []client.Object{b.newNamespace(name, true), b.environment(name, poolsize)}
-	return b.create(ctx, append(objects, function(name, "hello", 100, 1, 10)...)...)
+func (b *bench) createTenant(ctx context.Context, name string, poolsize int, edits ...func(*fissionv1.Function)) error {
+	hello := function(name, "hello", 100, 1, 10)
+	for _, edit := range edits {
+		edit(hello[1].(*fissionv1.Function))
+	}
+	return b.create(ctx, append([]client.Object{b.newNamespace(name, true), b.environment(name, poolsize)}, hello...)...)
 }
 
 func (b *bench) create(ctx context.Context, objects ...client.Object) error {
@@ -105,7 +112,11 @@ func (b *bench) cleanUp(ctx context.Context) error {
 	if err := b.api.List(ctx, &namespaces, client.MatchingLabels{labelRun: b.run}); err != nil {
 		return err
 	}
-	return each(ctx, len(namespaces.Items), func(i int) error { return client.IgnoreNotFound(b.api.Delete(ctx, &namespaces.Items[i])) })
+	err := b.api.DeleteAllOf(ctx, &lodgev1.TenantPlan{}, client.MatchingLabels{labelRun: b.run})
+	if meta.IsNoMatchError(err) {
+		err = nil
+	}
+	return errors.Join(err, each(ctx, len(namespaces.Items), func(i int) error { return client.IgnoreNotFound(b.api.Delete(ctx, &namespaces.Items[i])) }))
 }
 
 // barePod starts the probe as a plain pod, and returns its URL as soon as the API has its address.
@@ -156,6 +167,28 @@ func (b *bench) request(ctx context.Context, method, url, body string) (int, err
 	defer resp.Body.Close()
 	_, err = io.Copy(io.Discard, resp.Body)
 	return resp.StatusCode, err
+}
+
+// outcome is what came of one call. Its status is 0 if there was no answer.
+type outcome struct {
+	status     int
+	body       string
+	retryAfter time.Duration
+	took       time.Duration
+}
+
+func (b *bench) call(tenant, function string) (got outcome) {
+	defer func(began time.Time) { got.took = time.Since(began) }(time.Now())
+	resp, err := b.http.Get(b.router + pathOf(tenant, function))
+	if err != nil {
+		return got
+	}
+	defer resp.Body.Close()
+	if body, err := io.ReadAll(resp.Body); err == nil {
+		seconds, _ := strconv.Atoi(resp.Header.Get("Retry-After")) // 0 without one
+		got.status, got.body, got.retryAfter = resp.StatusCode, string(body), time.Duration(seconds)*time.Second
+	}
+	return got
 }
 
 func (b *bench) mustAnswer(ctx context.Context, method, url, body string) error {

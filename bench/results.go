@@ -20,6 +20,10 @@ type results struct {
 	Cores      int         `json:"cores"`
 	Onboarding *comparison `json:"onboarding,omitempty"`
 	FirstCall  *comparison `json:"firstCall,omitempty"`
+	// SharedFirstCall has the same without shared spares as its yardstick, and SharedOnboarding a bare pod.
+	SharedFirstCall  *comparison `json:"sharedFirstCall,omitempty"`
+	SharedOnboarding *comparison `json:"sharedOnboarding,omitempty"`
+	Dormant          *dormant    `json:"dormant,omitempty"`
 	// Warm has the runs of wrk, by target.
 	Warm map[string][]throughput `json:"warm,omitempty"`
 	// Fairness is by what the neighbour does.

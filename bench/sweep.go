@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"log"
+	"slices"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -18,8 +19,11 @@ import (
 	"lodge.dev/lodge/internal/base/status"
 )
 
-// mixedAt is the step of the sweep after which the mixed load runs.
-const mixedAt = 1000
+// The steps of the sweep after which tenants are called, and the control plane is restarted.
+const (
+	calledAt  = 1000
+	restartAt = 5000
+)
 
 // step is the state of things with a number of idle tenants.
 type step struct {
@@ -35,13 +39,13 @@ type step struct {
 
 func (b *bench) idleTenant(i int) string { return fmt.Sprintf("%s-%d", b.run, i) }
 
-// sweepTenants adds idle tenants step by step, and ends with a restart of the control plane.
+// sweepTenants adds idle tenants step by step, each with a version of its function.
 func (b *bench) sweepTenants(ctx context.Context) error {
 	present := 0
 	for _, tenants := range b.sweep {
 		s := step{Tenants: tenants, Added: tenants - present}
 		began := time.Now()
-		if err := each(ctx, s.Added, func(i int) error { return b.createTenant(ctx, b.idleTenant(present+i), 0) }); err != nil {
+		if err := each(ctx, s.Added, func(i int) error { return b.createTenant(ctx, b.idleTenant(present+i), 0, versioned) }); err != nil {
 			return err
 		}
 		created := time.Now()
@@ -61,13 +65,27 @@ func (b *bench) sweepTenants(ctx context.Context) error {
 		if err := errors.Join(errors.Join(errs[:]...), b.save()); err != nil {
 			return err
 		}
-		if tenants == mixedAt {
-			if err := b.mixedLoad(ctx, tenants); err != nil {
-				return err
-			}
+		if err := errors.Join(b.exercise(ctx, tenants), b.save()); err != nil {
+			return err
 		}
 	}
-	return b.restartControlPlane(ctx)
+	return nil
+}
+
+func versioned(fn *fissionv1.Function) { fn.Spec.Versioning = &fissionv1.Versioning{} }
+
+// exercise runs the loads that need this many tenants.
+func (b *bench) exercise(ctx context.Context, tenants int) error {
+	switch {
+	case tenants == calledAt:
+		if err := b.mixedLoad(ctx, tenants); err != nil {
+			return err
+		}
+		return b.dormantLoad(ctx, tenants)
+	case tenants == min(restartAt, slices.Max(b.sweep)):
+		return b.restartControlPlane(ctx, b.idleTenant(tenants-1))
+	}
+	return nil
 }
 
 // awaitTenants waits until tenants are routed and, where the installation has that kind, their Tenants are Ready.
