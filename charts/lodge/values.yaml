@@ -98,9 +98,10 @@ executor:
   # For plans with sharedSpares: how many spares a quiet pool has, and the most in all pools together.
   sharedSpares: 4
   sharedSpareBudget: 60
-  # The most pool pods that one tenant has starting at once. Others' pods queue behind them on a
-  # node, so raise it only with the cluster's size.
+  # The most pool pods that one tenant has starting at once.
   maxStarting: 8
+  # The most pods that all tenants together have starting at once. 0 follows what the cluster can take.
+  clusterStarts: 0
   # How long a build may take.
   buildTimeout: 15m
   # The most builds at once in the whole cluster.

@@ -31,6 +31,9 @@ func executorCommand() *cobra.Command {
 			if config.MaxStarting < 1 {
 				return fmt.Errorf("--max-starting is %d; with less than 1 no pod could start", config.MaxStarting)
 			}
+			if config.ClusterStarts < 0 {
+				return fmt.Errorf("--cluster-starts is %d; give a bound, or 0 to follow what the cluster can take", config.ClusterStarts)
+			}
 			if config.Runtimes, err = parseRuntimes(offered, native); err != nil {
 				return err
 			}
@@ -63,6 +66,7 @@ func executorCommand() *cobra.Command {
 	flags.DurationVar(&config.SpareIdle, "spare-idle", executor.DefaultSpareIdle, "how long an Environment keeps spares after its last call")
 	flags.IntVar(&config.SharedSpares, "shared-spares", executor.DefaultSharedSpares, "spares in a quiet pool that a plan's tenants share")
 	flags.IntVar(&config.SharedSpareBudget, "shared-spare-budget", executor.DefaultSharedSpareBudget, "most spares in all shared pools together")
+	flags.IntVar(&config.ClusterStarts, "cluster-starts", 0, "most pods that all tenants together have starting at once; 0 follows what the cluster can take")
 	flags.IntVar(&config.MaxStarting, "max-starting", executor.DefaultMaxStarting, "most pool pods that one tenant has starting at once")
 	flags.DurationVar(&config.BuildTimeout, "build-timeout", build.DefaultTimeout, "how long a build may take")
 	flags.IntVar(&config.MaxBuilds, "max-builds", build.DefaultMax, "most builds at once in the cluster")

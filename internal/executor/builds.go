@@ -7,6 +7,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	lodgev1 "lodge.dev/lodge/api/lodge/v1"
 	"lodge.dev/lodge/internal/base/problem"
 	"lodge.dev/lodge/internal/executor/build"
 	"lodge.dev/lodge/internal/executor/capacity"
@@ -34,13 +35,16 @@ func (f *functions) stall(pod *corev1.Pod) *problem.Problem {
 }
 
 // createBuildPod counts a build among the tenant's pods. Where there is no room, an idle pod gives way, as it does for a call.
-func (f *functions) createBuildPod(ctx context.Context, pkg string, pod *corev1.Pod, plan membership.Plan) error {
+func (f *functions) createBuildPod(ctx context.Context, pkg string, pod *corev1.Pod, plan membership.Plan, wake func()) error {
 	room := f.capacity.Load()
 	if room == nil {
 		return errors.New("the executor has not taken over the pods yet")
 	}
 	asker := lease.Function{Namespace: pod.Namespace, Name: pkg}
-	err := room.Start(ctx, fleet.BuildPod(pod), plan)
+	bid := capacity.Bid{
+		Bidder: capacity.Bidder{Tenant: pod.Namespace, Kind: lodgev1.RoleBuild, Name: pkg}, Wants: capacity.Wants{capacity.Soon: 1}, Wake: wake,
+	}
+	err := room.StartInTurn(ctx, bid, fleet.BuildPod(pod), plan)
 	if obstacle := cmp.Or(problem.As(err), podspec.Refusal(err)); capacity.Short(obstacle) {
 		room.Ask(capacity.Need{Asker: asker, Obstacle: obstacle})
 		return obstacle

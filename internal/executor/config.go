@@ -51,6 +51,8 @@ type Config struct {
 	SharedSpares, SharedSpareBudget int
 	// MaxStarting is the most pool pods that one tenant has starting at once.
 	MaxStarting int
+	// ClusterStarts is the same for all tenants' pods together. Zero means as many as the cluster is found to take.
+	ClusterStarts int
 	// BuildTimeout bounds a build and MaxBuilds the builds at once in the cluster. Zero means the default.
 	BuildTimeout time.Duration
 	MaxBuilds    int

@@ -120,8 +120,10 @@ func (f *functions) lead(ctx context.Context) error {
 	var (
 		pools  *pool.Pools
 		shared *commons.Commons
+		room   *capacity.Capacity
+		pods   *fleet.Fleet
 	)
-	pods := fleet.New(ctx, fleet.Config{
+	pods = fleet.New(ctx, fleet.Config{
 		API: f.api, Core: core, Pods: f.pods, Directory: f.directory, Keys: f.deployments.Keys, Meter: f.meter, Log: f.Log,
 		AnnounceURL: "http://" + f.advertised(f.Announce),
 		Changed: func(pod fleet.Pod) {
@@ -129,6 +131,12 @@ func (f *functions) lead(ctx context.Context) error {
 			pools.PodChanged(pod)
 			f.noticePod(pod.Key)
 			shared.PodChanged(pod)
+			// News of a pod can overtake earlier news, so the schedule is told how it is now.
+			if latest, exists := pods.Get(pod.Key); exists {
+				room.PodChanged(latest, false)
+			} else {
+				room.PodChanged(pod, true)
+			}
 		},
 		Assigned: f.noticePod, HoldsLog: f.holdsLog,
 	})
@@ -136,8 +144,8 @@ func (f *functions) lead(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	room := capacity.New(capacity.Config{
-		Fleet: pods, Wake: queue.Add, Now: time.Now,
+	room = capacity.New(capacity.Config{
+		Fleet: pods, Wake: queue.Add, Now: time.Now, ClusterStarts: f.ClusterStarts,
 		LastUsed: func(pod fleet.Pod) time.Time { return f.ledger.Usage(pod.Owner()).Pods[pod.Target.UID].LastUsed },
 		Pinned:   func(pod fleet.Pod) bool { return pools.Promised(pod) || f.withinMinScale(pod) },
 	})
@@ -150,13 +158,14 @@ func (f *functions) lead(ctx context.Context) error {
 		Fleet: pods, Capacity: room, Commons: shared, Resolver: f.resolver, Directory: f.directory, Status: f.status, Pods: f.deployments.Pods,
 		Budget: f.SpareBudget, Idle: f.SpareIdle, MaxStarting: f.MaxStarting, Log: f.Log, Wake: queue.Add,
 	})
-	deployments := &deployment.Source{Writer: f.deployments, Fleet: pods, Capacity: room, Resolver: f.resolver}
+	deployments := &deployment.Source{Writer: f.deployments, Fleet: pods, Capacity: room, Resolver: f.resolver, Wake: queue.Add}
 	scaler := function.NewScaler(queue, function.Config{
 		Functions: f.functions, Versions: f.versions, Directory: f.directory, Resolver: f.resolver, API: f.api,
 		Fleet: pods, NameVersion: pods.NameVersion, Ledger: f.ledger, Capacity: room, Pools: pools, Deployments: deployments,
 		Status: f.status, Meter: f.meter, Metrics: f.metrics, Log: f.Log, Now: time.Now,
 	})
 	f.metrics.MustRegister(pods)
+	f.metrics.MustRegister(room.Metrics()...)
 	f.capacity.Store(room)
 	f.fleet.Store(pods)
 

@@ -6,6 +6,8 @@ const (
 	ReasonQueueFull = "QueueFull"
 	// ReasonNoPodAvailable: no pod had room for the call in the time that it may wait.
 	ReasonNoPodAvailable = "NoPodAvailable"
+	// ReasonStartsBusy: the function has no pod, and so many others wait to start that it cannot expect one in time.
+	ReasonStartsBusy = "StartsBusy"
 	// ReasonExecutorUnavailable: the call needs a pod, and the router can reach no executor to ask for one.
 	ReasonExecutorUnavailable = "ExecutorUnavailable"
 )

@@ -35,6 +35,9 @@ spec:
             - --shared-spare-budget={{ int .Values.executor.sharedSpareBudget }}
             {{- end }}
             - --max-starting={{ int .Values.executor.maxStarting }}
+            {{- with .Values.executor.clusterStarts }}
+            - --cluster-starts={{ int . }}
+            {{- end }}
             - --build-timeout={{ .Values.executor.buildTimeout }}
             - --max-builds={{ int .Values.executor.maxBuilds }}
             - --storage-url=http://storagesvc.{{ .Release.Namespace }}

@@ -255,6 +255,8 @@ func callRemedies() []Remedy {
 			"Retry after `Retry-After`. Raise the Function's `concurrency` or `requestsPerPod`."),
 		amiss(lodgev1.ReasonNoPodAvailable, "No pod had room for the call in the time that it may wait.",
 			"Raise the Function's `concurrency` or `requestsPerPod`. `lodge doctor NAMESPACE` tells whether pods can start."),
+		amiss(lodgev1.ReasonStartsBusy, "The function has no pod, and more pods wait to start than the cluster can start in time.",
+			"Retry after `Retry-After`. A longer `idletimeout` saves starts; the operator can add nodes."),
 		amiss(lodgev1.ReasonFunctionTimeout, "The call outlasted `functionTimeout` or a stream's `maxDurationSeconds`, or the plan's cap on them.",
 			"Raise `functionTimeout` with `kubectl edit function NAME -n NAMESPACE`. A Node handler that returns no `status` may never answer."),
 		amiss(lodgev1.ReasonStreamIdle, "A streaming function sent nothing for its `idleTimeoutSeconds`.",

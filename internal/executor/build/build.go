@@ -57,8 +57,9 @@ type Options struct {
 	Pods podspec.Config
 	// Runtimes are the install's images, which an Environment may follow.
 	Runtimes map[string]lodgev1.RuntimeImages
-	// CreatePod creates a Package's build pod. It returns a problem while the tenant has no room for it.
-	CreatePod func(ctx context.Context, pkg string, pod *corev1.Pod, plan membership.Plan) error
+	// CreatePod creates a Package's build pod. It returns a problem while the tenant has no room for it,
+	// and capacity.ErrQueued if it will call wake when the pod may start.
+	CreatePod func(ctx context.Context, pkg string, pod *corev1.Pod, plan membership.Plan, wake func()) error
 	// Stall says what holds up a pod that its node has not set up, if that is known.
 	Stall func(*corev1.Pod) *problem.Problem
 	// AwaitLog returns once a pod can be deleted without losing its output. It may be nil.

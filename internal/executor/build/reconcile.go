@@ -18,6 +18,7 @@ import (
 	"lodge.dev/lodge/internal/base/kube"
 	"lodge.dev/lodge/internal/base/problem"
 	"lodge.dev/lodge/internal/base/status"
+	"lodge.dev/lodge/internal/executor/capacity"
 	"lodge.dev/lodge/internal/model/membership"
 	"lodge.dev/lodge/internal/model/podspec"
 	"lodge.dev/lodge/internal/model/runtimes"
@@ -192,8 +193,11 @@ func (r *reconciliation) start(ctx context.Context, build *recipe, effort *effor
 		r.queued(effort, fmt.Sprintf("the build waits for its turn; the tenant's plan limits concurrentBuilds to %d", r.plan.ConcurrentBuilds))
 		return nil
 	}
-	err = r.CreatePod(ctx, r.key.Name, pod, r.plan)
+	err = r.CreatePod(ctx, r.key.Name, pod, r.plan, func() { r.turns.wake(r.key) })
 	switch refusal := cmp.Or(problem.As(err), podspec.Refusal(err)); {
+	case errors.Is(err, capacity.ErrQueued):
+		r.queued(effort, "the build's pod waits for its turn to start")
+		return nil
 	case refusal != nil:
 		r.retry(effort, refusal)
 	case client.IgnoreAlreadyExists(err) != nil:

@@ -1,5 +1,6 @@
 // Package capacity owns a tenant's limit on pods: what counts against it, who
-// may have another pod, and whose pod gives way when there is no room.
+// may have another pod, and whose pod gives way when there is no room. It also
+// bounds the pods that are starting across all tenants, and says whose turn it is.
 //
 // Calls, preloads, spares and builds all ask here. A tenant only ever gives up
 // its own pods. Nothing is kept for a tenant that has no Deployment and no shortage.
@@ -36,11 +37,14 @@ type Config struct {
 	// Wake tells a function that it is to give up a pod. It must not block.
 	Wake func(lease.Function)
 	Now  func() time.Time
+	// ClusterStarts is the most pods that are starting at once. Zero means as many as the cluster is found to take.
+	ClusterStarts int
 }
 
 // Capacity is safe for concurrent use.
 type Capacity struct {
 	config Config
+	starts starts
 
 	// mu is taken before the fleet's lock, and never held over a request.
 	mu sync.Mutex
@@ -53,20 +57,15 @@ type Capacity struct {
 
 // New returns a Capacity for one term of leadership.
 func New(config Config) *Capacity {
-	return &Capacity{config: config, reserved: map[string]map[string]int{}, shortages: map[string]*shortage{}}
+	return &Capacity{
+		config: config, reserved: map[string]map[string]int{}, shortages: map[string]*shortage{},
+		starts: starts{schedule: newSchedule(config.ClusterStarts), waits: newWaits()},
+	}
 }
 
 // Start creates a pod if its tenant has room. If not, the error is one of which [Short] is true.
 func (c *Capacity) Start(ctx context.Context, launch *fleet.Launch, plan membership.Plan) error {
 	if err := c.admit(launch, plan); err != nil {
-		return err
-	}
-	return c.config.Fleet.Create(ctx, launch)
-}
-
-// StartShared creates a spare that is no tenant's yet.
-func (c *Capacity) StartShared(ctx context.Context, launch *fleet.Launch) error {
-	if err := c.config.Fleet.Enter(launch); err != nil {
 		return err
 	}
 	return c.config.Fleet.Create(ctx, launch)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"net/http"
 	"slices"
@@ -14,6 +15,7 @@ import (
 	lodgev1 "lodge.dev/lodge/api/lodge/v1"
 	"lodge.dev/lodge/internal/base/kube"
 	"lodge.dev/lodge/internal/base/problem"
+	"lodge.dev/lodge/internal/executor/capacity"
 	"lodge.dev/lodge/internal/executor/fleet"
 	"lodge.dev/lodge/internal/model/membership"
 	"lodge.dev/lodge/internal/model/podspec"
@@ -40,9 +42,17 @@ func (c *Commons) reconcile(ctx context.Context, key Key) (time.Duration, error)
 	if fault != nil {
 		clock.Within(retryAfter)
 	}
-	for range c.plan(key, made, fault, clock) {
+	bid := capacity.Bid{
+		Bidder: capacity.Bidder{Tenant: c.Namespace, Kind: lodgev1.RolePool, Name: key.Plan + "/" + key.Image},
+		Wake:   func() { c.loop.Add(key) },
+	}
+	for missing := c.plan(key, made, fault, clock); missing > 0; missing-- {
+		bid.Wants[capacity.Soon] = missing
 		launch := c.Fleet.SharedPod(made.namespace, made.commons, made.template.DeepCopy(), made.digest)
-		err := c.Capacity.StartShared(ctx, launch)
+		err := c.Capacity.StartShared(ctx, bid, launch)
+		if errors.Is(err, capacity.ErrQueued) {
+			return clock.Delay, nil
+		}
 		if refusal := cmp.Or(problem.As(err), podspec.Refusal(err)); refusal != nil {
 			c.refused(key, refusal)
 			return retryAfter, nil
@@ -50,6 +60,7 @@ func (c *Commons) reconcile(ctx context.Context, key Key) (time.Duration, error)
 			return 0, err
 		}
 	}
+	c.Capacity.Withdraw(bid.Bidder)
 	return clock.Delay, nil
 }
 

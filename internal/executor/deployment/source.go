@@ -28,6 +28,10 @@ type Source struct {
 	Fleet    *fleet.Fleet
 	Capacity *capacity.Capacity
 	Resolver *revision.Resolver
+	// Wake tells a function that it may add a replica. It must not block.
+	Wake func(lease.Function)
+
+	ramps ramps
 }
 
 // OnChange calls changed for each function whose Deployment or HPA has changed.
@@ -56,6 +60,7 @@ func (s *Source) Provide(ctx context.Context, want supply.Want) (supply.Answer, 
 		return answer, errors.Join(loadErr, err)
 	}
 	s.hold(want, want.Stock.Pods)
+	s.leaveLine(want.Function)
 	switch {
 	case want.End:
 		return supply.Answer{}, s.remove(ctx, want.Function)
@@ -82,7 +87,15 @@ func (s *Source) run(ctx context.Context, current *appsv1.Deployment, want suppl
 		s.hold(want, 0) // replicas that will never come keep no room from others
 	}
 
-	err := s.apply(ctx, current, want.Revision, want.Plan, replicas)
+	allowed, busy := s.inTurn(want, replicas)
+	if answer.Busy = busy; allowed < replicas {
+		if allowed == 0 && current == nil {
+			return answer, nil // one that is made without replicas would pass for idle, and never show whether it works
+		}
+		scale.Min = min(scale.Min, max(allowed, 1)) // or the HPA would add the rest at once
+	}
+
+	err := s.apply(ctx, current, want.Revision, want.Plan, allowed)
 	if refusal := problem.As(err); refusal != nil {
 		answer.Obstacle = refusal
 		s.hold(want, want.Stock.Pods)

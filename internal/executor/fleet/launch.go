@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -68,6 +69,16 @@ func ConnectorPod(pod *corev1.Pod) *Launch {
 // SizeUnder measures the pod as it will be in a tenant of that plan.
 func (l *Launch) SizeUnder(plan membership.Plan) podspec.Size {
 	return podspec.SizeUnder(&l.object.Spec, plan)
+}
+
+// Plain reports whether this is a pool pod with nothing of its tenant's that runs or is attached before it can answer.
+func (l *Launch) Plain() bool {
+	spec := &l.object.Spec
+	attaches := slices.ContainsFunc(spec.Volumes, func(v corev1.Volume) bool {
+		return v.PersistentVolumeClaim != nil || v.Ephemeral != nil || v.CSI != nil
+	})
+	hooks := slices.ContainsFunc(spec.Containers, func(c corev1.Container) bool { return c.Lifecycle != nil && c.Lifecycle.PostStart != nil })
+	return l.Pod.Pooled() && len(spec.InitContainers) == 0 && !attaches && !hooks
 }
 
 // Enter adds a pod to the fleet before it exists, so that it counts against the

@@ -85,6 +85,7 @@ func (f *Fleet) recognise(key client.ObjectKey, pod *corev1.Pod) *record {
 // update copies what the API server says of a pod into its record.
 func (f *Fleet) update(r *record, pod *corev1.Pod) {
 	r.Target.UID, r.scheduled = string(pod.UID), pod.Spec.NodeName != ""
+	r.Node = pod.Spec.NodeName
 	r.Terms, r.Size = pod.Annotations[podspec.AnnotationTerms], podspec.SizeOf(&pod.Spec)
 	now := time.Now()
 	if pod.DeletionTimestamp != nil {

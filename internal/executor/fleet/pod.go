@@ -47,6 +47,8 @@ const (
 type Pod struct {
 	Key  client.ObjectKey
 	Role string
+	// Node is empty until the pod has been scheduled.
+	Node string
 	// Target has no addresses until the pod has an IP.
 	Target fetcherapi.Pod
 	// Environment and Template say which pool a pool pod came from.

@@ -81,6 +81,6 @@ func (s *situation) refusal() *problem.Problem {
 	case s.count(s.currentAndAlive) > 0, s.awaitsRoom():
 		return nil
 	default:
-		return s.obstacle()
+		return cmp.Or(s.obstacle(), s.answers.pool.Busy, s.answers.deployment.Busy)
 	}
 }

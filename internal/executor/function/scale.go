@@ -43,11 +43,24 @@ func (s *situation) wantOfPool() supply.Want {
 	have := s.count(s.currentAndAlive)
 	want.Pods = max(pods-have, 0)
 	want.Load = want.Pods
+	want.Class, want.Timeout, want.Standing = s.urgency(), s.timeout(), s.preloading()
 	if s.rollout.phase == untried {
 		// One pod is enough to find out that code does not load.
 		want.Load = min(want.Pods, max(1-have, 0))
 	}
 	return want
+}
+
+// urgency returns the class of the function's next pod.
+func (s *situation) urgency() capacity.Class {
+	switch {
+	case s.count(s.currentAndAlive) > 0:
+		return capacity.More
+	case s.usage.Demand > 0 && s.leases.serving == 0:
+		return capacity.First
+	default:
+		return capacity.Soon
+	}
 }
 
 // wantOfDeployment keeps the Deployment of a newdeploy or container function, and
@@ -62,6 +75,8 @@ func (s *situation) wantOfDeployment() supply.Want {
 	case s.dormant():
 	case s.deployed():
 		want.Revision, want.Pods = s.rev, s.replicas()
+		want.Class, want.Timeout = s.urgency(), s.timeout()
+		want.Standing = s.preloading() || s.fn.Spec.InvokeStrategy.ExecutionStrategy.MinScale > 0
 		want.Squeeze = s.room.Overdue && s.updating()
 	case !stock.Exists, s.fn == nil:
 	case s.rev != nil && handedOver:

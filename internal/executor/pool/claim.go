@@ -3,11 +3,10 @@ package pool
 import (
 	"context"
 	"errors"
-	"slices"
 	"time"
 
 	"lodge.dev/lodge/internal/base/code"
-	"lodge.dev/lodge/internal/base/problem"
+	"lodge.dev/lodge/internal/executor/capacity"
 	"lodge.dev/lodge/internal/executor/fleet"
 	"lodge.dev/lodge/internal/executor/supply"
 	"lodge.dev/lodge/internal/protocol/fetcherapi"
@@ -20,7 +19,7 @@ func (p *Pools) Stock(fn lease.Function) supply.Stock {
 	defer p.mu.Unlock()
 	owed := 0
 	for _, pl := range p.active[fn.Namespace] {
-		owed += pl.claims[fn]
+		owed += pl.claims[fn].pods
 	}
 	return supply.Stock{Exists: owed > 0, Pods: owed}
 }
@@ -50,7 +49,7 @@ func (p *Pools) Provide(ctx context.Context, want supply.Want) (supply.Answer, e
 			order = &made
 		}
 	}
-	obstacle := p.claim(want, order)
+	answer := p.claim(want, order)
 	// A spare that turned ready just before the claim has woken nobody.
 	if want.Load > 0 && order == nil && err == nil && p.hasSpare(want) {
 		p.Wake(want.Function)
@@ -58,19 +57,24 @@ func (p *Pools) Provide(ctx context.Context, want supply.Want) (supply.Answer, e
 	if errors.Is(err, code.ErrChanged) {
 		err = nil // the Package's event is on its way
 	}
-	return supply.Answer{Obstacle: obstacle}, errors.Join(borrowErr, err)
+	return answer, errors.Join(borrowErr, err)
 }
 
 // claim replaces a function's earlier claim, and returns what is known to keep it from being met.
-func (p *Pools) claim(want supply.Want, order *fetcherapi.Order) *problem.Problem {
+func (p *Pools) claim(want supply.Want, order *fetcherapi.Order) supply.Answer {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	loaded := 0
-	for _, pod := range p.Fleet.In(want.Function.Namespace) {
+	spares, kept := p.sparesFor(want)
+	// A function with calls looks again by itself.
+	if kept && want.Class == capacity.Soon {
+		time.AfterFunc(keptFor, func() { p.Wake(want.Function) })
+	}
+	for _, pod := range spares {
 		if order != nil {
 			pod.Target.Version = want.Revision.Version
 		}
-		if order != nil && loaded < min(want.Load, want.Pods) && fits(pod, want) && p.Fleet.Load(pod, *order) {
+		if order != nil && loaded < min(want.Load, want.Pods) && p.Fleet.Load(pod, *order) {
 			loaded++
 		}
 	}
@@ -83,25 +87,40 @@ func (p *Pools) claim(want supply.Want, order *fetcherapi.Order) *problem.Proble
 		pl.extended = true
 		p.loop.Add(pl.key)
 	}
-	before, unmet := pl.claims[want.Function], want.Pods-loaded
-	if unmet == 0 {
+	before, unmet := pl.claims[want.Function], pl.renewed(want, time.Now())
+	if loaded > 0 {
+		unmet.pods, unmet.class = unmet.pods-loaded, capacity.More
+	}
+	if unmet.pods == 0 {
 		delete(pl.claims, want.Function)
 		p.loop.AddAfter(pl.key, refillDelay)
-		return nil
+		return supply.Answer{}
+	}
+	busy := p.busy(pl, want, unmet)
+	switch {
+	case busy == nil:
+	case want.Standing:
+		unmet.pods, unmet.class = 1, capacity.Soon
+	default:
+		// No pod is started for callers that have been sent away.
+		if delete(pl.claims, want.Function); before.pods > 0 {
+			p.loop.Add(pl.key)
+		}
+		return supply.Answer{Busy: busy}
 	}
 	if len(pl.claims) == 0 {
 		// A new wait gets a new try, not the verdict on an old one.
 		pl.obstacle, pl.refusedAt = nil, time.Time{}
 	}
 	pl.claims[want.Function], pl.claimedAt = unmet, pl.activeAt
-	if unmet != before || loaded > 0 {
+	if unmet.pods != before.pods || unmet.class != before.class || loaded > 0 {
 		p.loop.Add(pl.key)
 	}
 	// With pods loading, the rest is judged again when those have loaded.
 	if loaded > 0 || pl.template != templateFor(want.Revision) {
-		return nil
+		return supply.Answer{Busy: busy}
 	}
-	return pl.obstacle
+	return supply.Answer{Obstacle: pl.obstacle, Busy: busy}
 }
 
 // release withdraws a function's claims on every pool but one.
@@ -109,7 +128,7 @@ func (p *Pools) release(fn lease.Function, except poolKey) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	for _, pl := range p.active[fn.Namespace] {
-		if pl.key != except && pl.claims[fn] > 0 {
+		if pl.key != except && pl.claims[fn].pods > 0 {
 			delete(pl.claims, fn)
 			p.loop.Add(pl.key)
 		}
@@ -117,7 +136,10 @@ func (p *Pools) release(fn lease.Function, except poolKey) {
 }
 
 func (p *Pools) hasSpare(want supply.Want) bool {
-	return slices.ContainsFunc(p.Fleet.In(want.Function.Namespace), func(pod fleet.Pod) bool { return fits(pod, want) })
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	spares, _ := p.sparesFor(want)
+	return len(spares) > 0
 }
 
 // fits reports whether a pod is a ready spare for the revision.

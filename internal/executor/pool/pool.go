@@ -77,7 +77,7 @@ type pool struct {
 	extended bool
 	// activeAt is the last change or call; calledAt and claimedAt are zero until there is one.
 	activeAt, calledAt, claimedAt time.Time
-	claims                        map[lease.Function]int
+	claims                        map[lease.Function]claim
 	// share is how many spares the budget allows.
 	share int
 
@@ -157,7 +157,7 @@ func (p *Pools) activate(key poolKey, at time.Time) *pool {
 		if p.active[key.Namespace] == nil {
 			p.active[key.Namespace] = map[poolKey]*pool{}
 		}
-		pl = &pool{key: key, claims: map[lease.Function]int{}}
+		pl = &pool{key: key, claims: map[lease.Function]claim{}}
 		p.active[key.Namespace][key] = pl
 	}
 	pl.activeAt = later(pl.activeAt, at)

@@ -53,6 +53,9 @@ type reconciliation struct {
 	fault  *problem.Problem
 	proved bool
 	spares int
+	// wants are the pods that the pool lacks, and bidding is true once it has asked for turns for them.
+	wants   capacity.Wants
+	bidding bool
 	// shares is true if the plan has shared spares, and unshared says why the Environment cannot take them.
 	shares   bool
 	unshared string
@@ -60,6 +63,11 @@ type reconciliation struct {
 
 func (p *Pools) reconcile(ctx context.Context, key poolKey) (time.Duration, error) {
 	r := &reconciliation{Pools: p, key: key, Soonest: kube.Soonest{Now: time.Now()}}
+	defer func() {
+		if !r.bidding {
+			p.Capacity.Withdraw(key.bidder())
+		}
+	}()
 	r.env, _ = p.Resolver.Environments.Get(key.Namespace, key.Environment)
 	r.tenant, r.fault = p.Directory.Active(key.Namespace)
 	if r.fault == nil {
@@ -134,10 +142,8 @@ func (r *reconciliation) plan() int {
 	if pl.template != r.template {
 		pl.template, pl.obstacle, pl.refusal, pl.refusedAt = r.template, nil, nil, time.Time{}
 	}
-	claimed := 0
-	for _, pods := range pl.claims {
-		claimed += pods
-	}
+	wants := pl.claimed()
+	claimed := wants.Total()
 	abandoned := r.key.own() && pl.own == nil
 	unused := abandoned || r.Reached(pl.activeAt.Add(r.Idle))
 	expired := claimed == 0 && unused
@@ -155,11 +161,11 @@ func (r *reconciliation) plan() int {
 		return 0
 	}
 
-	want := claimed
 	if r.Reached(r.Capacity.CrowdedUntil(r.key.Namespace)) {
-		want += pl.share
+		wants[capacity.Spare] = pl.share
 	}
-	missing := want - kept
+	r.wants = wants.Less(kept)
+	missing := r.wants.Total()
 	if missing <= 0 && r.Reached(pl.refusedAt.Add(time.Minute)) {
 		pl.refusal = nil
 	}
@@ -264,7 +270,15 @@ func (r *reconciliation) create(ctx context.Context, pods int) error {
 		}
 		launch, err := r.launch()
 		if err == nil {
-			err = r.Capacity.Start(ctx, launch, r.tenant.Plan)
+			bid := capacity.Bid{Bidder: r.key.bidder(), Wants: r.wants.Less(i), Wake: func() { r.loop.Add(r.key) }}
+			err = r.Capacity.StartInTurn(ctx, bid, launch, r.tenant.Plan)
+		}
+		queued := errors.Is(err, capacity.ErrQueued)
+		// At its tenant's own bound, the pool has no use for a further turn.
+		goesOn := err == nil && i+1 < pods
+		if r.bidding = queued || goesOn; queued {
+			r.queued()
+			break
 		}
 		refusal := cmp.Or(problem.As(err), podspec.Refusal(err))
 		if err != nil && refusal == nil {
@@ -286,6 +300,17 @@ func (r *reconciliation) launch() (*fleet.Launch, error) {
 		return nil, err
 	}
 	return r.Fleet.PoolPod(r.env, template, r.template), nil
+}
+
+// queued lifts a refusal for lack of room, since only a pod that has room waits for a turn.
+func (r *reconciliation) queued() {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	pl := r.active[r.key.Namespace][r.key]
+	if pl != nil && pl.refusal != nil && pl.refusal.Reason == lodgev1.ReasonLimitExceeded {
+		pl.refusal = nil
+		r.setObstacle(pl, nil)
+	}
 }
 
 // created records how an attempt to create a pod ended.

@@ -10,6 +10,7 @@ import (
 	fissionv1 "lodge.dev/lodge/api/fission/v1"
 	lodgev1 "lodge.dev/lodge/api/lodge/v1"
 	"lodge.dev/lodge/internal/base/status"
+	"lodge.dev/lodge/internal/executor/capacity"
 	"lodge.dev/lodge/internal/executor/commons"
 	"lodge.dev/lodge/internal/executor/supply"
 )
@@ -21,6 +22,9 @@ func (p *Pools) borrow(ctx context.Context, want supply.Want) (supply.Want, erro
 	}
 	lent, err := p.Commons.Lend(ctx, want.Revision, min(want.Load, want.Pods))
 	want.Pods, want.Load = want.Pods-lent, want.Load-lent
+	if lent > 0 {
+		want.Class = capacity.More
+	}
 	return want, err
 }
 

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"lodge.dev/lodge/internal/base/problem"
+	"lodge.dev/lodge/internal/executor/capacity"
 	"lodge.dev/lodge/internal/executor/revision"
 	"lodge.dev/lodge/internal/model/membership"
 	"lodge.dev/lodge/internal/protocol/lease"
@@ -48,6 +49,11 @@ type Want struct {
 	Pods int
 	// Load is the most spares that may be given the code now.
 	Load int
+	// Class is how urgent the next pod is. Timeout is how long the calls that wait for it can.
+	Class   capacity.Class
+	Timeout time.Duration
+	// Standing says that a pod is wanted even without those calls.
+	Standing bool
 	// LastCall keeps a pool active while warm pods take the calls.
 	LastCall time.Time
 	// Squeeze lets an update take the room of an old pod.
@@ -60,6 +66,8 @@ type Want struct {
 type Answer struct {
 	// Obstacle keeps pods from coming.
 	Obstacle *problem.Problem
+	// Busy answers calls that would wait too long for a turn to start a pod. It is no fault of the function.
+	Busy *problem.Problem
 	// Unscaled is why the autoscaler of that Generation of the Function was refused.
 	Unscaled   *problem.Problem
 	Generation int64
@@ -67,7 +75,7 @@ type Answer struct {
 
 // Same reports whether two answers say the same.
 func (a Answer) Same(other Answer) bool {
-	return same(a.Obstacle, other.Obstacle) && same(a.Unscaled, other.Unscaled)
+	return same(a.Obstacle, other.Obstacle) && same(a.Unscaled, other.Unscaled) && same(a.Busy, other.Busy)
 }
 
 func same(a, b *problem.Problem) bool {

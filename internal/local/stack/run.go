@@ -21,6 +21,8 @@ const (
 	drainTimeout = 30 * time.Second
 	// sharedSpares is small, because here a pod starts in moments.
 	sharedSpares = 2
+	// clusterStarts is fixed, because here the time of a start says more of the machine's other work than of other starts.
+	clusterStarts = 64
 )
 
 func (s *Stack) credentials(ctx context.Context, account, component string) (*rest.Config, error) {
@@ -41,7 +43,7 @@ func (s *Stack) runExecutor(ctx context.Context, log *slog.Logger, open listener
 		Announce: open[Announce], Mesh: open[Mesh], Metrics: open[Metrics], AdvertiseHost: port.Host,
 		FetcherImage: FetcherImage, ConnectorImage: ConnectorImage, PullPolicy: corev1.PullIfNotPresent, Runtimes: Runtimes(),
 		SpareBudget: executor.DefaultSpareBudget, SpareIdle: executor.DefaultSpareIdle, MaxStarting: executor.DefaultMaxStarting, SharedHost: true,
-		SharedSpares: sharedSpares, SharedSpareBudget: executor.DefaultSharedSpareBudget,
+		SharedSpares: sharedSpares, SharedSpareBudget: executor.DefaultSharedSpareBudget, ClusterStarts: clusterStarts,
 		StorageURL: s.Storage.URL(Archives), StorageMesh: s.Storage.Address(Mesh),
 		PublicURL: s.Routers[0].URL(Public), GatewayURL: s.Routers[0].URL(Gateway), InternalURL: s.Routers[0].URL(Internal),
 	}

@@ -123,6 +123,7 @@ func (c *connectors) step(ctx context.Context, namespace string) (time.Duration,
 		m.why, again, err = c.create(ctx, room, asker, tenant.Plan, p)
 	} else {
 		room.Done(asker)
+		room.Withdraw(bidderOf(namespace))
 	}
 	if m.serve == nil {
 		p.hangUp()
@@ -189,6 +190,10 @@ func (c *connectors) token(namespace, pod string) string {
 	return c.Key.Token("connector token", namespace, pod)
 }
 
+func bidderOf(namespace string) capacity.Bidder {
+	return capacity.Bidder{Tenant: namespace, Kind: lodgev1.RoleConnector}
+}
+
 // create starts a pod, for which an idle one gives way if it must. It returns why the tenant still has no consumer.
 func (c *connectors) create(ctx context.Context, room *capacity.Capacity, asker lease.Function, plan membership.Plan, p *post) (why *problem.Problem, again time.Duration, err error) {
 	if wait := time.Until(p.retry); wait > 0 {
@@ -198,7 +203,8 @@ func (c *connectors) create(ctx context.Context, room *capacity.Capacity, asker 
 		return cmp.Or(problem.As(err), connecting("the tenant is being onboarded")), 0, nil
 	}
 	name := "connector-" + rand.String(8)
-	err = room.Start(ctx, fleet.ConnectorPod(c.Connector.Pod(asker.Namespace, name, c.token(asker.Namespace, name), plan)), plan)
+	bid := capacity.Bid{Bidder: bidderOf(asker.Namespace), Wants: capacity.Wants{capacity.Soon: 1}, Wake: func() { c.loop.Add(asker.Namespace) }}
+	err = room.StartInTurn(ctx, bid, fleet.ConnectorPod(c.Connector.Pod(asker.Namespace, name, c.token(asker.Namespace, name), plan)), plan)
 	obstacle := cmp.Or(problem.As(err), podspec.Refusal(err))
 	if capacity.Short(obstacle) {
 		need := capacity.Need{Asker: asker, Obstacle: obstacle}
@@ -206,6 +212,9 @@ func (c *connectors) create(ctx context.Context, room *capacity.Capacity, asker 
 		return ofConnector(obstacle), room.Room(asker).AskAgain(need), nil
 	}
 	room.Done(asker)
+	if errors.Is(err, capacity.ErrQueued) {
+		return connecting("the tenant's connector waits for its turn to start"), 0, nil
+	}
 	if obstacle != nil {
 		p.fail(ofConnector(obstacle), time.Now())
 		return p.cause, pauseAfter(p.failures), nil
