@@ -20,7 +20,7 @@ import (
 	"lodge.dev/lodge/test/framework"
 )
 
-const talker = `echo "heard $REQUEST_URI" >&2; echo done`
+const echo = `echo "heard $REQUEST_URI" >&2; echo done`
 
 // screen may be read while a command writes it.
 type screen struct {
@@ -72,17 +72,17 @@ func talk(t *testing.T, c *framework.Cluster, tenant, id string) {
 	}
 }
 
-func deployTalker(t *testing.T) (c *framework.Cluster, tenant, kubeconfig string, fn *fissionv1.Function) {
+func deployEcho(t *testing.T) (c *framework.Cluster, tenant, kubeconfig string, fn *fissionv1.Function) {
 	c = framework.Shared(t)
 	tenant = c.Tenant(t)
-	fn = c.Deploy(t, tenant, "talker", talker)
+	fn = c.Deploy(t, tenant, "talker", echo)
 	c.AwaitBody(t, tenant, "/talker", "done")
 	return c, tenant, framework.WriteKubeconfig(t, c.Editor(t, tenant), tenant), fn
 }
 
 func TestLogsCommand(t *testing.T) {
 	t.Parallel()
-	c, tenant, kubeconfig, fn := deployTalker(t)
+	c, tenant, kubeconfig, fn := deployEcho(t)
 	logs := func(args ...string) *logsRun { return new(logsRun).run(t.Context(), kubeconfig, args...) }
 	talk(t, c, tenant, "one")
 	talk(t, c, tenant, "two")
@@ -141,7 +141,7 @@ func TestLogsCommand(t *testing.T) {
 }
 
 func TestLogsAreFollowedAcrossARestart(t *testing.T) {
-	c, tenant, kubeconfig, _ := deployTalker(t)
+	c, tenant, kubeconfig, _ := deployEcho(t)
 	talk(t, c, tenant, "before")
 	// Once the history answers, the follower will not settle for the pods.
 	framework.Eventually(t, func() error { return new(logsRun).run(t.Context(), kubeconfig, "--all").out.shows("?before") })
