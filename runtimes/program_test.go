@@ -8,7 +8,9 @@ import (
 	"net/http"
 	"os"
 	"os/signal"
+	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -124,6 +126,7 @@ func TestStuckProgramFailsTheCheck(t *testing.T) {
 		var pid int
 		_, err := fmt.Sscan(p.call(request{path: "/pid"}).body, &pid)
 		check(t, errors.Join(err, syscall.Kill(pid, syscall.SIGSTOP)))
+		awaitStopped(t, pid)
 		conn, err := net.Dial("tcp", p.address)
 		check(t, err)
 		defer conn.Close()
@@ -138,6 +141,28 @@ func TestStuckProgramFailsTheCheck(t *testing.T) {
 		}
 		check(t, errors.Join(syscall.Kill(pid, syscall.SIGCONT), answer(patience)))
 	})
+}
+
+// awaitStopped waits for every thread of a process, since each runs on until it has seen the signal.
+func awaitStopped(t *testing.T, pid int) {
+	t.Helper()
+	if runtime.GOOS != "linux" {
+		t.Skip("needs /proc")
+	}
+	runs := func(status string) bool {
+		text, err := os.ReadFile(status)
+		return err == nil && !strings.Contains(string(text), "State:\tT")
+	}
+	for deadline := time.Now().Add(patience); ; time.Sleep(5 * time.Millisecond) {
+		threads, err := filepath.Glob(fmt.Sprintf("/proc/%d/task/*/status", pid))
+		check(t, err)
+		if !slices.ContainsFunc(threads, runs) {
+			return
+		}
+		if time.Now().After(deadline) {
+			t.Fatal("the program does not stop")
+		}
+	}
 }
 
 func TestProgramThatDoesNotListen(t *testing.T) {
