@@ -166,6 +166,30 @@ func TestSkipsAFloodButKeepsItsEnd(t *testing.T) {
 	})
 }
 
+func TestSkippedLinesAreEstimated(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		const written = 100_000
+		log := numbered(written, time.Microsecond)
+		b := newBench(t, journal.Cursor{}, func(options *corev1.PodLogOptions) io.Reader {
+			if options.TailLines != nil {
+				return strings.NewReader(strings.Join(strings.SplitAfter(log, "\n")[written-skipTail:], ""))
+			}
+			return strings.NewReader(log)
+		})
+		b.followEnded(0)
+		b.texts()
+		var told int64
+		for _, line := range b.lines {
+			if told += line.Count; line.Kind != journal.Dropped {
+				told++
+			}
+		}
+		if told < written*0.99 || told > written*1.01 {
+			t.Errorf("%d of %d lines are kept or counted", told, written)
+		}
+	})
+}
+
 func TestHoldsAPodUntilItsLogIsOpenButNotForLong(t *testing.T) {
 	for _, opens := range []bool{true, false} {
 		synctest.Test(t, func(t *testing.T) {

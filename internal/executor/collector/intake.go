@@ -34,6 +34,31 @@ type intake struct {
 	pace, waste *rate.Limiter
 	// behind is when reading last had to catch up. Earlier lines come faster than they were written, through no fault of theirs.
 	behind time.Time
+	flood  flood
+}
+
+// flood is the lines that have been dropped with little pause, by whose pace those that are skipped are estimated.
+type flood struct {
+	first, last time.Time
+	lines       int64
+	// skipped is set from when reading stops until the next line.
+	skipped bool
+}
+
+func (f *flood) add(at time.Time) {
+	if at.Sub(f.last) > time.Second {
+		*f = flood{first: at}
+	}
+	f.last, f.lines = at, f.lines+1
+}
+
+// linesBefore estimates how many lines lay between the last that was read and the next. It is 0 if nothing tells.
+func (f *flood) linesBefore(next time.Time) int64 {
+	read := f.last.Sub(f.first)
+	if read <= 0 || next.Before(f.last) {
+		return 0
+	}
+	return max(int64(float64(f.lines-1)*float64(next.Sub(f.last))/float64(read))-1, 0)
 }
 
 func newIntake(shipper *journal.Shipper, stream, container string, view *atomic.Pointer[view]) intake {
@@ -75,6 +100,12 @@ func advance(cursor journal.Cursor, at time.Time) journal.Cursor {
 
 func (in *intake) take(ctx context.Context, p piece) error {
 	v, next := in.view.Load(), advance(in.cursor, p.time)
+	if in.flood.skipped {
+		if count := in.flood.linesBefore(p.time); count > 0 {
+			in.drop(journal.Skipped, count)
+		}
+		in.flood = flood{}
+	}
 	verdict := journal.OverRate
 	if in.keepsPace(v.owner.Rate, p) {
 		var err error
@@ -89,8 +120,10 @@ func (in *intake) take(ctx context.Context, p piece) error {
 	if in.cursor = next; verdict == journal.Kept {
 		return nil
 	}
-	in.drop(verdict)
+	in.drop(verdict, 1)
+	in.flood.add(p.time)
 	if !in.waste.AllowN(time.Now(), len(p.text)+lineOverhead) {
+		in.flood.skipped = true
 		return errFlood
 	}
 	return nil
@@ -128,7 +161,7 @@ func (in *intake) offer(ctx context.Context, owner journal.Owner, next journal.C
 	}
 }
 
-func (in *intake) drop(why journal.Verdict) {
+func (in *intake) drop(why journal.Verdict, count int64) {
 	v := in.view.Load()
-	in.shipper.Drop(v.owner, v.kind, v.function, why)
+	in.shipper.Drop(v.owner, v.kind, v.function, why, count)
 }

@@ -89,7 +89,7 @@ func (s *stream) follow() {
 		}
 	}
 	if s.exposed() && !s.intake.opened && s.life.Err() == nil {
-		s.intake.drop(journal.Unread)
+		s.intake.drop(journal.Unread, 0)
 	}
 }
 
@@ -139,7 +139,7 @@ func (s *stream) backOff(d time.Duration, was run, failed bool) {
 
 func (s *stream) skip() {
 	s.skips.Inc()
-	s.intake.drop(journal.Skipped)
+	s.intake.drop(journal.Skipped, 0)
 	s.skipping = true
 	if s.pod.heldSince.Load() == nil {
 		s.pod.pause(skipPause, s.pod.doomed)

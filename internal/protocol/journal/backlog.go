@@ -14,6 +14,8 @@ const (
 	linger = 3 * time.Second
 	// keptBytes is the most that an emptied backlog keeps for its next lines.
 	keptBytes = 128 << 10
+	// maxGroups bounds a bundle's pairs of function and second. Storage writes a row for each, in one transaction.
+	maxGroups = 64
 	// entryBytes is what a line weighs beyond its strings. It also covers the JSON around them.
 	entryBytes = int(unsafe.Sizeof(entry{}))
 )
@@ -57,7 +59,7 @@ func (l loss) String() string {
 	}
 	switch l.cause {
 	case Skipped:
-		return "many more " + what + " were skipped uncounted: far over the plan's logLinesPerSecond"
+		return what + " were far over the plan's logLinesPerSecond and skipped unread, so any count is an estimate"
 	case Unread:
 		return "a pod had gone before its output could be read"
 	case OverRate:
@@ -99,18 +101,26 @@ func (b *backlog) push(e *entry, text []string) {
 	b.bytes += e.bytes
 }
 
-func (b *backlog) lose(lost loss) {
+func (b *backlog) lose(lost loss, count int64) {
 	if b.losses == nil {
 		b.losses = map[loss]int64{}
 	}
-	b.losses[lost]++
+	b.losses[lost] += count
 }
 
-// take removes the oldest lines, until they weigh limit or more, and returns them with their weight.
+// take removes the oldest lines, until they weigh limit or more or fill [maxGroups], and returns them with their weight.
 func (b *backlog) take(limit int) (bundle Bundle, bytes int) {
+	type group struct {
+		function string
+		second   int64
+	}
+	groups := map[group]bool{}
 	var count, textLen int
 	for ; count < len(b.entries) && bytes < limit; count++ {
 		e := &b.entries[count]
+		if groups[group{e.line.Function, e.line.Time.Unix()}] = true; len(groups) > maxGroups {
+			break
+		}
 		bytes, textLen = bytes+e.bytes, textLen+e.idLen+e.textLen
 	}
 	bundle = Bundle{Namespace: b.namespace, UID: b.uid, Lines: make([]Line, count)}

@@ -27,7 +27,7 @@ const (
 	Build  Kind = "build"
 	// Call is a router's line about a call that has ended.
 	Call Kind = "call"
-	// Dropped stands for Count lines that were not kept. Its text says why.
+	// Dropped stands for Count lines that were not kept, or for an unknown number if that is 0. Its text says why.
 	Dropped Kind = "dropped"
 )
 

@@ -43,7 +43,7 @@ const (
 	OverRate
 	// NoRoom means that storage has not taken the tenant's earlier lines.
 	NoRoom
-	// Skipped stands for an unknown number of a flood's lines, and Unread for all of a pod's.
+	// Skipped stands for the part of a flood that was not read, and Unread for all of a pod's.
 	Skipped
 	Unread
 )
@@ -101,7 +101,7 @@ func (s *Shipper) Note(owner Owner, line *Line, text ...string) {
 	b := s.lock(owner)
 	defer b.mu.Unlock()
 	if verdict := s.admit(b, owner.Rate, &entry{line: *line}, text, line.Time); verdict != Kept {
-		b.lose(loss{line.Kind, line.Function, verdict})
+		b.lose(loss{line.Kind, line.Function, verdict}, 1)
 	}
 }
 
@@ -116,14 +116,14 @@ func (s *Shipper) Offer(owner Owner, line *Line, stream string, cursor Cursor) V
 	return s.admit(b, owner.Rate, &entry{line: *line, stream: stream, cursor: cursor}, []string{line.Text}, time.Now())
 }
 
-// Drop counts a line that was not kept. The tenant is told in a [Dropped] line.
-func (s *Shipper) Drop(owner Owner, kind Kind, function string, why Verdict) {
+// Drop counts lines that were not kept, where 0 stands for an unknown number. The tenant is told in a [Dropped] line.
+func (s *Shipper) Drop(owner Owner, kind Kind, function string, why Verdict, count int64) {
 	if s.Off() {
 		return
 	}
 	b := s.lock(owner)
 	defer b.mu.Unlock()
-	b.lose(loss{kind, function, why})
+	b.lose(loss{kind, function, why}, count)
 }
 
 func (s *Shipper) admit(b *backlog, rate int, e *entry, text []string, now time.Time) Verdict {

@@ -148,6 +148,21 @@ func TestBatchesFitWhateverTheText(t *testing.T) {
 	})
 }
 
+func TestBundleMakesFewRows(t *testing.T) {
+	s := NewShipper(ShipperConfig{})
+	const lines = 10 * maxGroups
+	for n := range int64(lines) {
+		s.Offer(Owner{UID: "a", Rate: 1e6}, &Line{Time: time.Unix(n, 0), Kind: Output}, "stream", Cursor{Time: time.Unix(n, 0)})
+	}
+	for taken := maxGroups; taken <= lines; taken += maxGroups {
+		batch, more := s.gather(time.Now(), false)
+		bundle := batch.Tenants[0]
+		if at := bundle.Cursors["stream"].Time.Unix(); len(bundle.Lines) != maxGroups || at != int64(taken-1) || more != (taken < lines) {
+			t.Fatalf("a bundle has %d lines up to %d, and more is %v", len(bundle.Lines), at, more)
+		}
+	}
+}
+
 func TestLeavesAloneAStorageThatKeepsNoLogs(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		s, d, stop := shipping(t)

@@ -37,7 +37,10 @@ func (db *DB) openPostgres(address string) error {
 	config.Tracer = statementBound{db}
 	db.writer = stdlib.OpenDB(*config, stdlib.OptionAfterConnect(func(ctx context.Context, conn *pgx.Conn) error {
 		// Not as parameters of the connection, which PgBouncer refuses.
-		_, err := conn.Exec(ctx, fmt.Sprintf("SET statement_timeout = %[1]d; SET idle_in_transaction_session_timeout = %[1]d", statementTimeout.Milliseconds()))
+		// A statement's plan is cached, and one that was made for a small table must not read all of it once it has grown.
+		// A scan that cannot be avoided then looks costly enough to compile.
+		_, err := conn.Exec(ctx, fmt.Sprintf(`SET statement_timeout = %[1]d; SET idle_in_transaction_session_timeout = %[1]d;
+			SET enable_seqscan = off; SET jit = off`, statementTimeout.Milliseconds()))
 		return err
 	}))
 	db.reader = db.writer

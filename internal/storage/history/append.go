@@ -10,6 +10,8 @@ import (
 	"strings"
 	"time"
 
+	"k8s.io/apimachinery/pkg/types"
+
 	"lodge.dev/lodge/internal/model/membership"
 	"lodge.dev/lodge/internal/protocol/journal"
 	"lodge.dev/lodge/internal/storage/service"
@@ -21,13 +23,15 @@ const (
 	bytesPerWrite = 256 << 10
 	// sourceLife is how long a batch that is sent again is still known.
 	sourceLife = 7 * 24 * time.Hour
+	// askPatience is how long a batch waits to learn whether the tenants that the cache lacks have been deleted.
+	askPatience = 250 * time.Millisecond
 )
 
 // parcel is a bundle made ready outside of the transaction.
 type parcel struct {
 	// index is the bundle's place in its batch.
 	index   int
-	tenant  membership.Tenant
+	tenant  owner
 	blocks  []*block
 	cursors map[string]journal.Cursor
 	// unkept are lines that the plan's retention has no place for. They are still exported.
@@ -64,11 +68,14 @@ func (s *Store) append(ctx context.Context, batch journal.Batch) error {
 	}
 	// Replicas lock tenants in this order, and so never wait for each other in a ring.
 	slices.SortStableFunc(batch.Tenants, func(a, b journal.Bundle) int { return strings.Compare(a.UID, b.UID) })
+	asking, stop := context.WithTimeout(ctx, askPatience)
+	defer stop()
 	var parcels []*parcel
 	var rows, bytes int
 	for i, bundle := range batch.Tenants {
-		tenant, known := s.tenantOf(bundle)
-		if !known {
+		tenant, exists := s.ownerOf(asking, bundle)
+		if !exists {
+			s.metrics.count(outcomeNoTenant, int64(len(bundle.Lines)))
 			continue
 		}
 		p, err := s.prepare(ctx, i, tenant, bundle)
@@ -90,16 +97,26 @@ func (s *Store) append(ctx context.Context, batch journal.Batch) error {
 	return s.commit(ctx, batch, parcels)
 }
 
-// tenantOf counts the lines of a bundle that has no tenant. To refuse its batch would hold up all the others.
-func (s *Store) tenantOf(bundle journal.Bundle) (membership.Tenant, bool) {
-	tenant, err := s.Tenant(bundle.Namespace, bundle.UID)
-	if err != nil {
-		s.metrics.count(outcomeNoTenant, int64(len(bundle.Lines)))
-	}
-	return tenant, err == nil
+// owner is the tenant of a bundle.
+type owner struct {
+	membership.Tenant
+	// assumed is set if its plan is not known, and the built-in one stands in.
+	assumed bool
 }
 
-func (s *Store) prepare(ctx context.Context, index int, tenant membership.Tenant, bundle journal.Bundle) (*parcel, error) {
+// ownerOf reports false only for a namespace that is known to be deleted. The sender's cache may be ahead of this one, and
+// to refuse its batch would hold up all other tenants. What is kept by mistake goes with the roster's next sweep.
+func (s *Store) ownerOf(ctx context.Context, bundle journal.Bundle) (owner, bool) {
+	tenant, err := s.Tenant(bundle.Namespace, bundle.UID)
+	if err == nil {
+		return owner{Tenant: tenant}, true
+	}
+	tenant.Name, tenant.UID, tenant.Plan = bundle.Namespace, types.UID(bundle.UID), membership.PlanOf(nil)
+	exists, err := s.Roster.Exists(ctx, tenant.Name, tenant.UID)
+	return owner{Tenant: tenant, assumed: true}, exists || err != nil
+}
+
+func (s *Store) prepare(ctx context.Context, index int, tenant owner, bundle journal.Bundle) (*parcel, error) {
 	p := &parcel{index: index, tenant: tenant, cursors: bundle.Cursors}
 	now, plan := s.now(), tenant.Plan
 	var kept []journal.Line
@@ -118,7 +135,7 @@ func (s *Store) prepare(ctx context.Context, index int, tenant membership.Tenant
 			return nil, err
 		}
 	}
-	return p, s.Roster.Enrol(ctx, tenant)
+	return p, s.Roster.Enrol(ctx, tenant.Tenant)
 }
 
 // commit stores parcels in one transaction, with the note that they have been taken.
@@ -166,8 +183,8 @@ func (s *Store) store(ctx context.Context, tx *sql.Tx, p *parcel) error {
 	var head, held, oldest int64
 	// Numbers begin at the time, so that they still rise for a follower when the database has been replaced.
 	err := tx.QueryRowContext(ctx, `INSERT INTO log_tenants (tenant, namespace, origin, floor, head, retention) VALUES ($1, $2, $3, $3, $3, $4)
-		ON CONFLICT (tenant) DO UPDATE SET retention = excluded.retention RETURNING head, bytes, oldest`,
-		uid, p.tenant.Name, now.UnixMicro(), int64(p.tenant.Plan.LogRetention/time.Second)).Scan(&head, &held, &oldest)
+		ON CONFLICT (tenant) DO UPDATE SET retention = CASE WHEN $5 THEN log_tenants.retention ELSE excluded.retention END RETURNING head, bytes, oldest`,
+		uid, p.tenant.Name, now.UnixMicro(), int64(p.tenant.Plan.LogRetention/time.Second), p.tenant.assumed).Scan(&head, &held, &oldest)
 	if err != nil {
 		return err
 	}
@@ -188,15 +205,15 @@ func (s *Store) store(ctx context.Context, tx *sql.Tx, p *parcel) error {
 		oldest = p.blocks[0].second
 	}
 	for _, b := range p.blocks {
-		_, err := tx.ExecContext(ctx, `INSERT INTO log_blocks (tenant, number, subject, second, lines, rated, plain, data) VALUES ($1, $2, $3, $4, $5, $6, $7, $8)`,
-			uid, head+1, b.subject, b.second, len(b.lines), b.rated(), b.plain, b.data)
+		_, err := tx.ExecContext(ctx, `INSERT INTO log_blocks (tenant, number, subject, second, lines, plain, data) VALUES ($1, $2, $3, $4, $5, $6, $7)`,
+			uid, head+1, b.subject, b.second, len(b.lines), b.plain, b.data)
 		if err != nil {
 			return err
 		}
 		head += int64(len(b.lines))
 		p.bytes += int64(rowBytes + len(b.data))
 	}
-	p.overPlan = held+p.bytes > p.tenant.Plan.LogBytes
+	p.overPlan = !p.tenant.assumed && held+p.bytes > p.tenant.Plan.LogBytes
 	_, err = tx.ExecContext(ctx, `UPDATE log_tenants SET head = $2, bytes = $3, oldest = $4 WHERE tenant = $1`, uid, head, held+p.bytes, oldest)
 	return err
 }

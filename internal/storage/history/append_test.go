@@ -10,6 +10,7 @@ import (
 	"lodge.dev/lodge/internal/base/problem"
 	"lodge.dev/lodge/internal/model/membership"
 	"lodge.dev/lodge/internal/protocol/journal"
+	"lodge.dev/lodge/internal/storage/database/databasetest"
 )
 
 func TestBatchIsTakenOnce(t *testing.T) {
@@ -52,6 +53,35 @@ func TestBadBundleCostsNoOtherALine(t *testing.T) {
 		equal(t, r.texts("acme", journal.Query{}), "fine")
 		equal(t, r.texts("odd", journal.Query{Since: noon, Until: noon.Add(time.Second)}), "nul \x00 and \uFFFD", "no time", "far ahead")
 	})
+}
+
+func TestTenantThatTheCacheLacksLosesNoLine(t *testing.T) {
+	each(t, func(t *testing.T, r *replica) {
+		r.plan("brief", func(p *membership.Plan) { p.LogRetention = time.Hour })
+		r.add(bundle("brief", said(0, "known")))
+		r.behind.Store(true)
+		r.add(bundle("new", said(0, "first")), bundle("brief", said(0, "last")))
+		r.elapsed.Store(int64(2 * time.Hour))
+		must(t, r.prune(t.Context()))
+		if got := r.held("brief"); got != 0 {
+			t.Errorf("%d bytes outlast the retention that was last known", got)
+		}
+		r.behind.Store(false)
+		equal(t, r.texts("new", journal.Query{}), "first")
+	})
+}
+
+func TestPlanForASmallTableScansNothing(t *testing.T) {
+	t.Parallel()
+	r := newReplica(t, databasetest.Open(t, databasetest.PostgresURL(t)), Config{})
+	r.add(bundle("acme", said(0, "one")))
+	_, err := r.DB.Exec(t.Context(), `ANALYZE log_blocks`)
+	must(t, err)
+	for _, plan := range r.explain(lastHour()) {
+		if strings.Contains(plan, "Seq Scan") {
+			t.Errorf("this plan would be kept while the table grows:\n%s", plan)
+		}
+	}
 }
 
 func TestCursors(t *testing.T) {
@@ -102,6 +132,12 @@ func TestRateIsHeldAcrossSenders(t *testing.T) {
 
 		r.add(bundle("flood", said(5*time.Minute, "late, from a quiet minute")))
 		equal(t, r.texts("flood", journal.Query{Until: noon.Add(-time.Minute)}), "late, from a quiet minute")
+
+		r.elapsed.Store(int64(2 * periodLife))
+		must(t, r.prune(t.Context()))
+		if left := r.number(`SELECT COUNT(*) FROM log_periods`); left != 0 {
+			t.Errorf("%d old periods are left", left)
+		}
 	})
 }
 

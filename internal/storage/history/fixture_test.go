@@ -38,6 +38,8 @@ type replica struct {
 	plans    sync.Map
 	elapsed  atomic.Int64
 	sequence atomic.Int64
+	// behind empties the cache of tenants.
+	behind atomic.Bool
 }
 
 func each(t *testing.T, test func(*testing.T, *replica)) {
@@ -48,7 +50,7 @@ func each(t *testing.T, test func(*testing.T, *replica)) {
 func newReplica(t testing.TB, db *database.DB, config Config) *replica {
 	r := &replica{t: t}
 	store, err := New(service.Env{
-		DB: db, Roster: service.NewRoster(db, nil), Lookup: r.lookup, Log: slog.New(slog.DiscardHandler), Metrics: prometheus.NewRegistry(),
+		DB: db, Roster: service.NewRoster(db, exists), Lookup: r.lookup, Log: slog.New(slog.DiscardHandler), Metrics: prometheus.NewRegistry(),
 	}, config)
 	must(t, err)
 	store.now = func() time.Time { return noon.Add(time.Duration(r.elapsed.Load())) }
@@ -69,7 +71,14 @@ func newReplica(t testing.TB, db *database.DB, config Config) *replica {
 	return r
 }
 
+func exists(_ context.Context, namespace string, uid types.UID) (bool, error) {
+	return string(uid) == "uid-"+namespace, nil
+}
+
 func (r *replica) lookup(namespace string) (membership.Tenant, bool) {
+	if r.behind.Load() {
+		return membership.Tenant{}, false
+	}
 	tenant := membership.Tenant{Plan: membership.PlanOf(nil)}
 	tenant.Name, tenant.UID = namespace, types.UID("uid-"+namespace)
 	if change, ok := r.plans.Load(namespace); ok {

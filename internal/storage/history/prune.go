@@ -75,6 +75,7 @@ func (s *Store) prune(ctx context.Context) error {
 	}
 	failures = append(failures,
 		s.deleteAll(ctx, "log_cursors", "stream", "expires < $1", now),
+		s.deleteAll(ctx, "log_periods", "tenant, period", "expires < $1", now),
 		s.deleteAll(ctx, "log_sources", "source", "expires < $1", now))
 	if trimmed && s.Space != nil {
 		_, err := s.measure(ctx)
@@ -190,7 +191,7 @@ func (t *trimming) run(ctx context.Context, tx *sql.Tx, db *database.DB, tenant 
 
 // deleteAll deletes a table's rows that meet a condition, some at a time. It passes over those that are being written.
 func (s *Store) deleteAll(ctx context.Context, table, key, condition string, arg any) error {
-	statement := fmt.Sprintf(`DELETE FROM %[1]s WHERE %[2]s IN (SELECT %[2]s FROM %[1]s WHERE %[3]s LIMIT %[4]d%[5]s)`,
+	statement := fmt.Sprintf(`DELETE FROM %[1]s WHERE (%[2]s) IN (SELECT %[2]s FROM %[1]s WHERE %[3]s LIMIT %[4]d%[5]s)`,
 		table, key, condition, rowsPerDelete, s.DB.OnPostgres("FOR UPDATE SKIP LOCKED"))
 	for {
 		if deleted, err := s.DB.Exec(ctx, statement, arg); err != nil || deleted < rowsPerDelete {
@@ -205,6 +206,9 @@ func (s *Store) Purge(ctx context.Context, tenant types.UID) error {
 		return err
 	}
 	if err := s.deleteAll(ctx, "log_cursors", "stream", "tenant = $1", string(tenant)); err != nil {
+		return err
+	}
+	if err := s.deleteAll(ctx, "log_periods", "tenant, period", "tenant = $1", string(tenant)); err != nil {
 		return err
 	}
 	// The row stays with lines that have come meanwhile, for the next purge to find them.

@@ -118,7 +118,7 @@ func TestPurge(t *testing.T) {
 		for range 2 {
 			must(t, r.Purge(t.Context(), "uid-gone"))
 		}
-		for _, table := range []string{"log_blocks", "log_cursors", "log_tenants"} {
+		for _, table := range []string{"log_blocks", "log_cursors", "log_periods", "log_tenants"} {
 			if rows := r.number(`SELECT COUNT(*) FROM ` + table + ` WHERE tenant = 'uid-gone'`); rows != 0 {
 				t.Errorf("%s keeps %d rows", table, rows)
 			}

@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	"fmt"
 	"slices"
+	"time"
 
 	"lodge.dev/lodge/internal/protocol/journal"
 	"lodge.dev/lodge/internal/storage/database"
@@ -14,33 +15,36 @@ import (
 // which it was written, so a backlog that comes at once loses nothing, whoever sends it and in whatever order.
 const rateSeconds = 60
 
+// periodLife is how long a period's count outlasts its last write. All senders' backlogs come within it.
+const periodLife = 10 * time.Minute
+
 // quota is how many lines a period may have. It has room for a sender's burst.
 func quota(rate int64) int64 { return rate*rateSeconds + int64(journal.Allowance(int(rate))) }
 
 // holdToRate puts a count in the place of the lines for which their period has no more room.
 func (s *Store) holdToRate(ctx context.Context, tx *sql.Tx, p *parcel) error {
-	first, last := p.blocks[0].second/rateSeconds, p.blocks[len(p.blocks)-1].second/rateSeconds
-	used := map[int64]int64{}
-	err := database.Each(ctx, tx, func(rows *sql.Rows) error {
-		var period, lines int64
-		err := rows.Scan(&period, &lines)
-		used[period] = lines
-		return err
-	}, `SELECT second / $2, SUM(rated) FROM log_blocks WHERE tenant = $1 AND second >= $3 AND second < $4 GROUP BY 1`,
-		string(p.tenant.UID), rateSeconds, first*rateSeconds, (last+1)*rateSeconds)
-	if err != nil {
-		return err
-	}
-	rate := int64(p.tenant.Plan.LogLinesPerSecond)
-	for _, b := range p.blocks {
-		period := b.second / rateSeconds
-		over := b.shed(max(quota(rate)-used[period], 0), rate)
-		used[period] += b.rated()
-		if over == 0 {
-			continue
+	uid, rate, expires := string(p.tenant.UID), int64(p.tenant.Plan.LogLinesPerSecond), s.now().Add(periodLife).Unix()
+	for blocks := p.blocks; len(blocks) > 0; {
+		period := blocks[0].second / rateSeconds
+		var used int64
+		err := database.Each(ctx, tx, func(rows *sql.Rows) error { return rows.Scan(&used) },
+			`SELECT lines FROM log_periods WHERE tenant = $1 AND period = $2`, uid, period)
+		if err != nil {
+			return err
 		}
-		p.overRate += over
-		if err := s.codec.pack(b); err != nil {
+		for ; len(blocks) > 0 && blocks[0].second/rateSeconds == period; blocks = blocks[1:] {
+			over := blocks[0].shed(max(quota(rate)-used, 0), rate)
+			if used += blocks[0].rated(); over == 0 {
+				continue
+			}
+			p.overRate += over
+			if err := s.codec.pack(blocks[0]); err != nil {
+				return err
+			}
+		}
+		_, err = tx.ExecContext(ctx, `INSERT INTO log_periods (tenant, period, lines, expires) VALUES ($1, $2, $3, $4)
+			ON CONFLICT (tenant, period) DO UPDATE SET lines = excluded.lines, expires = excluded.expires`, uid, period, used, expires)
+		if err != nil {
 			return err
 		}
 	}

@@ -33,14 +33,10 @@ func (s *Store) pass(batch journal.Batch) {
 	}
 	now := s.now()
 	for _, bundle := range batch.Tenants {
-		tenant, known := s.tenantOf(bundle)
-		if !known {
-			continue
-		}
 		for i := range bundle.Lines {
 			tidy(&bundle.Lines[i], now)
 		}
-		s.Exporter.offer(tenant.Name, bundle.Lines)
+		s.Exporter.offer(bundle.Namespace, bundle.Lines)
 		for stream, cursor := range bundle.Cursors {
 			s.relay.cursors.Add(streamKey(stream), cursor)
 		}

@@ -28,11 +28,11 @@ func (r *replica) crowd(lines int) {
 	filler := &block{lines: hour[:blockLines]}
 	must(r.t, r.codec.pack(filler))
 	blocks := (lines - hourLines) / blockLines
-	_, err := r.DB.Exec(r.t.Context(), fmt.Sprintf(`INSERT INTO log_blocks (tenant, number, subject, second, lines, rated, plain, data)
+	_, err := r.DB.Exec(r.t.Context(), fmt.Sprintf(`INSERT INTO log_blocks (tenant, number, subject, second, lines, plain, data)
 		WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < %[1]d)
 		SELECT CASE WHEN i %% 3 = 0 THEN 'uid-' || (i %% 1000) ELSE 'uid-acme' END, i * %[2]d,
 			CASE WHEN i %% 3 = 1 THEN 'fn-' || (i %% 50) ELSE 'app' END,
-			CASE WHEN i %% 3 = 2 THEN %[3]d - 3601 - i ELSE %[3]d - i %% 3600 END, %[2]d, %[2]d, %[4]d, $1 FROM n`,
+			CASE WHEN i %% 3 = 2 THEN %[3]d - 3601 - i ELSE %[3]d - i %% 3600 END, %[2]d, %[4]d, $1 FROM n`,
 		blocks, blockLines, noon.Unix(), filler.plain), filler.data)
 	must(r.t, err)
 	// SQLite never has statistics, and PostgreSQL gathers them by itself.

@@ -54,6 +54,11 @@ func (r *Roster) Enrol(ctx context.Context, tenant membership.Tenant) error {
 	return nil
 }
 
+// Exists reports whether a sweep would leave a tenant's rows alone.
+func (r *Roster) Exists(ctx context.Context, namespace string, uid types.UID) (bool, error) {
+	return r.exists(ctx, namespace, uid)
+}
+
 // Wake asks for a sweep, because a namespace may have gone.
 func (r *Roster) Wake() {
 	select {

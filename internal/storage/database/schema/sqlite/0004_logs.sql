@@ -25,14 +25,23 @@ CREATE TABLE log_blocks (
     subject TEXT NOT NULL,
     second  BIGINT NOT NULL,
     lines   BIGINT NOT NULL,
-    -- Rated counts the lines that are held to the plan's rate, and plain is the size of data once unpacked.
-    rated   BIGINT NOT NULL,
+    -- The size of data once unpacked.
     plain   BIGINT NOT NULL,
     data    BLOB NOT NULL,
     PRIMARY KEY (tenant, number)
 );
 CREATE INDEX log_blocks_by_subject ON log_blocks (tenant, subject, second);
 CREATE INDEX log_blocks_by_time ON log_blocks (tenant, second);
+
+-- How many lines of one minute have been held to the plan's rate.
+CREATE TABLE log_periods (
+    tenant  TEXT NOT NULL,
+    period  BIGINT NOT NULL,
+    lines   BIGINT NOT NULL,
+    expires BIGINT NOT NULL,
+    PRIMARY KEY (tenant, period)
+);
+CREATE INDEX log_periods_by_expiry ON log_periods (expires);
 
 -- How many bundles of its latest batch have been taken from each process that sends logs.
 CREATE TABLE log_sources (
