@@ -56,14 +56,19 @@ func (p *logPrinter) print(event logs.Event) {
 	case logs.NoPod:
 		fmt.Fprintf(p.notes, "Function %s has no pod now. A call starts one; -f waits for it.\n", e.Function)
 	case logs.NoHistory:
-		fmt.Fprintln(p.notes, display.Line("History is off, so only the pods that exist now are read: "+display.Explain(e.Err)))
+		p.fault("History is off, so only the pods that exist now are read: "+display.Explain(e.Err), e.Retrying)
+	case logs.Unseen:
+		fmt.Fprintf(p.notes, "Function %s runs on shared pods, whose output only the history has.\n", e.Function)
 	case logs.Trouble:
-		note := display.Explain(e.Err)
-		if e.Retrying {
-			note += "; still trying"
-		}
-		fmt.Fprintln(p.notes, display.Line(note))
+		p.fault(display.Explain(e.Err), e.Retrying)
 	}
+}
+
+func (p *logPrinter) fault(note string, retrying bool) {
+	if retrying {
+		note += "; still trying"
+	}
+	fmt.Fprintln(p.notes, display.Line(note))
 }
 
 func (p *logPrinter) line(line logs.Line) {
@@ -81,7 +86,9 @@ func (p *logPrinter) line(line logs.Line) {
 			to = p.notes
 		}
 	case journal.Dropped:
-		to, text = p.notes, fmt.Sprintf("%d lines: %s", line.Count, line.Text)
+		if to = p.notes; line.Count > 0 {
+			text = fmt.Sprintf("%d lines: %s", line.Count, line.Text)
+		}
 	case journal.Build:
 	}
 	if p.functions {

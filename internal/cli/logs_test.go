@@ -36,7 +36,8 @@ func TestCallsStayOutOfScriptsWay(t *testing.T) {
 	p.print(logs.Line{Line: journal.Line{Kind: journal.Output, Pod: "p", RequestID: "r1", Text: "hello"}})
 	p.print(logs.Line{Line: journal.Line{Kind: journal.Call, RequestID: "r1", Status: 200, Text: "GET /", DurationMS: 1.26, Cold: true}})
 	p.print(logs.Line{Line: journal.Line{Kind: journal.Dropped, Count: 7, Text: "too many"}})
-	if out.String() != "[p] hello\n" || notes.String() != "[call] r1 200 GET / 1.3 ms cold\n[dropped] 7 lines: too many\n" {
+	p.print(logs.Line{Line: journal.Line{Kind: journal.Dropped, Text: "uncounted"}})
+	if out.String() != "[p] hello\n" || notes.String() != "[call] r1 200 GET / 1.3 ms cold\n[dropped] 7 lines: too many\n[dropped] uncounted\n" {
 		t.Errorf("output %q, notes %q", out.String(), notes.String())
 	}
 }

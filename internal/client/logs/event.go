@@ -22,7 +22,11 @@ type Line struct {
 type Loss journal.Loss
 
 // NoHistory says why only the pods are read.
-type NoHistory struct{ Err error }
+type NoHistory struct {
+	Err error
+	// Retrying is set if what it has will be reported once it can be read.
+	Retrying bool
+}
 
 // BuildFailed has the output of a build that failed, but for what has come as a [Line].
 type BuildFailed struct{ Log string }
@@ -36,6 +40,9 @@ type Incident fissionv1.Incident
 
 // NoPod says that there was nothing to read.
 type NoPod struct{ Function string }
+
+// Unseen says that the function has shared pods, which only the history can show, and that there is none.
+type Unseen struct{ Function string }
 
 // Trouble is a fault that [Follow] outlasts.
 type Trouble struct {
@@ -51,4 +58,5 @@ func (BuildFailed) event() {}
 func (NotReady) event()    {}
 func (Incident) event()    {}
 func (NoPod) event()       {}
+func (Unseen) event()      {}
 func (Trouble) event()     {}

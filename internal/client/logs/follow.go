@@ -23,8 +23,10 @@ const (
 
 // Follow reports the history, and then each line as it comes, also from pods that start later, until ctx ends.
 func Follow(ctx context.Context, c *cluster.Cluster, opts Options) error {
+	began := time.Now()
 	r, fn, _, err := begin(ctx, c, opts)
 	if err == nil {
+		r.following = true
 		err = r.readHistory(ctx, fn, r.reportStored)
 	}
 	switch {
@@ -33,22 +35,24 @@ func Follow(ctx context.Context, c *cluster.Cluster, opts Options) error {
 	case err != nil:
 		return err
 	case r.Function.Name == "":
-		r.followHistory(ctx)
+		r.followHistory(ctx, r.history)
 		return nil
 	case fn == nil:
 		return r.absence()
 	}
-	return r.followPods(ctx)
+	return r.followPods(ctx, began)
 }
 
 // followPods runs until ctx ends, with the history's stream beside it.
-func (r *reader) followPods(ctx context.Context) error {
+func (r *reader) followPods(ctx context.Context, began time.Time) error {
 	var readers sync.WaitGroup
 	defer readers.Wait()
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	if r.history != nil {
-		readers.Go(func() { r.followHistory(ctx) })
+		readers.Go(func() { r.followHistory(ctx, r.history) })
+	} else if r.awaited {
+		readers.Go(func() { r.awaitHistory(ctx, began, r.openHistory) })
 	}
 
 	seen, reading := map[run]bool{}, make(chan struct{}, maxStreams)

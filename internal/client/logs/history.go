@@ -10,6 +10,8 @@ import (
 	"slices"
 	"time"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
 	fissionv1 "lodge.dev/lodge/api/fission/v1"
 	"lodge.dev/lodge/internal/client/gateway"
 	"lodge.dev/lodge/internal/protocol/journal"
@@ -20,6 +22,8 @@ const (
 	pageTimeout = 2 * journal.Heartbeat
 	// pageAttempts lets a long read outlast the restart of a router or of storage.
 	pageAttempts = 10
+	// longestAbsence is the longest pause between tries of a history that has never answered.
+	longestAbsence = 10 * time.Second
 )
 
 var errSilent = fmt.Errorf("the gateway has sent nothing for %s", pageTimeout)
@@ -50,7 +54,11 @@ func (r *reader) readHistory(ctx context.Context, fn *fissionv1.Function, each f
 	case fn == nil:
 		return r.absence()
 	default:
-		r.report(NoHistory{err})
+		r.awaited = r.following && !apierrors.IsForbidden(err)
+		r.report(NoHistory{Err: err, Retrying: r.awaited})
+		if fn.Status.SharedPods > 0 {
+			r.report(Unseen{fn.Name})
+		}
 		return nil
 	}
 	r.history = h
@@ -143,11 +151,33 @@ func (h *history) handOn(entries []journal.Entry, each func(Line)) {
 	}
 }
 
+// awaitHistory waits for a history that was away when the follower began, and then reports all that it has and gets.
+func (r *reader) awaitHistory(ctx context.Context, began time.Time, open func(context.Context) (*history, error)) {
+	for wait := lookEvery; pause(ctx, wait); wait = min(2*wait, longestAbsence) {
+		h, err := open(ctx)
+		if err != nil {
+			continue
+		}
+		// The pods have given the tail.
+		if r.Tail >= 0 && h.query.Since.Before(began) {
+			h.query.Since = began
+		}
+		first, err := h.page(ctx, "", -1)
+		if err != nil {
+			continue
+		}
+		if err := h.past(ctx, first, -1, r.reportStored, func(loss Loss) { r.report(loss) }); err != nil && ctx.Err() == nil {
+			r.report(Trouble{Err: err})
+		}
+		r.followHistory(ctx, h)
+	}
+}
+
 // followHistory reports what is stored from now on, until ctx ends. A broken stream is taken up where it broke.
-func (r *reader) followHistory(ctx context.Context) {
+func (r *reader) followHistory(ctx context.Context, h *history) {
 	var lastFault string
 	for {
-		err := r.history.stream(ctx, func(page journal.Page) {
+		err := h.stream(ctx, func(page journal.Page) {
 			lastFault = ""
 			for _, loss := range page.Losses {
 				r.report(Loss(loss))

@@ -40,6 +40,8 @@ type reader struct {
 	matches func(*journal.Line) bool
 	// history is nil if it cannot be read.
 	history *history
+	// following is set by [Follow], and awaited if the history was away then and may come back.
+	following, awaited bool
 	// failures are those last reported.
 	failures []Event
 
@@ -99,7 +101,7 @@ func Read(ctx context.Context, c *cluster.Cluster, opts Options) error {
 	if fn == nil {
 		return r.absence()
 	}
-	if failed := r.reportFailures(ctx, fn); len(streams) == 0 && !failed && !r.merger.shown {
+	if failed := r.reportFailures(ctx, fn); len(streams) == 0 && !failed && !r.merger.shown && fn.Status.SharedPods == 0 {
 		r.report(NoPod{fn.Name})
 	}
 	return errors.Join(faults...)

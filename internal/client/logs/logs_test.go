@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"lodge.dev/lodge/internal/protocol/journal"
@@ -107,8 +108,40 @@ func TestFollowGoesOnWhereItBroke(t *testing.T) {
 		cancel()
 		return body(pageOf(7, "", "seven"), ""), nil
 	}}
-	r.followHistory(ctx)
+	r.followHistory(ctx, r.history)
 	if textOf(got) != "six seven" || !slices.Equal(afters, []int64{5, 6, 6}) {
 		t.Errorf("got %q, having asked after %v", textOf(got), afters)
 	}
+}
+
+func TestFollowTakesUpAHistoryThatWasAway(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		ctx, cancel := context.WithCancel(t.Context())
+		defer cancel()
+		var got []Line
+		r, began := gathering(&got), time.Now()
+		r.Tail = 1
+		live := said("a", 1, "live")
+		r.reportLive(live)
+		get := func(_ context.Context, query journal.Query) (io.ReadCloser, error) {
+			switch {
+			case time.Since(began) < time.Minute:
+				return nil, errors.New("storage is away")
+			case !query.Since.Equal(began):
+				t.Errorf("asked for %+v", query)
+			case query.Follow && query.After == 6:
+				cancel()
+				return body(pageOf(7, "", "later"), ""), nil
+			}
+			page := pageOf(6, "", "meanwhile")
+			page.Lines = append(page.Lines, journal.Entry{Line: live.Line})
+			return body(page, ""), nil
+		}
+		r.awaitHistory(ctx, began, func(context.Context) (*history, error) {
+			return &history{get: get, latest: map[string]time.Time{}}, nil
+		})
+		if want := "live meanwhile later"; textOf(got) != want {
+			t.Errorf("got %q, want %q", textOf(got), want)
+		}
+	})
 }

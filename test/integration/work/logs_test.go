@@ -3,6 +3,7 @@ package work_test
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"net/http"
 	"slices"
@@ -15,6 +16,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	fissionv1 "lodge.dev/lodge/api/fission/v1"
+	lodgev1 "lodge.dev/lodge/api/lodge/v1"
 	"lodge.dev/lodge/internal/cli"
 	"lodge.dev/lodge/internal/protocol/journal"
 	"lodge.dev/lodge/test/framework"
@@ -62,6 +64,15 @@ func (r *logsRun) run(ctx context.Context, kubeconfig string, args ...string) *l
 	root.SetErr(&r.notes)
 	r.status = cli.Execute(ctx, root)
 	return r
+}
+
+// follow runs "lodge logs -f" until the test ends.
+func follow(t *testing.T, kubeconfig string) *logsRun {
+	var following logsRun
+	var running sync.WaitGroup
+	running.Go(func() { following.run(t.Context(), kubeconfig, "talker", "-f", "--calls") })
+	t.Cleanup(running.Wait)
+	return &following
 }
 
 func talk(t *testing.T, c *framework.Cluster, tenant, id string) {
@@ -143,24 +154,46 @@ func TestLogsCommand(t *testing.T) {
 func TestLogsAreFollowedAcrossARestart(t *testing.T) {
 	c, tenant, kubeconfig, _ := deployEcho(t)
 	talk(t, c, tenant, "before")
-	// Once the history answers, the follower will not settle for the pods.
-	framework.Eventually(t, func() error { return new(logsRun).run(t.Context(), kubeconfig, "--all").out.shows("?before") })
-
-	var following logsRun
-	var running sync.WaitGroup
-	ctx, stop := context.WithCancel(t.Context())
-	defer running.Wait()
-	defer stop()
-	running.Go(func() { following.run(ctx, kubeconfig, "talker", "-f", "--calls") })
+	following := follow(t, kubeconfig)
 	framework.Eventually(t, func() error { return following.out.shows("?before", "id-before") })
 
 	c.Lodge.Storage.Stop()
 	talk(t, c, tenant, "meanwhile")
+	late := follow(t, kubeconfig)
+	framework.Eventually(t, func() error { return errors.Join(late.notes.shows("History is off"), late.out.shows("?meanwhile")) })
 	c.Lodge.Restart(t, c.Lodge.Storage)
 	talk(t, c, tenant, "after")
 	framework.Eventually(t, func() error { return new(logsRun).run(t.Context(), kubeconfig, "--all").out.shows("?after") })
 	talk(t, c, tenant, "last")
-	framework.Eventually(t, func() error {
-		return following.out.shows("?before", "?meanwhile", "?after", "?last", "id-before", "id-meanwhile", "id-after", "id-last")
+	for _, run := range []*logsRun{following, late} {
+		framework.Eventually(t, func() error {
+			return run.out.shows("?before", "?meanwhile", "?after", "?last", "id-before", "id-meanwhile", "id-after", "id-last")
+		})
+	}
+}
+
+func TestLogsOfASharedPod(t *testing.T) {
+	t.Parallel()
+	c := framework.Shared(t)
+	tenant := c.Share(t, lodgev1.TenantPlanSpec{}).Tenant(t, "binary")
+	fn := c.Deploy(t, tenant, "talker", echo)
+	c.AwaitBody(t, tenant, "/talker", "done")
+	c.AwaitBorrowed(t, tenant, 1)
+	framework.Await(t, c, fn, func(fn *fissionv1.Function) error {
+		if fn.Status.SharedPods == 0 {
+			return errors.New("has no shared pod")
+		}
+		return nil
 	})
+	kubeconfig := framework.WriteKubeconfig(t, c.Editor(t, tenant), tenant)
+	talk(t, c, tenant, "one")
+	framework.Eventually(t, func() error { return new(logsRun).run(t.Context(), kubeconfig, "talker").out.shows("?one") })
+	if run := new(logsRun).run(t.Context(), kubeconfig, "talker", "--grep", "never said"); run.status != 0 || run.notes.String() != "" {
+		t.Errorf("a search that finds nothing exits with %d and says: %s", run.status, &run.notes)
+	}
+
+	following := follow(t, kubeconfig)
+	framework.Eventually(t, func() error { return following.out.shows("?one") })
+	talk(t, c, tenant, "two")
+	framework.Eventually(t, func() error { return following.out.shows("?one", "?two", "id-two 200") })
 }
