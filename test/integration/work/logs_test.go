@@ -129,7 +129,7 @@ func TestLogsCommand(t *testing.T) {
 
 	// This user may read pods, and may not ask for the gateway's token.
 	role := &rbacv1.ClusterRole{ObjectMeta: framework.Meta("", framework.Unique("pod-reader")), Rules: []rbacv1.PolicyRule{
-		{APIGroups: []string{"*"}, Resources: []string{"pods", "pods/log", "functions", "packages", "tenants"}, Verbs: []string{"get", "list"}},
+		{APIGroups: []string{"*"}, Resources: []string{"pods", "pods/log", "functions", "packages", "tenants"}, Verbs: []string{"get", "list", "watch"}},
 	}}
 	c.Create(t, role)
 	viewer := framework.WriteKubeconfig(t, c.User(t, tenant, role.Name), tenant)
