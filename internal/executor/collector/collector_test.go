@@ -134,6 +134,26 @@ func TestResumesAcrossARestart(t *testing.T) {
 	})
 }
 
+func TestReadsARunThatEndedBeforeItsStatusSaidSo(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		b := newBench(t, journal.Cursor{}, func(options *corev1.PodLogOptions) io.Reader {
+			if options.Previous && options.SinceTime == nil {
+				return strings.NewReader(stamp + "crash\n")
+			}
+			return strings.NewReader("2026-01-02T03:04:06Z next\n")
+		})
+		f := b.followEnded(0)
+		time.Sleep(time.Minute)
+		v := f.view.Load()
+		restarted := v.pod.DeepCopy()
+		restarted.Status.ContainerStatuses[0].RestartCount++
+		f.update(restarted, v.subject)
+		if got := b.texts(); !slices.Equal(got, []string{"next", "crash"}) {
+			t.Errorf("got %q", got)
+		}
+	})
+}
+
 func TestWaitsWhileStorageIsAway(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		log := numbered(10_000, 20*time.Millisecond)

@@ -30,6 +30,9 @@ type intake struct {
 
 	cursor journal.Cursor
 	opened bool
+	// first is the time of the first line, if this intake read it. A container may have restarted
+	// before its status said so, and then the whole run before lies unread behind the cursor.
+	first time.Time
 	// pace holds the stream to the plan's rate by the times of its lines, and waste bounds what is read in vain.
 	pace, waste *rate.Limiter
 	// behind is when reading last had to catch up. Earlier lines come faster than they were written, through no fault of theirs.
@@ -65,15 +68,18 @@ func newIntake(shipper *journal.Shipper, stream, container string, view *atomic.
 	return intake{shipper: shipper, stream: stream, container: container, view: view, waste: rate.NewLimiter(wastePerSecond, wasteAtOnce)}
 }
 
-// consume reads a log that may begin before the cursor.
-func (in *intake) consume(ctx context.Context, log io.Reader) error {
+// consume reads a log that may begin before the cursor. Lines before unreadUntil are taken even so.
+func (in *intake) consume(ctx context.Context, log io.Reader, unreadUntil time.Time) error {
 	in.opened, in.behind = true, time.Now()
 	seen := in.cursor
 	for p, err := range pieces(log) {
 		if err != nil {
 			return err
 		}
-		if p.time.Before(seen.Time) {
+		if in.cursor.Time.IsZero() {
+			in.first = p.time
+		}
+		if missed := p.time.Before(unreadUntil); p.time.Before(seen.Time) && !missed {
 			continue
 		}
 		if p.time.Equal(seen.Time) && seen.Lines > 0 {

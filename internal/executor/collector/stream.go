@@ -178,7 +178,12 @@ func (s *stream) resume(ctx context.Context) error {
 
 func (s *stream) copy(ctx context.Context, options corev1.PodLogOptions) error {
 	options.Container, options.Timestamps = s.container, true
-	if since := s.intake.cursor.Time; !since.IsZero() {
+	var unreadUntil time.Time
+	if options.Previous {
+		unreadUntil = s.intake.first
+		defer func() { s.intake.first = time.Time{} }()
+	}
+	if since := s.intake.cursor.Time; !since.IsZero() && unreadUntil.IsZero() {
 		options.SinceTime = new(metav1.NewTime(since)) // whole seconds, so some lines come again
 	}
 	if s.skipping {
@@ -197,7 +202,7 @@ func (s *stream) copy(ctx context.Context, options corev1.PodLogOptions) error {
 		s.skipping = false
 		s.safe.Store(true)
 	}
-	return s.intake.consume(ctx, log)
+	return s.intake.consume(ctx, log, unreadUntil)
 }
 
 // openWithin bounds the wait for a log's first byte, but not its length.
