@@ -96,6 +96,7 @@ executor:
   # How long an Environment keeps its spares without a call.
   spareIdle: 10m
   # For plans with sharedSpares: how many spares a quiet pool has, and the most in all pools together.
+  # With a budget of 0, their namespace is not created.
   sharedSpares: 4
   sharedSpareBudget: 60
   # The most pool pods that one tenant has starting at once.

@@ -788,3 +788,79 @@ kind: ValidatingAdmissionPolicyBinding
 spec:
   policyName: lodge-version-packages
   validationActions: [Deny]
+---
+apiVersion: v1
+kind: Namespace
+metadata:
+  name: fission-spares
+  labels:
+    app.kubernetes.io/part-of: lodge
+    pod-security.kubernetes.io/enforce: baseline
+---
+# Pods of different tenants are neighbours here. The executor adds a policy for each kind of egress.
+apiVersion: networking.k8s.io/v1
+kind: NetworkPolicy
+metadata:
+  name: only-lodge
+  namespace: fission-spares
+  labels:
+    app.kubernetes.io/part-of: lodge
+spec:
+  podSelector: {}
+  policyTypes: [Ingress, Egress]
+  ingress:
+    - from:
+        - namespaceSelector:
+            matchLabels:
+              kubernetes.io/metadata.name: fission
+---
+# It has no rights, and no pod mounts its token. Pull secrets for the runtimes' images go here.
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: fission-fetcher
+  namespace: fission-spares
+  labels:
+    app.kubernetes.io/part-of: lodge
+automountServiceAccountToken: false
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: lodge-shared-spares
+  namespace: fission-spares
+  labels:
+    app.kubernetes.io/part-of: lodge
+rules:
+  - apiGroups: [""]
+    resources: [pods]
+    verbs: [get, create, patch, delete]
+  - apiGroups: [""]
+    resources: [pods/log]
+    verbs: [get]
+  - apiGroups: [""]
+    resources: [events]
+    verbs: [list]
+  - apiGroups: [networking.k8s.io]
+    resources: [networkpolicies]
+    verbs: [create]
+  - apiGroups: [networking.k8s.io]
+    resources: [networkpolicies]
+    resourceNames: [egress-open, egress-external, egress-closed]
+    verbs: [get, patch]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: lodge-shared-spares
+  namespace: fission-spares
+  labels:
+    app.kubernetes.io/part-of: lodge
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: Role
+  name: lodge-shared-spares
+subjects:
+  - kind: ServiceAccount
+    name: fission-executor
+    namespace: fission

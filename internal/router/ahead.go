@@ -15,7 +15,10 @@ const (
 	// aheadBytes is the most that is read for one call, and allAheadBytes for all of a router's.
 	aheadBytes    = 4 << 20
 	allAheadBytes = 64 << 20
-	aheadPiece    = 32 << 10
+	// aheadSure is read for each call whatever others have spent.
+	aheadSure   = 64 << 10
+	aheadPieces = 256
+	aheadPiece  = 32 << 10
 )
 
 // aheadBody reads a streamed body while its call waits. A hang-up comes behind
@@ -26,48 +29,67 @@ type aheadBody struct {
 	original, request *http.Request
 	budget            *atomic.Int64
 	timer             *time.Timer
-	halted            atomic.Bool
+	// over is set once no read is to come, and before the last piece is handed over.
+	halted, over atomic.Bool
 
-	// ended guards the fields below.
-	ended   chan struct{}
-	early   bytes.Buffer
-	err     error
-	charged int64
+	// pieces is closed when the reading ahead has ended, and guards err. They count in the budget until they are taken.
+	pieces chan []byte
+	piece  []byte
+	err    error
 }
 
 // readAhead leaves r to the reading. The call goes on with the body's request.
 func readAhead(r *http.Request, budget *atomic.Int64) *aheadBody {
-	a := &aheadBody{ReadCloser: r.Body, original: r, request: r.WithContext(r.Context()), budget: budget, ended: make(chan struct{})}
+	a := &aheadBody{ReadCloser: r.Body, original: r, request: r.WithContext(r.Context()), budget: budget, pieces: make(chan []byte, aheadPieces)}
 	a.request.Body, a.request.Trailer = a, r.Trailer.Clone()
 	a.timer = time.AfterFunc(aheadAfter, a.fill)
 	return a
 }
 
 func (a *aheadBody) fill() {
-	defer close(a.ended)
-	piece := make([]byte, aheadPiece)
-	for a.err == nil && !a.halted.Load() && a.charged < aheadBytes && a.budget.Load() < allAheadBytes {
+	defer a.finish()
+	buffer := make([]byte, aheadPiece)
+	for read := 0; a.err == nil && !a.halted.Load() && len(a.pieces) < cap(a.pieces); {
+		withinBudget := read < aheadBytes && a.budget.Load() < allAheadBytes
+		if read >= aheadSure && !withinBudget {
+			return
+		}
 		var n int
-		n, a.err = a.ReadCloser.Read(piece)
-		a.early.Write(piece[:n])
-		a.charged += int64(n)
-		a.budget.Add(int64(n))
+		n, a.err = a.ReadCloser.Read(buffer)
+		if a.over.Store(a.err != nil); n > 0 {
+			read += n
+			a.budget.Add(int64(n))
+			a.pieces <- bytes.Clone(buffer[:n])
+		}
 	}
+}
+
+func (a *aheadBody) finish() {
+	a.over.Store(true)
+	close(a.pieces)
 }
 
 // halt ends the reading ahead after the piece that it waits for.
 func (a *aheadBody) halt() {
-	if !a.halted.Swap(true) && a.timer.Stop() {
-		close(a.ended)
+	switch {
+	case a.halted.Swap(true):
+	case a.timer.Stop():
+		a.finish()
+	default:
+		delete(a.request.Header, "Expect") // the caller has been asked for its body
 	}
 }
 
 func (a *aheadBody) Read(b []byte) (n int, err error) {
-	a.halt()
-	<-a.ended
+	if len(a.piece) == 0 {
+		a.piece = <-a.pieces
+		a.budget.Add(-int64(len(a.piece)))
+	}
 	switch {
-	case a.early.Len() > 0:
-		return a.early.Read(b)
+	case len(a.piece) > 0:
+		n = copy(b, a.piece)
+		a.piece = a.piece[n:]
+		return n, nil
 	case a.err == nil:
 		n, a.err = a.ReadCloser.Read(b)
 	}
@@ -80,12 +102,11 @@ func (a *aheadBody) Read(b []byte) (n int, err error) {
 // end returns once nothing reads the request any more.
 func (a *aheadBody) end(w http.ResponseWriter) {
 	a.halt()
-	select {
-	case <-a.ended:
-	default:
+	if !a.over.Load() {
 		setReadDeadline(w, 0)
-		<-a.ended
-		setReadDeadline(w, smallBodyTime) // for the server to discard the rest, so that the answer is not lost in a reset
+		defer setReadDeadline(w, smallBodyTime) // for the server to discard the rest, so that the answer is not lost in a reset
 	}
-	a.budget.Add(-a.charged)
+	for piece := range a.pieces {
+		a.budget.Add(-int64(len(piece)))
+	}
 }

@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"strings"
 	"testing"
+	"time"
 
 	lodgev1 "lodge.dev/lodge/api/lodge/v1"
 )
@@ -50,10 +51,19 @@ func TestABodyThatWasReadAheadArrivesWhole(t *testing.T) {
 		if !waitUntil(t.Context(), patience, func() bool { return holder.aheadBytes.Load() > 0 }) {
 			t.Fatal("nothing is read ahead")
 		}
+		heard := make(chan struct{})
 		holder.serve(func(w http.ResponseWriter, r *http.Request) {
-			body, _ := io.ReadAll(r.Body)
-			fmt.Fprint(w, string(body), " ", r.Trailer.Get("Sum"))
+			first := make([]byte, len("early"))
+			_, _ = io.ReadFull(r.Body, first)
+			close(heard)
+			rest, _ := io.ReadAll(r.Body)
+			fmt.Fprint(w, string(first), string(rest), " ", r.Trailer.Get("Sum"))
 		})
+		select {
+		case <-heard:
+		case <-time.After(patience):
+			t.Fatal("the function does not get the first piece until a second comes")
+		}
 		_, _ = io.WriteString(conn, "5\r\n late\r\n0\r\nSum: 7\r\n\r\n")
 		if got := entry.receive(conn); got.body != "early late 7" {
 			t.Errorf("answer = %+v", got)

@@ -3,6 +3,7 @@
 package e2e_test
 
 import (
+	"errors"
 	"fmt"
 	"net"
 	"net/http"
@@ -28,7 +29,7 @@ module.exports = async ({ request: { body } }) => ({ status: 200, body:
 		socket.on("connect", answer("open")).on("timeout", answer("closed")).on("error", answer("closed"));
 	}) })`
 
-// Egress is Open, the most that a plan allows. The test dials only Lodge and its own pods.
+// Egress is at first Open, the most that a plan allows. The test dials only Lodge, the cluster's API server and its own pods.
 func TestSharedSpares(t *testing.T) {
 	t.Parallel()
 	c := framework.Shared(t)
@@ -79,4 +80,23 @@ func TestSharedSpares(t *testing.T) {
 	want(tenant, router+":8080", "closed")
 	want(tenant, net.JoinHostPort(other.Status.PodIP, "8888"), "closed")
 	want(tenant, net.JoinHostPort(other.Status.PodIP, "8000"), "closed")
+
+	// A pod is not used again under other terms, and its successor has the new ones from its start.
+	const apiServer = "kubernetes.default:443"
+	want(tenant, apiServer, "open")
+	framework.Update(t, c, sharing.Plan, func(plan *lodgev1.TenantPlan) { plan.Spec.Egress = lodgev1.EgressClosed })
+	c.AwaitGone(t, &own)
+	c.AwaitGone(t, &other)
+	framework.Eventually(t, func() error {
+		for _, pod := range c.Pods(t, framework.SharedNamespace, map[string]string{lodgev1.LabelEgress: string(lodgev1.EgressClosed)}) {
+			if pod.Status.Phase == corev1.PodRunning && pod.Annotations["lodge.dev/shared-plan"] == sharing.Plan.Name {
+				return nil
+			}
+		}
+		return errors.New("no spare runs under the new terms")
+	})
+	sharing.AwaitFull(t, c.Images["node"].Image)
+	want(neighbour, router+":8889", "open")
+	c.AwaitBorrowed(t, neighbour, 1)
+	want(neighbour, apiServer, "closed")
 }

@@ -171,6 +171,5 @@ spec:
 
 {{- /* The namespace of shared spares, as in api/lodge/v1. */ -}}
 {{- define "lodge.sharedNamespace" -}}
-{{- if gt (len .Release.Namespace) 56 }}{{ fail "Lodge's namespace may have 56 characters at most, since that of its shared spares adds -spares" }}{{ end -}}
 {{ .Release.Namespace }}-spares
 {{- end -}}

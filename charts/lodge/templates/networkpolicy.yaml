@@ -22,5 +22,5 @@ spec:
             matchExpressions:
               - {key: fission.io/managed, operator: NotIn, values: ["true"]}
               - {key: fission.io/enabled, operator: NotIn, values: ["true"]}
-              - {key: kubernetes.io/metadata.name, operator: NotIn, values: {{ append (.Values.namespaces | default list) (include "lodge.sharedNamespace" .) | toJson }}}
+              - {key: kubernetes.io/metadata.name, operator: NotIn, values: {{ append (.Values.namespaces | default list) (include "lodge.sharedNamespace" . | trunc 63 | trimSuffix "-") | toJson }}}
 {{- end }}

@@ -1,5 +1,6 @@
 {{- /* Where the spares of plans with sharedSpares run. It is never a tenant. */ -}}
 {{- $namespace := include "lodge.sharedNamespace" . -}}
+{{- if and (le (len $namespace) 63) (ne (toString .Values.executor.sharedSpareBudget) "0") -}}
 apiVersion: v1
 kind: Namespace
 metadata:
@@ -75,3 +76,4 @@ subjects:
   - kind: ServiceAccount
     name: fission-executor
     namespace: {{ .Release.Namespace }}
+{{- end }}

@@ -25,7 +25,8 @@ const (
 // componentRights reviews each right that the install grants.
 func (e *exam) componentRights(ctx context.Context) {
 	for _, role := range rights.Roles() {
-		if role.Scope == rights.Tenant {
+		leftOut := role.Scope == rights.Shared && !e.hasSharedNamespace(ctx)
+		if role.Scope == rights.Tenant || leftOut {
 			continue
 		}
 		if err := e.role(ctx, subject{link: linkRights, name: string(role.Component)}, role, role.Scope.Namespace(e.LodgeNamespace)); err != nil {

@@ -1,6 +1,14 @@
 package doctor
 
-import lodgev1 "lodge.dev/lodge/api/lodge/v1"
+import (
+	"context"
+
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	lodgev1 "lodge.dev/lodge/api/lodge/v1"
+)
 
 const linkShared = "shared spares"
 
@@ -26,4 +34,9 @@ func (s *site) sharedPools() {
 			s.ok(about, "%d of %d are ready", pool.Spares, pool.Target)
 		}
 	}
+}
+
+// hasSharedNamespace is false only if the install is known to be without one.
+func (e *exam) hasSharedNamespace(ctx context.Context) bool {
+	return !apierrors.IsNotFound(e.client.Get(ctx, client.ObjectKey{Name: lodgev1.SharedNamespace(e.LodgeNamespace)}, &corev1.Namespace{}))
 }

@@ -78,6 +78,7 @@ func (c *Capacity) admit(launch *fleet.Launch, plan membership.Plan) error {
 	if c.free(namespace, plan) == 0 {
 		return Full(plan)
 	}
+	launch.Measure(plan)
 	if p := overTotal(c.config.Fleet.In(namespace), launch, plan, c.config.Now()); p != nil {
 		return p
 	}

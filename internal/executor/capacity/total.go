@@ -25,7 +25,7 @@ func (c *Capacity) Borrow(tenant membership.Tenant, size podspec.Size, take func
 // overTotal refuses a pod that the tenant's ResourceQuota would admit only because it does not see shared pods.
 func overTotal(pods []fleet.Pod, launch *fleet.Launch, plan membership.Plan, now time.Time) *problem.Problem {
 	borrows := slices.ContainsFunc(pods, func(pod fleet.Pod) bool { return pod.Shared() })
-	if !borrows || withinTotal(pods, launch.SizeUnder(plan), plan, now) {
+	if !borrows || withinTotal(pods, launch.Pod.Size, plan, now) {
 		return nil
 	}
 	p := problem.New(http.StatusTooManyRequests, lodgev1.ReasonQuotaExceeded,

@@ -75,6 +75,10 @@ func (c *Commons) recipeOf(key Key) (recipe, *problem.Problem) {
 	if !exists {
 		return recipe{}, problem.New(http.StatusServiceUnavailable, lodgev1.ReasonPodRefused, "namespace %q does not exist; the chart creates it", c.Namespace)
 	}
+	if membership.Labelled(namespace) {
+		return recipe{}, problem.New(http.StatusServiceUnavailable, lodgev1.ReasonPodRefused,
+			"namespace %q has a tenant's label, so its users may reach every pod there; remove the label and their rights", c.Namespace)
+	}
 	template, err := c.Pods.Shared(key.Image, plan)
 	if err != nil {
 		return recipe{}, cmp.Or(problem.As(err), problem.New(http.StatusInternalServerError, lodgev1.ReasonInvalidPodSpec, "%v", err))
@@ -99,6 +103,10 @@ func (c *Commons) plan(key Key, made recipe, fault *problem.Problem, clock *kube
 	to := aim{template: made.digest, terms: made.commons.Terms}
 	if made.template != nil {
 		to.target = pl.target
+		// A new leader does not know the demand that the pool has grown for.
+		if inherited := count(pods, func(pod fleet.Pod) bool { return pod.Adopted }); inherited > to.target && !clock.Reached(c.began.Add(censusFor)) {
+			to.target = inherited
+		}
 	}
 	s := decide(pods, to, clock)
 	for _, pod := range s.remove {
@@ -153,4 +161,13 @@ func (c *Commons) refused(key Key, refusal *problem.Problem) {
 		c.reports.AddAfter(key.Plan, reportDelay)
 	}
 	pl.retryAt = time.Now().Add(retryAfter)
+}
+
+func count(pods []fleet.Pod, matches func(fleet.Pod) bool) (n int) {
+	for _, pod := range pods {
+		if matches(pod) {
+			n++
+		}
+	}
+	return n
 }

@@ -66,9 +66,11 @@ func ConnectorPod(pod *corev1.Pod) *Launch {
 	return &Launch{object: pod, Pod: Pod{Key: client.ObjectKeyFromObject(pod), Role: lodgev1.RoleConnector}}
 }
 
-// SizeUnder measures the pod as it will be in a tenant of that plan.
-func (l *Launch) SizeUnder(plan membership.Plan) podspec.Size {
-	return podspec.SizeUnder(&l.object.Spec, plan)
+// Measure gives the pod the size that it will have in a tenant of that plan, so that it counts before it exists.
+func (l *Launch) Measure(plan membership.Plan) {
+	if l.object != nil {
+		l.Pod.Size = podspec.SizeUnder(&l.object.Spec, plan)
+	}
 }
 
 // Plain reports whether this is a pool pod with nothing of its tenant's that runs or is attached before it can answer.

@@ -77,14 +77,15 @@ func hail(ctx context.Context, limit time.Duration, ask func(context.Context) an
 // doubtSpares probes the spares beside a pod that is slow to answer. If a node is lost,
 // they are then found at the same time as that pod, and not one after another.
 func (f *Fleet) doubtSpares(slow Pod) {
-	if slow.Suspect {
+	if sharedSpare := slow.Shared() && slow.Unassigned(); slow.Suspect || sharedSpare {
 		return // slow spares would keep each other under suspicion for ever
 	}
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	for _, r := range f.held[slow.Key.Namespace] {
 		if r.Unassigned() && r.Phase == Spare && !r.Broken() && !r.Suspect {
-			r.Suspect = true
+			// Shared spares stay on offer meanwhile, or one tenant's slow pod would slow every first call.
+			r.Suspect = !r.Shared()
 			f.probe(r)
 		}
 	}

@@ -79,7 +79,7 @@ func Setup(ctx context.Context, mgr manager.Manager, options Options) (err error
 	if r.children, err = watchChildren(ctx, mgr.GetCache()); err != nil {
 		return err
 	}
-	if r.workloads, err = watchWorkloads(ctx, mgr.GetCache()); err != nil {
+	if r.workloads, err = watchWorkloads(ctx, mgr.GetCache(), options.Directory.Rules); err != nil {
 		return err
 	}
 	if r.apiServer, err = watchAPIServer(ctx, mgr); err != nil {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	appsv1 "k8s.io/api/apps/v1"
 	autoscalingv2 "k8s.io/api/autoscaling/v2"
@@ -77,12 +78,14 @@ func (p *reconciliation) noneOf(list client.ObjectList) step {
 
 // workloads are what Lodge runs in tenants.
 type workloads struct {
+	rules       membership.Rules
 	pods        kube.View[*corev1.Pod]
 	deployments kube.View[*appsv1.Deployment]
 	autoscalers kube.View[*autoscalingv2.HorizontalPodAutoscaler]
 }
 
-func watchWorkloads(ctx context.Context, informers cache.Informers) (w workloads, err error) {
+func watchWorkloads(ctx context.Context, informers cache.Informers, rules membership.Rules) (w workloads, err error) {
+	w.rules = rules
 	if w.pods, err = kube.NewView(ctx, informers, &corev1.Pod{}); err != nil {
 		return w, err
 	}
@@ -94,18 +97,29 @@ func watchWorkloads(ctx context.Context, informers cache.Informers) (w workloads
 }
 
 func (w workloads) in(namespace string) bool {
-	return len(w.pods.In(namespace))+len(w.deployments.In(namespace))+len(w.autoscalers.In(namespace)) > 0
+	borrowed := slices.ContainsFunc(w.pods.In(lodgev1.SharedNamespace(w.rules.Home)), func(pod *corev1.Pod) bool { return w.tenantOf(pod) == namespace })
+	return borrowed || len(w.pods.In(namespace))+len(w.deployments.In(namespace))+len(w.autoscalers.In(namespace)) > 0
+}
+
+func (w workloads) tenantOf(obj client.Object) string {
+	namespace, _ := w.rules.TenantOfPod(obj)
+	return namespace
 }
 
 func (w workloads) onDelete(deleted func(namespace string)) error {
-	return errors.Join(onDelete(w.pods, deleted), onDelete(w.deployments, deleted), onDelete(w.autoscalers, deleted))
+	gone := func(obj client.Object) {
+		if namespace := w.tenantOf(obj); namespace != "" {
+			deleted(namespace)
+		}
+	}
+	return errors.Join(onDelete(w.pods, gone), onDelete(w.deployments, gone), onDelete(w.autoscalers, gone))
 }
 
-func onDelete[T object](view kube.View[T], deleted func(namespace string)) error {
+func onDelete[T object](view kube.View[T], deleted func(client.Object)) error {
 	_, err := view.OnChange(func(before, after T) {
 		var none T
 		if after == none {
-			deleted(before.GetNamespace())
+			deleted(before)
 		}
 	})
 	return err

@@ -55,6 +55,7 @@ type conn struct {
 	body           wire.Body
 	// bodyDeadline is what the handler allows for the rest of the body.
 	bodyDeadline time.Time
+	afterPost    bool
 	response     response
 	watch        watch
 }
@@ -65,6 +66,7 @@ func newConn(base context.Context, server *Server, accepted net.Conn) *conn {
 	c.watch.conn, c.response.conn, c.response.header = c, c, http.Header{}
 	blank := http.Request{Proto: "HTTP/1.1", ProtoMajor: 1, ProtoMinor: 1, RemoteAddr: accepted.RemoteAddr().String(), Body: http.NoBody}
 	c.blank = *blank.WithContext(&c.watch)
+	c.request = c.blank
 	return c
 }
 
@@ -79,9 +81,17 @@ func (c *conn) serve() {
 		if !c.handle() {
 			break
 		}
+		c.forget()
 		c.state.Store(idle)
 	}
 	c.accepted.Close()
+}
+
+// forget lets go of the last request and answer, which an idle connection would otherwise keep in memory.
+func (c *conn) forget() {
+	c.afterPost = c.request.Method == http.MethodPost
+	c.header, c.request = emptied(c.header), c.blank
+	c.response.header, c.response.answer = emptied(c.response.header), answer{}
 }
 
 // retire reports whether the connection has no request, and then lets it begin none.
@@ -97,7 +107,7 @@ func (c *conn) awaitRequest(wait time.Duration) bool {
 	_ = c.socket.SetReadDeadline(time.Now().Add(wait))
 	// Like net/http, it skips the line ends that old clients send after a POST.
 	skip := 0
-	if c.request.Method == http.MethodPost {
+	if c.afterPost {
 		skip = 2 * len("\r\n")
 	}
 	for {
@@ -136,7 +146,6 @@ func (c *conn) readHead() bool {
 			return false
 		}
 	}
-	c.header = emptied(c.header)
 	head, plain := wire.Parse(c.unread[:size], c.header)
 	if !plain || head.Length > maxBodyBytes || !c.describe(head) {
 		return false
@@ -159,7 +168,6 @@ func (c *conn) describe(head wire.Head) bool {
 	}
 	delete(c.header, "Host")
 	r := &c.request
-	*r = c.blank
 	r.Method, r.RequestURI, r.URL, r.Host, r.Header, r.Close = method, target, parsed, hosts[0], c.header, head.Close
 	c.body, c.bodyDeadline = wire.Body{From: (*bodySource)(c), Left: max(head.Length, 0)}, time.Time{}
 	if r.ContentLength = c.body.Left; r.ContentLength > 0 {

@@ -38,7 +38,6 @@ type answer struct {
 }
 
 func (w *response) begin(r *http.Request, buffer []byte) {
-	w.header = emptied(w.header)
 	w.answer = answer{held: buffer[:0:heldBytes], out: buffer[heldBytes:heldBytes], headOnly: r.Method == http.MethodHead, closing: r.Close}
 }
 
@@ -167,6 +166,5 @@ func (w *response) finish() bool {
 	}
 	sized := hasBody(w.status) && !w.headOnly && w.said.length >= 0
 	cutShort := sized && w.written != w.said.length
-	w.out, w.held = nil, nil // the buffer goes back
 	return w.err == nil && !w.closing && !cutShort
 }

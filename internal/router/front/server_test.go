@@ -90,7 +90,8 @@ func TestHangUpEndsTheContext(t *testing.T) {
 func TestARequestThatComesWhileWatchingIsKept(t *testing.T) {
 	watching, resume := make(chan struct{}), make(chan struct{})
 	address := listen(t, New(standardServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if watch := r.Context().(*watch); r.Method == http.MethodGet {
+		if r.Method == http.MethodGet {
+			watch := r.Context().(*watch)
 			for reading := false; !reading && watch.Done() != nil; time.Sleep(time.Millisecond) {
 				watch.mu.Lock()
 				reading = watch.reading != nil

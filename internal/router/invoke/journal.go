@@ -61,7 +61,7 @@ func (c *Call) shareServed(header http.Header) {
 		c.served.reason = header.Get(problem.HeaderReason)
 		if told := header.Get(headerServed); len(told) <= maxServedBytes {
 			var cold string
-			c.served.pod, told, _ = strings.Cut(told, " ")
+			c.served.pod, told, _ = strings.Cut(strings.Clone(told), " ") // or a log line would keep the whole head in memory
 			c.served.version, cold, _ = strings.Cut(told, " ")
 			c.served.cold = cold == "true"
 		}

@@ -116,6 +116,8 @@ type socket struct {
 	reachable context.Context // the target's, or nil
 	deadline  time.Time
 	unwatch   func() bool
+	// slow, if set, is called when the first call on the socket comes to be watched.
+	slow func()
 	// silence bounds each read, and idled says that one has run out of time.
 	silence time.Duration
 	idled   bool
@@ -140,6 +142,9 @@ func (s *socket) limitSilence(silence time.Duration) {
 // watch must be called before a second goroutine uses the socket.
 func (s *socket) watch() {
 	if s.unwatched != nil {
+		if s.slow != nil {
+			s.slow()
+		}
 		cut := func() { s.Close() }
 		s.unwatch = context.AfterFunc(s.unwatched, cut)
 		if s.reachable != nil {
@@ -156,6 +161,7 @@ func (s *socket) watch() {
 
 // end reports whether the socket has survived the call's contexts.
 func (s *socket) end() bool {
+	s.slow = nil
 	if unwatch := s.unwatch; unwatch != nil {
 		s.unwatch = nil
 		return unwatch()

@@ -1,6 +1,9 @@
 package proxy
 
 import (
+	"cmp"
+	"errors"
+	"net"
 	"net/http"
 	"strconv"
 	"strings"
@@ -18,19 +21,22 @@ const firstTrust = 50 * time.Millisecond
 type patience struct {
 	// stated is from the field Keep-Alive.
 	stated time.Duration
-	// trial is the connection that was left open, and trialEnded its age when the target closed it.
-	trial      *conn
-	trialEnded atomic.Int64
+	// trial is the last connection that was left open.
+	trial *trial
+}
+
+type trial struct {
+	conn *conn
+	// lasted is its age when it ended. It was cut if the target had not closed it by then.
+	lasted atomic.Int64
+	cut    atomic.Bool
 }
 
 // trusts reports whether a connection that has been idle this long can be used.
 func (p *patience) trusts(age, least time.Duration, now time.Time) bool {
-	known := time.Duration(p.trialEnded.Load())
-	switch {
-	case p.stated > 0:
-		known = p.stated
-	case known == 0 && p.trial != nil:
-		known = now.Sub(p.trial.idleSince)
+	known := p.stated
+	if known == 0 && p.trial != nil {
+		known = cmp.Or(time.Duration(p.trial.lasted.Load()), now.Sub(p.trial.conn.idleSince))
 	}
 	return age < max(least, withMargin(known))
 }
@@ -40,22 +46,26 @@ func withMargin(limit time.Duration) time.Duration { return limit * 3 / 4 }
 
 // try reports whether it has taken a connection that is open, to see how long it stays so.
 func (p *patience) try(c *conn, longest time.Duration) bool {
-	if p.trial != nil || p.stated > 0 || !c.socket.alive() {
+	tried := p.trial != nil && !p.trial.cut.Load()
+	if tried || p.stated > 0 || !c.socket.alive() {
 		return false
 	}
-	p.trial = c
+	t := &trial{conn: c}
+	p.trial = t
 	go func() {
 		defer c.close()
 		_ = c.socket.Conn.SetReadDeadline(c.idleSince.Add(longest * 4 / 3)) // fails only on a closed socket
-		_, _ = c.socket.Conn.Read(make([]byte, 1))
-		p.trialEnded.Store(int64(time.Since(c.idleSince)))
+		_, err := c.socket.Conn.Read(make([]byte, 1))
+		t.lasted.Store(int64(time.Since(c.idleSince)))
+		t.cut.Store(errors.Is(err, net.ErrClosed))
 	}()
 	return true
 }
 
+// end cuts the trial short, if one is under way.
 func (p *patience) end() {
 	if p.trial != nil {
-		p.trial.close()
+		p.trial.conn.close()
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"net"
 	"net/http"
+	"sync"
 	"testing"
 	"time"
 )
@@ -11,8 +12,8 @@ import (
 func TestPatience(t *testing.T) {
 	now := time.Now()
 	tried := func(since, ended time.Duration) *patience {
-		p := &patience{trial: &conn{idleSince: now.Add(-since)}}
-		p.trialEnded.Store(int64(ended))
+		p := &patience{trial: &trial{conn: &conn{idleSince: now.Add(-since)}}}
+		p.trial.lasted.Store(int64(ended))
 		return p
 	}
 	for name, tt := range map[string]struct {
@@ -47,10 +48,25 @@ func TestIdleClose(t *testing.T) {
 	call()
 	close(closeIdle)
 	learnt := &g.pools.byTarget[target{podUID: g.pod.UID}].patience
-	for deadline := time.Now().Add(testTimeout); learnt.trialEnded.Load() == 0; time.Sleep(time.Millisecond) {
+	for deadline := time.Now().Add(testTimeout); learnt.trial.lasted.Load() == 0; time.Sleep(time.Millisecond) {
 		if time.Now().After(deadline) {
 			t.Fatal("the proxy has not noticed when the pod closes")
 		}
 	}
 	call()
+}
+
+func TestATrialDoesNotBlockAServerThatTakesOneConnectionAtATime(t *testing.T) {
+	var turn sync.Mutex
+	g := newRig(t, script(t, func(conn net.Conn, reader *bufio.Reader) {
+		turn.Lock()
+		defer turn.Unlock()
+		say(conn, "HTTP/1.1 204 No Content\r\n\r\n")
+		untilClosed(reader)
+	}), nil)
+	g.pools.firstTrust = 0
+	for range 2 {
+		dial(t, g.front, "GET / HTTP/1.1\r\nHost: a\r\n\r\n")
+		g.expect(http.StatusNoContent, nil)
+	}
 }

@@ -76,6 +76,17 @@ func (ps *pools) pop(t target, now time.Time) (c *conn, trusted bool) {
 	return nil, false
 }
 
+// endTrial is for a new connection that gets no prompt answer: its server may take one at a time, and be waiting on the trial's.
+func (ps *pools) endTrial(t target) {
+	ps.mu.RLock()
+	defer ps.mu.RUnlock()
+	if p := ps.byTarget[t]; p != nil {
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		p.patience.end()
+	}
+}
+
 func (ps *pools) put(c *conn) {
 	c.idleSince = time.Now()
 	ps.mu.RLock()

@@ -69,6 +69,8 @@ func (x *exchange) connect() error {
 			return err
 		}
 		now = time.Now()
+		pools, target := &x.proxy.pools, c.target
+		c.socket.slow = func() { pools.endTrial(target) }
 	}
 	if x.call.silent() {
 		c.close()

@@ -1,4 +1,4 @@
-//go:build !linux
+//go:build !linux || race
 
 package wire
 
@@ -8,7 +8,7 @@ import (
 	"syscall"
 )
 
-// Direct returns conn. Only on Linux is there a cheaper way to use it.
+// Direct returns conn. The cheaper way is for Linux alone, and would hide from the race detector that a write comes before its read.
 func Direct(conn net.Conn) net.Conn { return conn }
 
 // Quiet reports whether a read would block. It may consume a byte, so a socket that has one is not to be used again.
