@@ -10,6 +10,7 @@ import (
 	"net"
 	"net/http"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -22,17 +23,21 @@ import (
 
 // bothWays runs a test against a router that holds fn's slot, and against one that passes calls to the holder.
 func bothWays(t *testing.T, test func(t *testing.T, entry, holder *rig)) {
+	var all sync.WaitGroup
 	for path, config := range map[string]Config{"fast": {}, "standard": {NoFastPath: true}} {
-		t.Run(path+", direct", func(t *testing.T) {
-			r := newRig(t, config)
-			test(t, r, r)
-		})
-		t.Run(path+", passed", func(t *testing.T) {
-			holder, entry := newRig(t, config), newRig(t, config)
-			entry.passTo(holder)
-			test(t, entry, holder)
+		all.Go(func() {
+			t.Run(path+", direct", func(t *testing.T) {
+				r := newRig(t, config)
+				test(t, r, r)
+			})
+			t.Run(path+", passed", func(t *testing.T) {
+				holder, entry := newRig(t, config), newRig(t, config)
+				entry.passTo(holder)
+				test(t, entry, holder)
+			})
 		})
 	}
+	all.Wait()
 }
 
 func TestFunctionCannotForgeAnError(t *testing.T) {

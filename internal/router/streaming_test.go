@@ -66,7 +66,11 @@ func TestStreaming(t *testing.T) {
 				})
 				entry.table.SetFunction(&fissionv1.Function{ObjectMeta: meta("acme", "fn"), Spec: fissionv1.FunctionSpec{FunctionTimeout: 1, Streaming: &tt.streaming}})
 				holder.serve(tt.function)
-				conn := bufio.NewReader(entry.send("GET /fn HTTP/1.1\r\nHost: a\r\nConnection: Upgrade\r\nUpgrade: echo\r\n\r\n"))
+				upgrade := ""
+				if strings.Contains(name, "WebSocket") {
+					upgrade = "Connection: Upgrade\r\nUpgrade: echo\r\n"
+				}
+				conn := bufio.NewReader(entry.send("GET /fn HTTP/1.1\r\nHost: a\r\n" + upgrade + "\r\n"))
 				resp, err := http.ReadResponse(conn, nil)
 				if err != nil {
 					t.Fatal(err)
