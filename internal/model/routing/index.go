@@ -120,8 +120,9 @@ type candidate struct {
 	rest  string
 }
 
-// find returns the matching claim that order puts first, or nil. It gives up, with
-// ok false, rather than let a later claim win because an earlier one is costly.
+// find returns the matching claim that order puts first, or nil. A tenant that cannot afford an
+// expression is out of the search: its later claims must not win for that, nor other tenants' lose.
+// If no claim is left then, ok is false.
 func (x *index) find(e *effort, method, host, path string, order func(a, b *claim) int) (best *claim, ok bool) {
 	s := search{method: method, order: order}
 	s.walk(x.root.literal[host], path)
@@ -129,16 +130,27 @@ func (x *index) find(e *effort, method, host, path string, order func(a, b *clai
 
 	// Expressions run last and in order, so a route never pays for those that it beats.
 	slices.SortFunc(s.pending, func(a, b candidate) int { return order(a.claim, b.claim) })
+	var out map[string]bool
 	for _, next := range s.pending {
 		if !s.beats(next.claim) {
 			break
 		}
-		switch matches, affordable := e.try(next.claim.route.template, next.rest); {
+		r := next.claim.route
+		if out[r.Namespace] {
+			continue
+		}
+		switch matches, affordable := e.try(r, next.rest); {
 		case !affordable:
-			return nil, false
+			out = with(out, r.Namespace, true)
 		case matches:
 			return next.claim, true
 		}
+	}
+	if out == nil {
+		return s.best, true
+	}
+	if s.best == nil || out[s.best.route.Namespace] {
+		return nil, false
 	}
 	return s.best, true
 }
@@ -157,7 +169,9 @@ func (s *search) walk(n *node, rest string) {
 		c, end := l.methods[m][0], l.template.end()
 		switch {
 		case l.template.tail != nil:
-			s.pending = append(s.pending, candidate{c, rest})
+			if l.template.fits(rest) {
+				s.pending = append(s.pending, candidate{c, rest})
+			}
 		case end == kindEnd && rest != "", end == kindBelowSlash && rest == "":
 		case s.beats(c):
 			s.best = c

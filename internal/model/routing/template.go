@@ -39,10 +39,8 @@ type template struct {
 	rank string
 	// head is the leading segments that need no expression.
 	head []segment
-	// tail matches the rest, if there is any, and groups index its variables.
-	tail   *regexp.Regexp
-	groups []int
-	size   int
+	// tail is the others, from the first that does.
+	tail []part
 	// headers has one name for each variable, in order.
 	headers []string
 	// probe is a path that only templates at least as general as this one match.
@@ -160,6 +158,10 @@ func unfitForName(r rune) bool {
 
 type templateBuilder struct {
 	template
+	// size counts the instructions of all expressions.
+	size int
+	// open is the part that is being written, with its expression and the number of groups in that.
+	open       part
 	expression strings.Builder
 	captures   int
 }
@@ -183,11 +185,14 @@ func (b *templateBuilder) add(pieces []piece) error {
 	case only.text == "":
 		kind = kindVariable
 	}
-	inTail := kind == kindConstrained || b.expression.Len() > 0
-	if inTail {
-		b.expression.WriteByte('/')
-	} else {
-		b.head = append(b.head, segment{text: only.text, variable: kind == kindVariable})
+	inExpression := kind == kindConstrained || b.open.spans
+	switch plain := (segment{text: only.text, variable: kind == kindVariable}); {
+	case inExpression:
+		b.write("/")
+	case b.tail == nil:
+		b.head = append(b.head, plain)
+	default:
+		b.tail = append(b.tail, part{segment: plain})
 	}
 
 	b.key += "/"
@@ -196,25 +201,42 @@ func (b *templateBuilder) add(pieces []piece) error {
 		if p.name == "" {
 			b.key += p.text
 			b.probe += p.text
-			if inTail {
-				b.expression.WriteString(regexp.QuoteMeta(p.text))
+			if inExpression {
+				b.write(p.text)
 			}
 			continue
 		}
-		spans, err := b.addVariable(p, inTail)
+		spans, err := b.addVariable(p, inExpression)
 		if err != nil {
 			return err
 		}
 		if spans {
-			kind = kindSpanning
+			kind, b.open.spans = kindSpanning, true
 			b.probe += "/" + anySegment
 		}
 	}
 	b.rank += string(kind)
+	if inExpression && !b.open.spans {
+		return b.closePart("(?:/|$)")
+	}
 	return nil
 }
 
-func (b *templateBuilder) addVariable(p piece, inTail bool) (spans bool, err error) {
+// write adds literal text to the open part.
+func (b *templateBuilder) write(text string) {
+	b.expression.WriteString(regexp.QuoteMeta(text))
+	b.open.text += text
+}
+
+func (b *templateBuilder) closePart(closing string) (err error) {
+	b.open.expression, err = regexp.Compile("^" + b.expression.String() + closing)
+	b.tail = append(b.tail, b.open)
+	b.open, b.captures = part{}, 0
+	b.expression.Reset()
+	return err
+}
+
+func (b *templateBuilder) addVariable(p piece, inExpression bool) (spans bool, err error) {
 	header := textproto.CanonicalMIMEHeaderKey(headers.ParamsPrefix + p.name)
 	if slices.Contains(b.headers, header) {
 		return false, fmt.Errorf("it has two variables named %s", p.name)
@@ -224,7 +246,7 @@ func (b *templateBuilder) addVariable(p piece, inTail bool) (spans bool, err err
 	}
 	b.key += "{" + p.text + "}"
 	b.probe += anySegment
-	if !inTail {
+	if !inExpression {
 		return false, nil
 	}
 
@@ -237,31 +259,32 @@ func (b *templateBuilder) addVariable(p piece, inTail bool) (spans bool, err err
 	}
 	// The parsed form is written, so no text of the user's can reach beyond its group.
 	b.expression.WriteString("(" + re.String() + ")")
-	b.groups = append(b.groups, b.captures+1)
+	b.open.groups = append(b.open.groups, b.captures+1)
+	b.open.size += sizeOf(re)
+	b.open.text = ""
 	b.captures += 1 + re.MaxCap()
 	return matchesSlash(re), nil
 }
 
 func (b *templateBuilder) finish(end byte) (*template, error) {
+	if b.open.spans {
+		if err := b.closePart("$"); err != nil {
+			return nil, err
+		}
+	}
 	t := b.template
 	t.rank += string(end)
-	closing := "$"
 	if t.isPrefix() {
 		if strings.ContainsRune(t.rank, kindSpanning) {
 			return nil, errors.New("a variable in a prefix must not match a slash")
 		}
 		t.probe += strings.Repeat("/"+anySegment, 2)
-		if closing = "(?:/|$)"; end == kindBelowSlash {
-			t.key, closing = t.key+"/", "/"
+		if end == kindBelowSlash {
+			t.key += "/"
 		}
 		t.key += "{*}"
 	}
-	if b.expression.Len() == 0 {
-		return &t, nil
-	}
-	var err error
-	t.tail, err = regexp.Compile("^" + b.expression.String() + closing)
-	return &t, err
+	return &t, nil
 }
 
 // parseExpression drops anchors at the ends, which the template already implies.
@@ -311,22 +334,4 @@ func matchesSlash(re *syntax.Regexp) bool {
 		}
 	}
 	return slices.ContainsFunc(re.Sub, matchesSlash)
-}
-
-// values returns the variables of a path that the template matches.
-func (t *template) values(path string) []string {
-	values := make([]string, 0, len(t.headers))
-	for _, s := range t.head {
-		var text string
-		if text, path = cutSegment(path); s.variable {
-			values = append(values, text)
-		}
-	}
-	if t.tail != nil {
-		found := t.tail.FindStringSubmatch(path)
-		for _, group := range t.groups {
-			values = append(values, found[group])
-		}
-	}
-	return values
 }
