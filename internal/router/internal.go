@@ -12,12 +12,13 @@ import (
 	"lodge.dev/lodge/internal/base/ops"
 	"lodge.dev/lodge/internal/base/problem"
 	"lodge.dev/lodge/internal/model/routing"
+	"lodge.dev/lodge/internal/router/caller"
 	"lodge.dev/lodge/internal/router/invoke"
 )
 
 // connection remembers whose pod is at the other end, which cannot change while it
 // lasts. Its requests come one at a time.
-type connection struct{ namespace string }
+type connection struct{ home caller.Home }
 
 type connectionKey struct{}
 
@@ -64,21 +65,29 @@ func (h *handler) callerOf(r *http.Request) (home string, p *problem.Problem) {
 	return h.homeOf(r.Context(), remoteIP(r))
 }
 
-// homeOf returns the namespace of the calling pod.
+// homeOf returns the namespace that the calling pod works for.
 func (h *handler) homeOf(ctx context.Context, ip netip.Addr) (string, *problem.Problem) {
 	conn, _ := ctx.Value(connectionKey{}).(*connection)
-	if conn.namespace != "" {
-		return conn.namespace, nil
+	if conn.home.Namespace == "" {
+		home, err := h.pods.Home(ctx, ip)
+		if err != nil {
+			return "", invoke.Unavailable("%v", err)
+		}
+		conn.home = home
 	}
-	namespace, err := h.pods.Namespace(ctx, ip)
-	switch {
-	case err != nil:
-		return "", invoke.Unavailable("%v", err)
-	case namespace == "":
+	if conn.home.Namespace == "" || h.outlived(conn.home) {
 		return "", foreignCaller()
 	}
-	conn.namespace = namespace
-	return namespace, nil
+	return conn.home.Namespace, nil
+}
+
+// outlived reports whether the tenant that took a shared spare is gone, though another may have its name.
+func (h *handler) outlived(home caller.Home) bool {
+	if home.UID == "" {
+		return false
+	}
+	tenant, ok := h.table.Tenant(home.Namespace)
+	return !ok || tenant.UID != home.UID
 }
 
 func foreignCaller() *problem.Problem {

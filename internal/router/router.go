@@ -57,6 +57,7 @@ type process struct {
 	api       client.WithWatch
 	tls       *tls.Config
 
+	pods    *caller.Pods
 	handler *handler
 	link    *uplink.Client
 	servers servers
@@ -132,7 +133,7 @@ func (p *process) connect(ctx context.Context) (err error) {
 		return err
 	}
 	if err := errors.Join(
-		kube.CanWatch(ctx, p.api, "", &corev1.Namespace{}, &lodgev1.TenantPlan{},
+		kube.CanWatch(ctx, p.api, "", &corev1.Namespace{}, &corev1.Pod{}, &lodgev1.TenantPlan{},
 			&fissionv1.Function{}, &fissionv1.FunctionVersion{}, &fissionv1.FunctionAlias{}, &fissionv1.HTTPTrigger{}),
 		kube.CanWatch(ctx, p.api, p.Namespace, &coordinationv1.Lease{}),
 	); err != nil {
@@ -146,7 +147,7 @@ func (p *process) connect(ctx context.Context) (err error) {
 	return err
 }
 
-// loadRoutes returns a table that is complete, and that is kept current.
+// loadRoutes returns a table that is complete, and that is kept current. The pods of callers are known by then too.
 func (p *process) loadRoutes(ctx context.Context) (*routing.Table, error) {
 	table := routing.NewTable(routing.Options{Domain: p.Rules.Domain, SharedHost: p.SharedHost})
 	var (
@@ -160,6 +161,9 @@ func (p *process) loadRoutes(ctx context.Context) (*routing.Table, error) {
 		}
 		directory, err := membership.NewDirectory(ctx, informers, p.Namespace, p.Rules)
 		if err != nil {
+			return err
+		}
+		if p.pods, err = caller.NewPods(ctx, informers, p.api, directory.Rules); err != nil {
 			return err
 		}
 		routes, err = catalog.New(ctx, informers, directory, table)
@@ -180,6 +184,7 @@ func cacheOptions() cache.Options {
 	trim := options.DefaultTransform
 	options.DefaultTransform = func(obj any) (any, error) {
 		catalog.Trim(obj)
+		caller.Trim(obj)
 		return trim(obj)
 	}
 	return options
@@ -201,7 +206,7 @@ func (p *process) join(table *routing.Table) error {
 	meter := p.newMeter(table)
 
 	h := newHandler(&p.Config, table, holder, upstream, meter, p.registry)
-	h.pods, h.tokens = caller.NewPods(p.api), caller.NewTokens(p.api)
+	h.pods, h.tokens = p.pods, caller.NewTokens(p.api)
 	h.invoker.Journal = p.shipLogs()
 	h.submitter = submit.NewClient(p.StorageMesh, p.tls)
 	p.handler = h

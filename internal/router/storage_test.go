@@ -13,6 +13,7 @@ import (
 	lodgev1 "lodge.dev/lodge/api/lodge/v1"
 	"lodge.dev/lodge/internal/protocol/delivery"
 	"lodge.dev/lodge/internal/protocol/mesh"
+	"lodge.dev/lodge/internal/router/caller"
 )
 
 // newStorageRig is a rig whose storage runs serve.
@@ -33,7 +34,7 @@ func newStorageRig(t *testing.T, config Config, serve http.HandlerFunc) (*rig, *
 func (r *rig) fromPodOf(namespace string) *port {
 	return newPort(r.t, &Config{}, http.HandlerFunc(func(w http.ResponseWriter, req *http.Request) {
 		req.RemoteAddr = "10.0.0.7:1234"
-		r.serveInternal(w, req.WithContext(context.WithValue(req.Context(), connectionKey{}, &connection{namespace: namespace})))
+		r.serveInternal(w, req.WithContext(context.WithValue(req.Context(), connectionKey{}, &connection{home: caller.Home{Namespace: namespace}})))
 	}), nil)
 }
 

@@ -41,6 +41,21 @@ func (v View[T]) In(namespace string) []T {
 	return typed[T](items)
 }
 
+// Index files each object under its keys, and returns the function that finds those of a key, in no order.
+func (v View[T]) Index(name string, keys func(T) []string) (func(key string) []T, error) {
+	err := v.informer.AddIndexers(toolscache.Indexers{name: func(item any) ([]string, error) {
+		obj, _ := item.(T)
+		return keys(obj), nil
+	}})
+	if err != nil {
+		return nil, fmt.Errorf("index by %s: %w", name, err)
+	}
+	return func(key string) []T {
+		items, _ := v.informer.GetIndexer().ByIndex(name, key) // it has just been added
+		return typed[T](items)
+	}, nil
+}
+
 // All returns every object, in no order.
 func (v View[T]) All() []T {
 	return typed[T](v.informer.GetIndexer().List())

@@ -78,7 +78,7 @@ func Roles() []Role {
 			{"list watch", "", "namespaces", "", "Learn which namespaces are tenants"},
 			{"list watch", lodge, "tenantplans", "", "Learn each tenant's limits"},
 			{"list watch", fission, "functions functionversions functionaliases httptriggers", "", "Build the route table"},
-			{"list", "", "pods", "", "Tell whose pod calls the internal port"},
+			{"list watch", "", "pods", "", "Tell whose pod calls the internal port"},
 			{"create", "authentication.k8s.io", "tokenreviews", "", "Check callers of the gateway"},
 		}},
 		{Router, Home, "fission-router", []Rule{

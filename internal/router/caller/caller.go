@@ -1,7 +1,7 @@
 // Package caller tells which tenant a caller belongs to, by its pod's address or by its token.
 //
-// It asks the API server when needed, so that routers watch no pods. Questions
-// are bounded in rate, and answers are kept for a short while.
+// Lodge's own pods are known from a watch. About other pods and about tokens it asks
+// the API server. Questions are bounded in rate, and answers are kept for a short while.
 package caller
 
 import (
@@ -22,41 +22,42 @@ const (
 	questionTimeout = 10 * time.Second
 )
 
-// answers remembers to which namespace each key belongs. An empty one is an answer too.
-type answers struct {
+// answers remembers to whom each key belongs. An empty one is an answer too.
+type answers[T any] struct {
 	keep    time.Duration
 	known   *cache.LRUExpireCache
 	asking  singleflight.Group
 	limiter *rate.Limiter
 }
 
-func newAnswers(keep time.Duration) *answers {
-	return &answers{keep: keep, known: cache.NewLRUExpireCache(maxAnswers), limiter: rate.NewLimiter(questionRate, questionBurst)}
+func newAnswers[T any](keep time.Duration) *answers[T] {
+	return &answers[T]{keep: keep, known: cache.NewLRUExpireCache(maxAnswers), limiter: rate.NewLimiter(questionRate, questionBurst)}
 }
 
 // get returns the answer for key. Of all who wait for one, only one asks, and none can cancel the question.
-func (a *answers) get(ctx context.Context, key string, ask func(context.Context) (string, error)) (string, error) {
+func (a *answers[T]) get(ctx context.Context, key string, ask func(context.Context) (T, error)) (T, error) {
+	var none T
 	if known, ok := a.known.Get(key); ok {
-		namespace, _ := known.(string)
-		return namespace, nil
+		owner, _ := known.(T)
+		return owner, nil
 	}
 	answer := a.asking.DoChan(key, func() (any, error) {
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), questionTimeout)
 		defer cancel()
 		if err := a.limiter.Wait(ctx); err != nil {
-			return "", fmt.Errorf("too many callers to check: %w", err)
+			return none, fmt.Errorf("too many callers to check: %w", err)
 		}
-		namespace, err := ask(ctx)
+		owner, err := ask(ctx)
 		if err == nil {
-			a.known.Add(key, namespace, a.keep)
+			a.known.Add(key, owner, a.keep)
 		}
-		return namespace, err
+		return owner, err
 	})
 	select {
 	case <-ctx.Done():
-		return "", ctx.Err()
+		return none, ctx.Err()
 	case result := <-answer:
-		namespace, _ := result.Val.(string)
-		return namespace, result.Err
+		owner, _ := result.Val.(T)
+		return owner, result.Err
 	}
 }

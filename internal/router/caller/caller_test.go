@@ -13,7 +13,7 @@ import (
 
 func TestOneQuestionServesMany(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		a := newAnswers(time.Minute)
+		a := newAnswers[string](time.Minute)
 		var asked atomic.Int32
 		ask := func(context.Context) (string, error) {
 			time.Sleep(time.Second)
@@ -45,7 +45,7 @@ func TestOneQuestionServesMany(t *testing.T) {
 
 func TestQuestionsAreBounded(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		a := newAnswers(time.Minute)
+		a := newAnswers[string](time.Minute)
 		var (
 			asked   atomic.Int32
 			callers sync.WaitGroup

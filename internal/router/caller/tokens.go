@@ -25,11 +25,13 @@ const (
 // get one may already run code in that namespace.
 type Tokens struct {
 	api     client.Writer
-	answers *answers
+	answers *answers[string]
 }
 
 // NewTokens needs the right to create TokenReviews.
-func NewTokens(api client.Writer) *Tokens { return &Tokens{api: api, answers: newAnswers(keepToken)} }
+func NewTokens(api client.Writer) *Tokens {
+	return &Tokens{api: api, answers: newAnswers[string](keepToken)}
+}
 
 // Namespace returns the namespace that token is valid for, which is empty if there is none.
 func (t *Tokens) Namespace(ctx context.Context, token string) (string, error) {

@@ -9,11 +9,14 @@ import (
 	"net/http"
 	"runtime"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	authenticationv1 "k8s.io/api/authentication/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/rest"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	fissionv1 "lodge.dev/lodge/api/fission/v1"
 	lodgev1 "lodge.dev/lodge/api/lodge/v1"
@@ -32,12 +35,15 @@ func from(t *testing.T, c *framework.Cluster, ip string) *framework.Cluster {
 }
 
 // podAt reports a pod at an address, on a node that does not exist.
-func podAt(t *testing.T, c *framework.Cluster, namespace, ip string, phase corev1.PodPhase, hostNetwork bool) {
+func podAt(t *testing.T, c *framework.Cluster, namespace, ip string, phase corev1.PodPhase, hostNetwork bool, changes ...func(*corev1.Pod)) {
 	t.Helper()
 	pod := &corev1.Pod{ObjectMeta: framework.Meta(namespace, framework.Unique("caller")), Spec: corev1.PodSpec{
 		NodeName: "elsewhere", HostNetwork: hostNetwork, TerminationGracePeriodSeconds: new(int64(0)),
 		Containers: []corev1.Container{{Name: "caller", Image: "caller"}},
 	}}
+	for _, change := range changes {
+		change(pod)
+	}
 	c.Create(t, pod)
 	pod.Status = corev1.PodStatus{Phase: phase, PodIP: ip, PodIPs: []corev1.PodIP{{IP: ip}}}
 	framework.Must(t, c.Client.Status().Update(t.Context(), pod))
@@ -77,6 +83,60 @@ func TestForeignCallers(t *testing.T) {
 	// The answer does not tell what exists.
 	for _, path := range []string{a + "/none", "none/none", "none"} {
 		expect(t, other, framework.Request{Internal: true, Path: "/fission-function/" + path}, lodgev1.ReasonForeignCaller)
+	}
+}
+
+// lookups counts the requests for a pod by its address.
+type lookups struct {
+	http.RoundTripper
+	count *atomic.Int32
+}
+
+func (l lookups) RoundTrip(r *http.Request) (*http.Response, error) {
+	if strings.Contains(r.URL.RawQuery, "podIP") {
+		l.count.Add(1)
+	}
+	return l.RoundTripper.RoundTrip(r)
+}
+
+func TestCallerLookup(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("this test needs all of 127.0.0.0/8 on the loopback interface")
+	}
+	c := begin(t)
+	a, b := tenantServing(t, c), tenantServing(t, c)
+	var ns corev1.Namespace
+	framework.Must(t, c.Client.Get(t.Context(), client.ObjectKey{Name: a}, &ns))
+	own := func(tenantUID string) func(*corev1.Pod) {
+		return func(pod *corev1.Pod) {
+			// A role that the executor does not know, so that it leaves the pod alone.
+			pod.Labels = map[string]string{lodgev1.LabelRole: "test", fissionv1.LabelFunctionNamespace: a, lodgev1.LabelTenantUID: tenantUID}
+		}
+	}
+	podAt(t, c, a, "127.0.2.1", corev1.PodRunning, false, own(""))
+	podAt(t, c, b, "127.0.2.1", corev1.PodFailed, false, own(""))
+	podAt(t, c, b, "127.0.2.2", corev1.PodRunning, false, own(string(ns.UID)))
+	podAt(t, c, a, "127.0.2.3", corev1.PodRunning, false)
+	shared := lodgev1.SharedNamespace(framework.LodgeNamespace)
+	podAt(t, c, shared, "127.0.2.4", corev1.PodRunning, false, own(string(ns.UID)))
+	podAt(t, c, shared, "127.0.2.5", corev1.PodRunning, false, own("an-earlier-tenant"))
+
+	var asked atomic.Int32
+	c = withRouter(t, c, func(config *router.Config) {
+		config.REST = rest.CopyConfig(config.REST)
+		config.REST.Wrap(func(next http.RoundTripper) http.RoundTripper { return lookups{next, &asked} })
+	})
+	byName := framework.Request{Internal: true, Path: "/fission-function/" + a + "/fn"}
+	await(t, from(t, c, "127.0.2.1"), byName, a)
+	await(t, from(t, c, "127.0.2.4"), byName, a)
+	expect(t, from(t, c, "127.0.2.2"), byName, lodgev1.ReasonForeignCaller)
+	expect(t, from(t, c, "127.0.2.5"), byName, lodgev1.ReasonForeignCaller)
+	if asked.Load() != 0 {
+		t.Errorf("Lodge's own pods cost %d requests", asked.Load())
+	}
+	await(t, from(t, c, "127.0.2.3"), byName, a)
+	if asked.Load() == 0 {
+		t.Error("another pod was known without a request")
 	}
 }
 
@@ -125,11 +185,17 @@ func TestGateway(t *testing.T) {
 
 // withLogin starts one more router, which has the login on, and returns the cluster as seen through it.
 func withLogin(t *testing.T, c *framework.Cluster) *framework.Cluster {
+	return withRouter(t, c, func(config *router.Config) {
+		config.Login = login.Config{Username: "admin", Password: "secret", SigningKey: "key"}
+	})
+}
+
+func withRouter(t *testing.T, c *framework.Cluster, change func(*router.Config)) *framework.Cluster {
 	config := router.Config{
 		REST: c.Account(t, framework.RouterAccount), Namespace: framework.LodgeNamespace, SharedHost: true,
 		Rules: membership.Rules{Domain: c.Domain}, Log: slog.New(slog.NewTextHandler(t.Output(), nil)),
-		Login: login.Config{Username: "admin", Password: "secret", SigningKey: "key"},
 	}
+	change(&config)
 	for _, listener := range []*net.Listener{&config.Public, &config.Internal, &config.Gateway, &config.Mesh, &config.Metrics} {
 		var err error
 		*listener, err = net.Listen("tcp", "127.0.0.1:0")
