@@ -1,8 +1,6 @@
 package kube
 
 import (
-	"unique"
-
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
@@ -19,7 +17,8 @@ import (
 // CacheOptions configures cluster-wide watches. Namespaces and the custom kinds
 // are seen whole; of any other kind, only objects with Lodge's label are.
 //
-// Cached objects are trimmed, so they are written back by patch, never by update.
+// Cached objects are trimmed, so they are written back by patch, never by update. They
+// have parts in common, also between tenants, so only a deep copy may be changed.
 func CacheOptions() cache.Options {
 	own, err := labels.NewRequirement(lodgev1.LabelRole, selection.Exists, nil)
 	utilruntime.Must(err)
@@ -30,32 +29,37 @@ func CacheOptions() cache.Options {
 	return cache.Options{
 		Scheme:               Scheme(),
 		DefaultLabelSelector: labels.NewSelector().Add(*own),
-		DefaultTransform:     trim,
+		DefaultTransform:     newTwins().trim,
 		ByObject:             whole,
 		NewInformer:          newInformer,
 	}
 }
 
-// trim drops what is large and of no use in a cache.
-func trim(obj any) (any, error) {
-	if o, ok := obj.(metav1.Object); ok {
-		o.SetManagedFields(nil)
-		delete(o.GetAnnotations(), corev1.LastAppliedConfigAnnotation)
+// trim drops what is large and of no use in a cache, and shares what is left with other objects.
+func (t *twins) trim(obj any) (any, error) {
+	o, ok := obj.(metav1.Object)
+	if !ok {
+		return obj, nil
 	}
-	if o, ok := obj.(interface{ Observation() *fissionv1.Observed }); ok {
-		shareText(o.Observation().Conditions)
+	o.SetManagedFields(nil)
+	o.SetAnnotations(without(o.GetAnnotations(), corev1.LastAppliedConfigAnnotation))
+	switch o := obj.(type) {
+	case *corev1.Pod:
+		return obj, nil // it changes often and on a first call's path, and an idle tenant has none
+	case *corev1.Namespace:
+		o.Labels = without(o.Labels, corev1.LabelMetadataName)
+	case *fissionv1.Package:
+		code.Trim(o)
 	}
-	if pkg, ok := obj.(*fissionv1.Package); ok {
-		code.Trim(pkg)
-	}
+	t.share(obj)
 	return obj, nil
 }
 
-// shareText keeps few copies of what thousands of objects say alike.
-func shareText(conditions []metav1.Condition) {
-	for i := range conditions {
-		for _, text := range []*string{&conditions[i].Type, &conditions[i].Reason, &conditions[i].Message} {
-			*text = unique.Make(*text).Value()
-		}
+// without does not write to a map that lacks the key, since that one may be shared already.
+func without(m map[string]string, key string) map[string]string {
+	if _, has := m[key]; !has {
+		return m
 	}
+	delete(m, key)
+	return m
 }

@@ -3,9 +3,12 @@ package kube
 import (
 	"context"
 	"errors"
+	"maps"
 	"net/url"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
+	networkingv1 "k8s.io/api/networking/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/wait"
@@ -13,6 +16,7 @@ import (
 	"k8s.io/klog/v2"
 
 	fissionv1 "lodge.dev/lodge/api/fission/v1"
+	lodgev1 "lodge.dev/lodge/api/lodge/v1"
 )
 
 const redialAfter = time.Second
@@ -22,10 +26,24 @@ const redialAfter = time.Second
 func newInformer(source toolscache.ListerWatcher, kind runtime.Object, resync time.Duration, indexers toolscache.Indexers) toolscache.SharedIndexInformer {
 	api := toolscache.ToListerWatcherWithContext(source)
 	_, streamed := kind.(*fissionv1.Package)
+	if readByName(kind) {
+		indexers = maps.Clone(indexers)
+		delete(indexers, toolscache.NamespaceIndex)
+	}
 	return toolscache.NewSharedIndexInformer(feed{streamed: streamed, ListWatch: &toolscache.ListWatch{
 		ListWithContextFunc:  untilReached(api.ListWithContext),
 		WatchFuncWithContext: untilReached(api.WatchWithContext),
 	}}, kind, resync, indexers)
+}
+
+// readByName reports whether a tenant has one object of a kind, under a known name. An index by namespace would be half its size.
+func readByName(kind runtime.Object) bool {
+	switch kind.(type) {
+	case *corev1.Namespace, *lodgev1.Tenant, *corev1.ServiceAccount, *networkingv1.NetworkPolicy, *corev1.LimitRange:
+		return true
+	default:
+		return false
+	}
 }
 
 type feed struct {

@@ -3,6 +3,7 @@ package kube
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	toolscache "k8s.io/client-go/tools/cache"
 	"sigs.k8s.io/controller-runtime/pkg/cache"
@@ -37,21 +38,25 @@ func (v View[T]) Get(namespace, name string) (T, bool) {
 
 // In returns the objects of a namespace, in no order.
 func (v View[T]) In(namespace string) []T {
-	items, _ := v.informer.GetIndexer().ByIndex(toolscache.NamespaceIndex, namespace) // every informer has this index
+	items, err := v.informer.GetIndexer().ByIndex(toolscache.NamespaceIndex, namespace)
+	if err != nil { // the kind is one that is read by name
+		return slices.DeleteFunc(v.All(), func(obj T) bool { return obj.GetNamespace() != namespace })
+	}
 	return typed[T](items)
 }
 
 // Index files each object under its keys, and returns the function that finds those of a key, in no order.
+// All who use one name for a kind share the index, and must mean the same keys.
 func (v View[T]) Index(name string, keys func(T) []string) (func(key string) []T, error) {
 	err := v.informer.AddIndexers(toolscache.Indexers{name: func(item any) ([]string, error) {
 		obj, _ := item.(T)
 		return keys(obj), nil
 	}})
-	if err != nil {
+	if _, exists := v.informer.GetIndexer().GetIndexers()[name]; !exists {
 		return nil, fmt.Errorf("index by %s: %w", name, err)
 	}
 	return func(key string) []T {
-		items, _ := v.informer.GetIndexer().ByIndex(name, key) // it has just been added
+		items, _ := v.informer.GetIndexer().ByIndex(name, key) // it exists
 		return typed[T](items)
 	}, nil
 }
