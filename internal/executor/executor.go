@@ -68,7 +68,7 @@ func Run(ctx context.Context, config Config) error {
 		announceMux: http.NewServeMux(),
 		meshMux:     http.NewServeMux(),
 	}
-	e.REST = kube.Unthrottled(config.REST)
+	e.REST = kube.ForServer(config.REST)
 	e.metrics.MustRegister(ops.Identity("executor", e.readiness.Check))
 
 	group, running := errgroup.WithContext(ctx)
@@ -136,7 +136,7 @@ func (e *executor) setUp(ctx context.Context) error {
 		// Metrics are served beside health, from before the manager can start.
 		Metrics: metricsserver.Options{BindAddress: "0"},
 	}
-	e.elect(&options, clientset)
+	e.elect(ctx, &options, clientset)
 	if e.manager, err = manager.New(e.REST, options); err != nil {
 		return fmt.Errorf("create manager: %w", err)
 	}

@@ -28,6 +28,7 @@ import (
 	"lodge.dev/lodge/internal/executor/pool"
 	"lodge.dev/lodge/internal/executor/revision"
 	"lodge.dev/lodge/internal/model/podspec"
+	"lodge.dev/lodge/internal/model/releases"
 	"lodge.dev/lodge/internal/protocol/fetcherapi"
 	"lodge.dev/lodge/internal/protocol/lease"
 )
@@ -39,6 +40,7 @@ type functions struct {
 	pods        kube.View[*corev1.Pod]
 	functions   kube.View[*fissionv1.Function]
 	versions    kube.View[*fissionv1.FunctionVersion]
+	versionsOf  releases.Finder
 	namespaces  kube.View[*corev1.Namespace]
 	plans       kube.View[*lodgev1.TenantPlan]
 	resolver    *revision.Resolver
@@ -75,7 +77,7 @@ func (e *executor) addFunctions(ctx context.Context) error {
 	}
 	e.ledger = ledger.New(ledger.Config{Changed: func(fn lease.Function) {
 		if queue := f.queue.Load(); queue != nil {
-			queue.Add(fn)
+			queue.Hurry(fn)
 		}
 	}})
 	f.leases = downlink.NewServer(downlink.Config{Ledger: e.ledger, Client: e.api, Namespace: e.Namespace, TLS: e.tls, Log: e.Log})
@@ -103,7 +105,11 @@ func (f *functions) openViews(ctx context.Context) error {
 	f.versions, errs[7] = kube.NewView(ctx, informers, &fissionv1.FunctionVersion{})
 	f.namespaces, errs[8] = kube.NewView(ctx, informers, &corev1.Namespace{})
 	f.plans, errs[9] = kube.NewView(ctx, informers, &lodgev1.TenantPlan{})
-	return errors.Join(errs[:]...)
+	err := errors.Join(errs[:]...)
+	if err == nil {
+		f.versionsOf, err = releases.NewFinder(f.versions)
+	}
+	return err
 }
 
 // lead runs while this executor is the leader. Every cache has synced by then,
@@ -145,7 +151,7 @@ func (f *functions) lead(ctx context.Context) error {
 		return err
 	}
 	room = capacity.New(capacity.Config{
-		Fleet: pods, Wake: queue.Add, Now: time.Now, ClusterStarts: f.ClusterStarts,
+		Fleet: pods, Wake: queue.Hurry, Now: time.Now, ClusterStarts: f.ClusterStarts,
 		LastUsed: func(pod fleet.Pod) time.Time { return f.ledger.Usage(pod.Owner()).Pods[pod.Target.UID].LastUsed },
 		Pinned:   func(pod fleet.Pod) bool { return pools.Promised(pod) || f.withinMinScale(pod) },
 	})
@@ -156,11 +162,11 @@ func (f *functions) lead(ctx context.Context) error {
 	})
 	pools = pool.New(pool.Config{
 		Fleet: pods, Capacity: room, Commons: shared, Resolver: f.resolver, Directory: f.directory, Status: f.status, Pods: f.deployments.Pods,
-		Budget: f.SpareBudget, Idle: f.SpareIdle, MaxStarting: f.MaxStarting, Log: f.Log, Wake: queue.Add,
+		Budget: f.SpareBudget, Idle: f.SpareIdle, MaxStarting: f.MaxStarting, Log: f.Log, Wake: queue.Hurry,
 	})
-	deployments := &deployment.Source{Writer: f.deployments, Fleet: pods, Capacity: room, Resolver: f.resolver, Wake: queue.Add}
+	deployments := &deployment.Source{Writer: f.deployments, Fleet: pods, Capacity: room, Resolver: f.resolver, Wake: queue.Hurry}
 	scaler := function.NewScaler(queue, function.Config{
-		Functions: f.functions, Versions: f.versions, Directory: f.directory, Resolver: f.resolver, API: f.api,
+		Functions: f.functions, Versions: f.versions, VersionsOf: f.versionsOf, Directory: f.directory, Resolver: f.resolver, API: f.api,
 		Fleet: pods, NameVersion: pods.NameVersion, Ledger: f.ledger, Capacity: room, Pools: pools, Deployments: deployments,
 		Status: f.status, Meter: f.meter, Metrics: f.metrics, Log: f.Log, Now: time.Now,
 	})

@@ -72,7 +72,7 @@ type process struct {
 // Run serves until ctx ends, and then drains.
 func Run(ctx context.Context, config Config) error {
 	defer config.Mesh.Close() // in case it is never served
-	config.REST = kube.Unthrottled(config.REST)
+	config.REST = kube.ForServer(config.REST)
 	config.DrainTimeout = cmp.Or(config.DrainTimeout, DefaultDrainTimeout)
 
 	running, fail := context.WithCancelCause(ctx)

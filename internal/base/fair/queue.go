@@ -1,6 +1,8 @@
 // Package fair shares work between tenants in turn.
 package fair
 
+import "slices"
+
 // Queue is first-in-first-out within a tenant and round-robin between tenants.
 // The zero value is empty. It is not safe for concurrent use.
 type Queue[T any] struct {
@@ -24,6 +26,22 @@ func (q *Queue[T]) Push(tenant string, item T) {
 	q.size++
 }
 
+// Remove takes out the newest of a tenant's items that matches, if one does.
+func (q *Queue[T]) Remove(tenant string, matches func(T) bool) (item T, found bool) {
+	for i, item := range slices.Backward(q.items[tenant]) {
+		if !matches(item) {
+			continue
+		}
+		if q.items[tenant] = slices.Delete(q.items[tenant], i, i+1); len(q.items[tenant]) == 0 {
+			delete(q.items, tenant)
+			q.turns = slices.DeleteFunc(q.turns, func(other string) bool { return other == tenant })
+		}
+		q.size--
+		return item, true
+	}
+	return item, false
+}
+
 // Pop removes the oldest item of the tenant whose turn it is. The queue must not be empty.
 func (q *Queue[T]) Pop() T {
 	tenant := q.turns[0]
@@ -37,6 +55,8 @@ func (q *Queue[T]) Pop() T {
 		q.items[tenant] = items[1:]
 		q.turns = append(q.turns, tenant)
 	}
-	q.size--
+	if q.size--; q.size == 0 {
+		*q = Queue[T]{} // a map never gives back the room of its fullest time
+	}
 	return item
 }

@@ -34,9 +34,14 @@ func fairOptions[K comparable](workers int, tenantOf func(K) string) controller.
 		// The default limiter has one bucket for all, which a failing tenant could drain.
 		RateLimiter: workqueue.NewTypedItemExponentialFailureRateLimiter[K](firstRetry, lastRetry),
 		NewQueue: func(name string, limiter workqueue.TypedRateLimiter[K]) workqueue.TypedRateLimitingInterface[K] {
-			queue := newFairQueue(name, max(workers/4, 1), tenantOf)
-			delaying := workqueue.NewTypedDelayingQueueWithConfig(workqueue.TypedDelayingQueueConfig[K]{Name: name, Queue: queue})
-			return workqueue.NewTypedRateLimitingQueueWithConfig(limiter, workqueue.TypedRateLimitingQueueConfig[K]{DelayingQueue: delaying})
+			return withRetries(name, newFairQueue(name, shareOf(workers), tenantOf), limiter)
 		},
 	}
+}
+
+func shareOf(workers int) int { return max(workers/4, 1) }
+
+func withRetries[K comparable](name string, queue fairQueue[K], limiter workqueue.TypedRateLimiter[K]) workqueue.TypedRateLimitingInterface[K] {
+	delaying := workqueue.NewTypedDelayingQueueWithConfig(workqueue.TypedDelayingQueueConfig[K]{Name: name, Queue: queue})
+	return workqueue.NewTypedRateLimitingQueueWithConfig(limiter, workqueue.TypedRateLimitingQueueConfig[K]{DelayingQueue: delaying})
 }

@@ -35,6 +35,14 @@ func Unthrottled(config *rest.Config) *rest.Config {
 	return config
 }
 
+// ForServer is [Unthrottled] and without compression. Inside a cluster, that
+// of the first lists costs both sides CPU time when they have least, and saves no time.
+func ForServer(config *rest.Config) *rest.Config {
+	config = Unthrottled(config)
+	config.DisableCompression = true
+	return config
+}
+
 // NewClient returns a client that reads from the API server, not from a cache.
 func NewClient(config *rest.Config) (client.WithWatch, error) {
 	c, err := client.NewWithWatch(Unthrottled(config), client.Options{Scheme: Scheme(), FieldOwner: FieldOwner})

@@ -17,19 +17,24 @@ import (
 type Loop[K comparable] struct {
 	name    string
 	options controller.TypedOptions[K]
+	fair    fairQueue[K]
 	queue   workqueue.TypedRateLimitingInterface[K]
 }
 
 // NewLoop returns a Loop, which must be run so that its queue ends.
 func NewLoop[K comparable](name string, workers int, tenantOf func(K) string) *Loop[K] {
 	l := &Loop[K]{name: name, options: fairOptions(workers, tenantOf)}
-	l.queue = l.options.NewQueue(name, l.options.RateLimiter)
+	l.fair = newFairQueue(name, shareOf(workers), tenantOf)
+	l.queue = withRetries(name, l.fair, l.options.RateLimiter)
 	l.options.NewQueue = func(string, workqueue.TypedRateLimiter[K]) workqueue.TypedRateLimitingInterface[K] { return l.queue }
 	return l
 }
 
 // Add queues a key. It never blocks.
 func (l *Loop[K]) Add(key K) { l.queue.Add(key) }
+
+// Hurry queues a key that a call may be waiting for, ahead of those that were only added. It never blocks.
+func (l *Loop[K]) Hurry(key K) { l.fair.hurry(key) }
 
 // AddAfter queues a key once delay has passed.
 func (l *Loop[K]) AddAfter(key K, delay time.Duration) { l.queue.AddAfter(key, delay) }

@@ -71,3 +71,45 @@ func TestSlowReconcilesDelayNoOtherTenant(t *testing.T) {
 		}
 	})
 }
+
+func TestUrgentKeysGoFirst(t *testing.T) {
+	q := newFairQueue("", 1, firstLetter)
+	defer q.ShutDown()
+	for _, key := range []string{"a1", "b1", "c1", "c2", "c3", "d1"} {
+		q.Add(key)
+	}
+	for _, key := range []string{"d1", "c3", "e1", "c4", "d1"} { // ready, held, new, new and held, urgent already
+		q.hurry(key)
+	}
+	var got []string
+	for q.Len() > 0 {
+		key, _ := q.Get()
+		got = append(got, key)
+		q.Done(key)
+	}
+	if want := []string{"d1", "c3", "e1", "c4", "a1", "b1", "c1", "c2"}; !slices.Equal(got, want) {
+		t.Errorf("workers got %v, want %v", got, want)
+	}
+	if len(q.turns.backlogs)+len(q.turns.hurried) != 0 {
+		t.Errorf("an empty queue still remembers %v and %v", q.turns.backlogs, q.turns.hurried)
+	}
+}
+
+func TestUrgentKeysStarveNoOthers(t *testing.T) {
+	q := newFairQueue("", 1, firstLetter)
+	defer q.ShutDown()
+	q.Add("a-routine")
+	q.Add("b-routine")
+	seen := map[string]bool{}
+	for range 4 * routineEvery {
+		for _, key := range []string{"a1", "a2", "a3"} {
+			q.hurry(key)
+		}
+		key, _ := q.Get()
+		seen[key] = true
+		q.Done(key)
+	}
+	if !seen["a-routine"] || !seen["b-routine"] {
+		t.Errorf("workers got only %v", seen)
+	}
+}

@@ -37,6 +37,7 @@ import (
 	"lodge.dev/lodge/internal/executor/revision"
 	"lodge.dev/lodge/internal/executor/supply"
 	"lodge.dev/lodge/internal/model/membership"
+	"lodge.dev/lodge/internal/model/releases"
 	"lodge.dev/lodge/internal/protocol/lease"
 	"lodge.dev/lodge/internal/protocol/usage"
 )
@@ -56,8 +57,10 @@ type Fleet interface {
 type Config struct {
 	Functions kube.View[*fissionv1.Function]
 	Versions  kube.View[*fissionv1.FunctionVersion]
-	Directory *membership.Directory
-	Resolver  *revision.Resolver
+	// VersionsOf finds a Function's among them.
+	VersionsOf releases.Finder
+	Directory  *membership.Directory
+	Resolver   *revision.Resolver
 	// NameVersion is [fleet.Fleet.NameVersion]. It may be nil.
 	NameVersion func(owner lease.Function, revision, version string)
 	// API confirms what the cache says before pods are stopped on its word.
@@ -86,10 +89,10 @@ func NewQueue() Queue {
 	return Queue{kube.NewLoop("function", workers, tenantOf)}
 }
 
-// PodChanged is for the fleet to call.
+// PodChanged is for the fleet to call. Like demand, a pod's news goes before changes of objects.
 func (q Queue) PodChanged(pod fleet.Pod) {
 	if pod.Assignment.FunctionUID != "" {
-		q.Add(pod.Owner())
+		q.Hurry(pod.Owner())
 	}
 }
 
@@ -116,7 +119,7 @@ func NewScaler(queue Queue, config Config) *Scaler {
 		queue:    queue,
 		reports:  reports,
 		metrics:  newMetrics(config.Metrics),
-		wake:     queue.Add,
+		wake:     queue.Hurry,
 		publish:  reports.set,
 		memories: map[lease.Function]memory{},
 	}

@@ -16,7 +16,7 @@ import (
 
 // versionOf returns the version of fn that has this key, if one does.
 func (s *Scaler) versionOf(fn *fissionv1.Function, key lease.Function) *fissionv1.FunctionVersion {
-	for _, v := range s.Versions.In(key.Namespace) {
+	for _, v := range s.VersionsOf(fn) {
 		if v.UID == key.UID && v.Spec.FunctionUID == string(fn.UID) {
 			return v
 		}
@@ -31,7 +31,7 @@ func (s *Scaler) withVersions(ctx context.Context, t target) (target, error) {
 	}
 	automatic := releases.Automatic(t.fn)
 	if t.rev != nil {
-		all, _ := releases.AsBuilt(t.fn, s.Versions.In(t.fn.Namespace), s.Resolver.Packages.Get)
+		all, _ := releases.AsBuilt(t.fn, s.VersionsOf(t.fn), s.Resolver.Packages.Get)
 		name, published := releases.Current(t.fn, t.rev.Code(), all)
 		if automatic {
 			t.rev = t.rev.As(name)

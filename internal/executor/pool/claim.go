@@ -114,7 +114,7 @@ func (p *Pools) claim(want supply.Want, order *fetcherapi.Order) supply.Answer {
 	}
 	pl.claims[want.Function], pl.claimedAt = unmet, pl.activeAt
 	if unmet.pods != before.pods || unmet.class != before.class || loaded > 0 {
-		p.loop.Add(pl.key)
+		p.loop.Hurry(pl.key)
 	}
 	// With pods loading, the rest is judged again when those have loaded.
 	if loaded > 0 || pl.template != templateFor(want.Revision) {

@@ -148,7 +148,7 @@ func (p *Pools) PodChanged(pod fleet.Pod) {
 	if pl != nil && pod.Phase == fleet.Spare {
 		p.wakeClaimants(pl)
 	}
-	p.loop.Add(key)
+	p.loop.Hurry(key)
 }
 
 func (p *Pools) activate(key poolKey, at time.Time) *pool {

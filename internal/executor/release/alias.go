@@ -31,7 +31,7 @@ func (c *controller) reconcileAlias(ctx context.Context, req reconcile.Request) 
 		}
 		var own history
 		if fn, ok := c.functions.Get(alias.Namespace, alias.Spec.FunctionName); ok {
-			own = history{fn, releases.Of(fn, c.versions.In(alias.Namespace))}
+			own = history{fn, releases.Of(fn, c.versionsOf(fn))}
 		}
 		assessAlias(alias, own, c.environments.Get, time.Now())
 	})

@@ -19,7 +19,7 @@ type draft struct {
 	pkg     *fissionv1.Package
 }
 
-// due returns the version that fn, running found, should get now, or nil. All are its namespace's versions.
+// due returns the version that fn, running found, should get now, or nil. All are its versions and its namesakes'.
 func due(fn *fissionv1.Function, found references.Code, all []*fissionv1.FunctionVersion, now time.Time) *draft {
 	digest := code.Digest(found.Archive)
 	if !releases.Automatic(fn) || !settled(fn, found) {

@@ -39,7 +39,7 @@ func (c *controller) reconcileFunction(ctx context.Context, req reconcile.Reques
 	if !exists || !writable || fn.DeletionTimestamp != nil {
 		return reconcile.Result{}, nil
 	}
-	all, building := releases.AsBuilt(fn, c.versions.In(fn.Namespace), c.packages.Get)
+	all, building := releases.AsBuilt(fn, c.versionsOf(fn), c.packages.Get)
 	own := releases.Of(fn, all)
 	var next *draft
 	found, broken := references.Follow(fn, references.Objects{Environment: c.environments.Get, Package: c.packages.Get})

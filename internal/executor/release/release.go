@@ -24,6 +24,7 @@ import (
 	"lodge.dev/lodge/internal/base/status"
 	"lodge.dev/lodge/internal/executor/revision"
 	"lodge.dev/lodge/internal/model/membership"
+	"lodge.dev/lodge/internal/model/releases"
 	"lodge.dev/lodge/internal/protocol/stock"
 )
 
@@ -51,6 +52,7 @@ type controller struct {
 	packages     kube.View[*fissionv1.Package]
 	functions    kube.View[*fissionv1.Function]
 	versions     kube.View[*fissionv1.FunctionVersion]
+	versionsOf   releases.Finder
 	aliases      kube.View[*fissionv1.FunctionAlias]
 	routes       kube.View[*fissionv1.HTTPTrigger]
 	timers       kube.View[*fissionv1.TimeTrigger]
@@ -75,6 +77,10 @@ func Setup(ctx context.Context, mgr manager.Manager, options Options) error {
 	c.queues, errs[10] = kube.NewView(ctx, informers, &fissionv1.MessageQueueTrigger{})
 	if err := errors.Join(errs[:]...); err != nil {
 		return fmt.Errorf("set up releases: %w", err)
+	}
+	var err error
+	if c.versionsOf, err = releases.NewFinder(c.versions); err != nil {
+		return err
 	}
 	add := func(name string, subscribe func(kube.Enqueue) error, step reconcile.Func) error {
 		return builder.ControllerManagedBy(mgr).Named(name).WithOptions(kube.FairOptions(workers)).WatchesRawSource(kube.Source(subscribe)).Complete(step)
