@@ -74,7 +74,7 @@ func (p *Pools) reconcile(ctx context.Context, key poolKey) (time.Duration, erro
 		r.env, r.fault = runtimes.Effective(r.env, p.Resolver.Runtimes)
 	}
 	if r.env != nil && r.fault == nil && !key.own() {
-		r.template, r.fault = revision.PoolTemplate(r.env, r.tenant.Plan)
+		r.template, r.fault = p.Resolver.PoolTemplate(r.env, r.tenant.Plan)
 	}
 	r.useCommons()
 	if r.env == nil || r.env.DeletionTimestamp != nil || r.fault != nil {

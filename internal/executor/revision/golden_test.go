@@ -69,7 +69,7 @@ func TestIDsOfTheFirstRelease(t *testing.T) {
 		must(t, yaml.UnmarshalStrict(cases[name], &o))
 		code.Trim(&o.Package)
 		plan := membership.PlanOf(&lodgev1.TenantPlan{Spec: o.Plan})
-		spares, p := revision.PoolTemplate(&o.Environment, plan)
+		spares, p := new(revision.Resolver).PoolTemplate(&o.Environment, plan)
 		if p != nil {
 			t.Fatalf("%s: %v", name, p)
 		}

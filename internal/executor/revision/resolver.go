@@ -41,6 +41,7 @@ type Resolver struct {
 	InternalURL string
 
 	configs configs
+	digests poolDigests
 }
 
 // Resolve returns fn's revision. An error that is a [problem.Problem] is for the

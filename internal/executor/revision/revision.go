@@ -16,7 +16,6 @@ import (
 	"lodge.dev/lodge/internal/base/code"
 	"lodge.dev/lodge/internal/base/problem"
 	"lodge.dev/lodge/internal/model/membership"
-	"lodge.dev/lodge/internal/model/podspec"
 	"lodge.dev/lodge/internal/model/releases"
 	"lodge.dev/lodge/internal/protocol/fetcherapi"
 	"lodge.dev/lodge/internal/protocol/mesh"
@@ -93,8 +92,8 @@ func (r *Revision) identify(key mesh.Key, config string) {
 }
 
 // PoolTemplate returns the digest of an Environment's spares.
-func PoolTemplate(env *fissionv1.Environment, plan membership.Plan) (string, *problem.Problem) {
-	return templateDigest(podspec.PoolDigest(env, plan))
+func (r *Resolver) PoolTemplate(env *fissionv1.Environment, plan membership.Plan) (string, *problem.Problem) {
+	return templateDigest(r.digests.of(env, plan))
 }
 
 // templateDigest turns any error of a pod's digest into a problem.

@@ -53,7 +53,7 @@ func (r *Resolver) template(ctx context.Context, rev *Revision, plan membership.
 		digestOf = podspec.OwnPodDigest
 	case rev.Pooled():
 		digestOf = func(_ *fissionv1.Function, env *fissionv1.Environment, plan membership.Plan) (string, error) {
-			return podspec.PoolDigest(env, plan)
+			return r.digests.of(env, plan)
 		}
 	}
 	fn, env := rev.Function, rev.Environment
