@@ -12,6 +12,7 @@ import (
 	"lodge.dev/lodge/internal/base/tracing"
 	"lodge.dev/lodge/internal/router"
 	"lodge.dev/lodge/internal/router/login"
+	"lodge.dev/lodge/internal/router/threads"
 )
 
 func routerCommand() *cobra.Command {
@@ -48,6 +49,9 @@ func routerCommand() *cobra.Command {
 				&config.Mesh: mesh, &config.Metrics: server.metricsAddress,
 			}); err != nil {
 				return err
+			}
+			if os.Getenv("GOMAXPROCS") == "" {
+				go threads.Govern(cmd.Context())
 			}
 			return router.Run(cmd.Context(), config)
 		},
