@@ -51,8 +51,9 @@ func TestOutputOutlivesThePod(t *testing.T) {
 		query  string
 		status int
 	}{
-		"once only": {func(fn *fissionv1.Function) { fn.Spec.OnceOnly = true }, "", http.StatusOK},
-		"crash":     {func(*fissionv1.Function) {}, "&exit=1", http.StatusBadGateway},
+		"once only":             {func(fn *fissionv1.Function) { fn.Spec.OnceOnly = true }, "", http.StatusOK},
+		"crash":                 {func(*fissionv1.Function) {}, "&exit=1", http.StatusBadGateway},
+		"crash in a Deployment": {framework.Scaled(fissionv1.ExecutorDeployment, 0, 1), "&exit=1", http.StatusBadGateway},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
