@@ -56,6 +56,12 @@ func (w *world) finish(stop func(), delivered, failed int64) {
 	w.awaitSettled()
 }
 
+// shortLeases is for a case in which a message comes again only when its lease lapses, or can go to a poll whose connection
+// has just closed. Other leases outlast any test. With one message in flight, a stall cannot make a second call of a lapse.
+func (w *world) shortLeases() {
+	w.trigger.Settings["ackwait"], w.trigger.Settings["visibilityTimeout"] = "1s", "1"
+}
+
 // hold makes the function wait for release, or for its caller to go.
 func (w *world) hold() (release func()) {
 	released := make(chan struct{})
@@ -151,6 +157,9 @@ func testMissingErrorTopic(t *testing.T, w *world) {
 }
 
 func testFailure(t *testing.T, w *world) {
+	if w.kind == typeSQS {
+		w.shortLeases()
+	}
 	w.answer(func(rw http.ResponseWriter, _ *http.Request, _ string, nth int) {
 		if nth == 1 {
 			rw.WriteHeader(http.StatusInternalServerError)
@@ -172,6 +181,9 @@ func testFailure(t *testing.T, w *world) {
 }
 
 func testNoAnswer(_ *testing.T, w *world) {
+	if w.kind == typeSQS {
+		w.shortLeases()
+	}
 	w.answer(func(rw http.ResponseWriter, _ *http.Request, _ string, _ int) {
 		refuse(rw, http.StatusGatewayTimeout, lodgev1.ReasonFunctionTimeout, 0)
 	})
@@ -186,24 +198,33 @@ func testNoAnswer(_ *testing.T, w *world) {
 	w.finish(stop, 1, 0)
 }
 
-func testLongCall(_ *testing.T, w *world) {
+func testLongCall(t *testing.T, w *world) {
 	// A Secret that is read again, and has not changed, must not end the call.
-	w.config.pace.reread, w.config.pace.grace = time.Second, 0
-	// With room for a second call, a claim that has lapsed shows as one.
+	w.config.pace.reread, w.config.pace.grace = 200*time.Millisecond, 0
+	// With room for a second call, a message that is let go shows as one.
 	w.trigger.Settings["concurrent"] = "2"
-	w.trigger.Settings["ackwait"], w.trigger.Settings["visibilityTimeout"] = "9s", "9"
-	length := 2 * time.Second
-	if w.kind == typeJetStream || w.kind == typeSQS {
-		length = 11 * time.Second
-	}
-	w.answer(func(http.ResponseWriter, *http.Request, string, int) { time.Sleep(length) })
+	w.shortLeases()
+	release := w.hold()
 	stop := w.consume()
+	var renewals func() int64
+	if w.pin != nil {
+		renewals = w.pin()
+	}
 	w.send("long")
+	w.awaitCalls(1)
+	reads := w.secretReads.Load()
+	eventually(t, "the Secret to be read again", func() bool { return w.secretReads.Load() >= reads+2 })
+	if renewals != nil {
+		// That they come in time is shown in package queue, on a clock that cannot stall.
+		eventually(t, "renewals for longer than one lease", func() bool { return renewals() > 3 })
+	}
+	release()
 	w.finish(stop, 1, 0)
 	w.wantCalls(1)
 }
 
 func testCrash(t *testing.T, w *world) {
+	w.shortLeases()
 	release := w.hold()
 	process, wait := w.spawn()
 	w.await(lodgev1.ReasonConsuming)
@@ -250,6 +271,7 @@ func testGiveBack(_ *testing.T, w *world) {
 }
 
 func testRestart(t *testing.T, w *world) {
+	w.shortLeases()
 	w.trigger.ResponseTopic = w.out
 	stop := w.consume()
 	w.down()
@@ -264,6 +286,7 @@ func testRestart(t *testing.T, w *world) {
 }
 
 func testPassword(_ *testing.T, w *world) {
+	w.shortLeases()
 	w.config.pace.reread = 500 * time.Millisecond
 	w.setPassword(wrongPassword)
 	stop := w.start()

@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"sync"
+	"sync/atomic"
 	"syscall"
 	"testing"
 	"time"
@@ -36,8 +37,13 @@ type rig struct {
 	// first returns the first message of a topic, or nothing.
 	first    func(topic string) string
 	down, up func()
+	// pin is for a broker with leases. It keeps them from lapsing, unknown to a connector that consumes, and counts their renewals.
+	pin func() (renewals func() int64)
+	// header returns that of the first message of a topic.
+	header func(topic, name string) string
 
 	kafka *kgo.Client
+	js    jetstream.JetStream
 }
 
 func program(t *testing.T, name string) string {
@@ -71,7 +77,7 @@ func natsRig(t *testing.T) *rig {
 	)
 	r := &rig{
 		kind: typeJetStream, passwordKey: "password", in: "shop.in", out: "shop.out", errors: "shop.errors",
-		settings: map[string]string{"natsServer": "nats://" + wire.Addr().String(), "username": "app", "consumer": "c", "ackwait": "5s", "account": "$G"},
+		settings: map[string]string{"natsServer": "nats://" + wire.Addr().String(), "username": "app", "consumer": "c", "ackwait": "1h", "account": "$G"},
 		up: func() {
 			s = must(server.NewServer(&server.Options{
 				Host: "127.0.0.1", Port: -1, JetStream: true, StoreDir: store, Username: "app", Password: password, NoSigs: true, NoLog: true, AuthTimeout: 60,
@@ -95,7 +101,23 @@ func natsRig(t *testing.T) *rig {
 			return ""
 		},
 	}
+	r.pin = func() func() int64 {
+		config := must(js.Consumer(ctx, "shop", "c")).CachedInfo().Config
+		config.AckWait, config.Description = time.Hour, "the tenant's own"
+		must(js.UpdateConsumer(ctx, "shop", config))
+		var renewals atomic.Int64
+		must(nc.Subscribe("$JS.ACK.>", func(msg *nats.Msg) {
+			if string(msg.Data) == "+WPI" {
+				renewals.Add(1)
+			}
+		}))
+		return renewals.Load
+	}
+	r.header = func(topic, name string) string {
+		return must(must(js.Stream(ctx, "shop")).GetMsg(ctx, 1, jetstream.WithGetMsgSubject(topic))).Header.Get(name)
+	}
 	r.up()
+	r.js = js
 	t.Cleanup(r.down)
 	must(js.CreateStream(ctx, jetstream.StreamConfig{Name: "shop", Subjects: []string{"shop.*"}}))
 	return r
@@ -146,13 +168,22 @@ func kafkaRig(t *testing.T) *rig {
 		}
 		return left
 	}
-	r.first = func(topic string) string {
+	first := func(topic string) *kgo.Record {
 		reader := client(kgo.ConsumeTopics(topic))
 		defer reader.Close()
 		ctx, cancel := context.WithTimeout(ctx, deadline)
 		defer cancel()
 		if records := reader.PollRecords(ctx, 1).Records(); len(records) > 0 {
-			return string(records[0].Value)
+			return records[0]
+		}
+		return &kgo.Record{}
+	}
+	r.first = func(topic string) string { return string(first(topic).Value) }
+	r.header = func(topic, name string) string {
+		for _, header := range first(topic).Headers {
+			if header.Key == name {
+				return string(header.Value)
+			}
 		}
 		return ""
 	}

@@ -1,11 +1,14 @@
 package connector
 
 import (
+	"crypto/rand"
 	"encoding/json"
 	"fmt"
 	"net/http"
 	"strings"
 	"testing"
+
+	"github.com/nats-io/nats.go/jetstream"
 
 	lodgev1 "lodge.dev/lodge/api/lodge/v1"
 	"lodge.dev/lodge/internal/protocol/broker"
@@ -15,6 +18,7 @@ import (
 func TestAssignment(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t, natsRig(t))
+	w.shortLeases()
 	release := w.hold()
 	stop := w.consume()
 	if status, _ := w.put("other", "", w.assignment()); status != http.StatusUnauthorized {
@@ -129,4 +133,43 @@ func TestHugeAnswerIsAFailure(t *testing.T) {
 		t.Errorf("errorTopic got %.100q", got)
 	}
 	w.finish(stop, 0, 1)
+}
+
+func TestErrorTopicGetsAMessageWhoseReportIsTooLarge(t *testing.T) {
+	t.Parallel()
+	type sample struct {
+		rig         func(*testing.T) *rig
+		size        int
+		streamLimit int32
+		wantError   string
+	}
+	const cause = `function "work:live" answered with status 400`
+	sideBySide(t, map[string]sample{
+		"Kafka":                 {rig: kafkaRig, size: 900 << 10, wantError: cause},
+		"NATS":                  {rig: natsRig, size: 900 << 10, wantError: cause},
+		"a stream's limit":      {rig: natsRig, size: 900, streamLimit: 1024, wantError: cause},
+		"no room for the error": {rig: natsRig, size: 1024, streamLimit: 1024},
+	}, func(t *testing.T, tt sample) {
+		w := newWorld(t, tt.rig(t))
+		w.trigger.ErrorTopic = w.errors
+		w.answer(func(rw http.ResponseWriter, _ *http.Request, _ string, _ int) { rw.WriteHeader(http.StatusBadRequest) })
+		stop := w.consume()
+		body := make([]byte, tt.size)
+		rand.Read(body)
+		if tt.streamLimit > 0 {
+			must(w.js.UpdateStream(t.Context(), jetstream.StreamConfig{Name: "shop", Subjects: []string{"shop.*"}, MaxMsgSize: tt.streamLimit}))
+		}
+		if w.js != nil && tt.wantError != "" {
+			must(w.js.Publish(t.Context(), w.in, body, jetstream.WithMsgID("once")))
+		} else {
+			w.send(string(body))
+		}
+		if got := w.awaitMessage(w.errors); got != string(body) {
+			t.Errorf("errorTopic got %d bytes that are not the message", len(got))
+		}
+		if got := w.header(w.errors, headerError); got != tt.wantError {
+			t.Errorf("%s = %q, want %q", headerError, got, tt.wantError)
+		}
+		w.finish(stop, 0, 1)
+	})
 }

@@ -75,6 +75,7 @@ func (d *deliverer) handle(ctx context.Context, message queue.Message) queue.Ver
 	defer cancel()
 	t := &task{deliverer: d, ctx: ctx, finishing: finishing}
 	defer d.state.unstick(&t.snag)
+	original := message
 	message.Header = d.requestHeader(message.Header)
 
 	last, ok := t.attempt(message)
@@ -88,7 +89,7 @@ func (d *deliverer) handle(ctx context.Context, message queue.Message) queue.Ver
 	if last.err != nil && d.ErrorTopic == "" {
 		verdict = queue.Failed
 	} else if last.err != nil {
-		verdict = t.report(message, last)
+		verdict = t.report(original, message, last)
 	}
 	if verdict != queue.Unfinished {
 		d.state.count(last.err)
@@ -168,18 +169,24 @@ func (t *task) respond(message queue.Message, answer *outcome) bool {
 	}
 }
 
-// report gives the failure to the error topic. If that can never take it, a broker that keeps failures gets the message back.
-func (t *task) report(message queue.Message, last outcome) queue.Verdict {
+// report gives the failure to the error topic. If that can never take the report, a broker that keeps
+// failures gets the message back, and with any other the topic gets the message itself.
+func (t *task) report(original, sent queue.Message, last outcome) queue.Verdict {
 	for pauses := t.pace.backoff(); ; {
-		report, err := t.errorMessage(message, last)
+		report, err := t.errorMessage(sent, last)
 		if err == nil {
 			err = t.publish("errorTopic", t.ErrorTopic, report)
 		}
-		if err == nil {
-			return queue.Done
-		}
 		if errors.Is(err, queue.ErrUnfit) && t.kind.keepsFailures {
 			return queue.Failed
+		}
+		for _, smaller := range standIns(original, t.state.describe(last.err)) {
+			if errors.Is(err, queue.ErrUnfit) {
+				err = t.publish("errorTopic", t.ErrorTopic, smaller)
+			}
+		}
+		if err == nil {
+			return queue.Done
 		}
 		t.state.stick(&t.snag, err)
 		if !pauses.wait(t.ctx) {

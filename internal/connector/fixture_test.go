@@ -18,6 +18,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -62,11 +63,17 @@ func eventually(t *testing.T, what string, holds func() bool) {
 	}
 }
 
-// sideBySide runs subtests at once however few the cores are, since they mostly wait.
+// sideBySide runs several subtests at once however few the cores are, since they mostly wait.
+// All at once, they would starve each other into the connector's timeouts.
 func sideBySide[T any](t *testing.T, tests map[string]T, run func(*testing.T, T)) {
 	var running sync.WaitGroup
+	turns := make(chan struct{}, 5)
 	for name, test := range tests {
-		running.Go(func() { t.Run(name, func(t *testing.T) { run(t, test) }) })
+		turns <- struct{}{}
+		running.Go(func() {
+			defer func() { <-turns }()
+			t.Run(name, func(t *testing.T) { run(t, test) })
+		})
 	}
 	running.Wait()
 }
@@ -86,12 +93,13 @@ type call struct {
 // world is what surrounds a connector: a router with one function, an API server with one Secret, and a broker.
 type world struct {
 	*rig
-	t       *testing.T
-	trigger broker.Trigger
-	outlets []broker.Outlet
-	others  []broker.Trigger
-	config  config
-	address string
+	t           *testing.T
+	trigger     broker.Trigger
+	outlets     []broker.Outlet
+	others      []broker.Trigger
+	config      config
+	address     string
+	secretReads atomic.Int64
 
 	mu       sync.Mutex
 	function func(w http.ResponseWriter, r *http.Request, body string, nth int)
@@ -166,6 +174,7 @@ func (w *world) serveSecret(rw http.ResponseWriter, r *http.Request) {
 	case r.URL.Path != "/api/v1/namespaces/acme/secrets/broker":
 		rw.WriteHeader(http.StatusNotFound)
 	default:
+		w.secretReads.Add(1)
 		w.locked(func() { _ = json.NewEncoder(rw).Encode(w.secret) })
 	}
 }

@@ -2,8 +2,10 @@ package connector
 
 import (
 	"encoding/json"
+	"maps"
 	"net/http"
 	"strconv"
+	"strings"
 	"unicode/utf8"
 
 	"lodge.dev/lodge/internal/connector/jetstream"
@@ -103,4 +105,27 @@ func (d *deliverer) errorMessage(sent queue.Message, last outcome) (queue.Messag
 	}
 	body, err := json.Marshal(report)
 	return queue.Message{Key: sent.Key, Header: http.Header{"Content-Type": {"application/json"}}, Body: body}, err
+}
+
+const (
+	// headerError does not start with X-Lodge-, so that it reaches a function that reads the error topic.
+	headerError   = "Lodge-Error"
+	maxErrorBytes = 256
+)
+
+// standIns are what an error topic is offered in turn when a report is too large: the message with its error, and then without.
+func standIns(original queue.Message, cause string) []queue.Message {
+	bare := original
+	bare.Header = http.Header{}
+	for name, values := range original.Header {
+		// These steer JetStream, which would drop a message with the original's Nats-Msg-Id as a duplicate.
+		if !strings.HasPrefix(name, "Nats-") {
+			bare.Header[name] = values
+		}
+	}
+	cause = strings.Join(strings.Fields(cause), " ")
+	explained := bare
+	explained.Header = maps.Clone(bare.Header)
+	explained.Header.Set(headerError, strings.ToValidUTF8(cause[:min(len(cause), maxErrorBytes)], ""))
+	return []queue.Message{explained, bare}
 }

@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -26,6 +27,9 @@ const sqsMessageBytes = 64 << 10
 type sqsServer struct {
 	mu     sync.Mutex
 	queues map[string][]*sqsMessage
+	// pinned keeps what has been received hidden for good.
+	pinned   atomic.Bool
+	renewals atomic.Int64
 }
 
 type sqsMessage struct {
@@ -88,6 +92,9 @@ func (s *sqsServer) act(action string, req sqsRequest) (received []sqsMessage, e
 		return nil, false
 	}
 	hiddenUntil := time.Now().Add(req.VisibilityTimeout * time.Second)
+	if s.pinned.Load() && req.VisibilityTimeout > 0 {
+		hiddenUntil = hiddenUntil.Add(time.Hour)
+	}
 	held := slices.IndexFunc(messages, func(m *sqsMessage) bool { return m.ReceiptHandle == req.ReceiptHandle })
 	next := slices.IndexFunc(messages, func(m *sqsMessage) bool { return !m.visible.After(time.Now()) })
 	switch {
@@ -98,6 +105,9 @@ func (s *sqsServer) act(action string, req sqsRequest) (received []sqsMessage, e
 		received = append(received, *messages[next])
 	case action == "ChangeMessageVisibility" && held >= 0:
 		messages[held].visible = hiddenUntil
+		if req.VisibilityTimeout > 0 {
+			s.renewals.Add(1)
+		}
 	case action == "DeleteMessage" && held >= 0:
 		s.queues[name] = slices.Delete(messages, held, held+1)
 	}
@@ -121,11 +131,12 @@ func sqsRig(t *testing.T) *rig {
 	r := &rig{
 		kind: typeSQS, passwordKey: "AWS_SECRET_ACCESS_KEY", in: "in", out: "out", errors: "errors",
 		settings: map[string]string{
-			"queueURL": "http://" + wire.Addr().String() + "/000000000000/in", "awsRegion": "eu-west-1", "awsAccessKeyID": "AKIDTEST", "visibilityTimeout": "5",
+			"queueURL": "http://" + wire.Addr().String() + "/000000000000/in", "awsRegion": "eu-west-1", "awsAccessKeyID": "AKIDTEST", "visibilityTimeout": "3600",
 		},
 		up:    func() { wire.lead("tcp", server.Listener.Addr().String()) },
 		down:  func() { wire.lead("", "") },
 		send:  func(body string) { s.act("SendMessage", sqsRequest{QueueURL: "in", MessageBody: body}) },
+		pin:   func() func() int64 { s.pinned.Store(true); return s.renewals.Load },
 		left:  func() int { return len(s.bodies("in")) },
 		first: func(topic string) string { return append(s.bodies(topic), "")[0] },
 	}

@@ -20,6 +20,9 @@ import (
 // ours describes the consumers that a connector has made, and so may change.
 const ours = "made by Lodge"
 
+// overStreamLimit is the server's code for a message over a stream's max_msg_size.
+const overStreamLimit jetstream.ErrorCode = 10054
+
 type conn struct {
 	nats             *nats.Conn
 	js               jetstream.JetStream
@@ -77,7 +80,7 @@ func classify(err error) error {
 		return queue.Denied(err)
 	case slices.ContainsFunc([]error{nats.ErrBadSubject, jetstream.ErrInvalidSubject, jetstream.ErrInvalidConsumerName, jetstream.ErrInvalidStreamName}, is):
 		return queue.Bad("%v", err)
-	case is(nats.ErrMaxPayload):
+	case is(nats.ErrMaxPayload), is(&jetstream.APIError{ErrorCode: overStreamLimit}):
 		return queue.Unfit(err)
 	}
 	return err
