@@ -54,6 +54,8 @@ type call struct {
 	size                    int64
 	claim                   string
 	encoded, body           []byte
+	// paused is how long its tenant could not run since it was first due.
+	paused time.Duration
 	// undecodable is why the stored terms cannot be read.
 	undecodable error
 }

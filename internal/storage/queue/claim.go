@@ -58,6 +58,9 @@ func (q *Queue) claimLane(ctx context.Context, tx *sql.Tx, l lane, count int, cl
 		h.calls = append(h.calls, c)
 		return nil
 	}, q.claimStatement(), claim, now.Add(q.pace.lease).UnixMicro(), string(l.tenant), l.function, now.UnixMicro(), count)
+	if err == nil {
+		err = excuse(ctx, tx, l.tenant, h.calls, now)
+	}
 	if err != nil || len(h.calls) == count {
 		h.next = now
 		return h, err

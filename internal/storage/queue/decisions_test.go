@@ -49,6 +49,7 @@ func TestJudge(t *testing.T) {
 		"unlabelled":              {err: membership.NotATenant("a"), age: time.Minute, want: verdict{queued, "", 0, unchanged, theTenant}},
 		"no router":               {err: fmt.Errorf("%w: dial", delivery.ErrNotSent), want: verdict{queued, "", 0, unchanged, theTenant}},
 		"router's cache lags":     {err: notFound, want: verdict{queued, "", 0, 0, theFunction}},
+		"and lags far":            {err: notFound, age: 14 * time.Second, want: verdict{queued, "", 0, 0, theFunction}},
 		"function deleted":        {err: notFound, age: time.Minute, want: verdict{State: dead, Reason: reasonRejected, Attempts: 1}},
 		"storage stops":           {err: errStopping, cuts: freeCuts, want: verdict{queued, "", 0, unchanged, nobody}},
 		"router killed":           {err: io.EOF, attempts: 2, want: verdict{queued, "", 2, time.Second, nobody}},

@@ -55,7 +55,10 @@ func TestRetries(t *testing.T) {
 		w.serve("a/broken", answer(503, "no"))
 		w.serve("a/picky", answer(422, "no"))
 		w.serve("a/killer", refuse(problem.New(502, lodgev1.ReasonNoAnswer, "gone \x00")))
-		w.serve("a/cut", func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) })
+		w.serve("a/cut", func(http.ResponseWriter, *http.Request) {
+			w.serve("a/cut", nil)
+			panic(http.ErrAbortHandler)
+		})
 
 		r.ends("a", r.send("a", job("flaky")), delivery.Succeeded, "", 3)
 		r.ends("a", r.send("a", job("broken")), delivery.Dead, reasonExhausted, 3)
@@ -65,10 +68,8 @@ func TestRetries(t *testing.T) {
 		}
 		r.ends("a", r.send("a", job("flaky", func(s *delivery.Submission) { s.Policy.MaxAge = "1ns" })), delivery.Dead, reasonExpired, 0)
 
-		id := r.send("a", job("cut", oneAttempt))
-		w.awaitArrivals("a/cut", 1)
-		w.serve("a/cut", nil)
-		r.ends("a", id, delivery.Succeeded, "", 1)
+		r.ends("a", r.send("a", job("cut", oneAttempt)), delivery.Succeeded, "", 1)
+		w.awaitArrivals("a/cut", 2)
 	})
 }
 

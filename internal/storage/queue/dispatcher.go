@@ -26,6 +26,8 @@ type dispatcher struct {
 	schedule schedule
 	// shared is whether other replicas may be at work.
 	shared bool
+	// paused has the tenants with a pause that lasts, as far as this replica knows.
+	paused map[types.UID]bool
 
 	// flights has each claimed call until its outcome is stored.
 	flights map[lease]*flight
@@ -42,6 +44,7 @@ func newDispatcher(q *Queue) *dispatcher {
 		schedule: schedule{lookup: q.env.Lookup, tenants: map[types.UID]*tenantState{}},
 		shared:   q.env.DB.Dialect == database.Postgres,
 		flights:  map[lease]*flight{},
+		paused:   map[types.UID]bool{},
 		landing:  make(chan *flight, maxInFlight),
 	}
 }
@@ -83,8 +86,12 @@ func (d *dispatcher) step(ctx context.Context) (time.Time, error) {
 	for _, n := range notices {
 		d.schedule.note(n)
 	}
+	morePauses, err := d.notePauses(ctx)
+	if err != nil {
+		return time.Time{}, err
+	}
 	next, err := d.start(ctx)
-	if len(d.landed) > 0 {
+	if len(d.landed) > 0 || morePauses {
 		next = time.Now()
 	}
 	return earlier(next, d.nextBeat), err
@@ -127,7 +134,12 @@ func (d *dispatcher) beat(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
+		paused, err := d.pausedTenants(ctx)
+		if err != nil {
+			return err
+		}
 		d.schedule.reset(heads)
+		d.paused = paused
 		d.nextSurvey = now.Add(loneSurveyBeats * d.pace.beat)
 	}
 	d.nextBeat = time.Now().Add(d.pace.beat)

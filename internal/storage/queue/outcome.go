@@ -23,7 +23,7 @@ const (
 	// freeCuts is how many deliveries of a call may be cut off before each uses an attempt.
 	freeCuts = 5
 	// cacheLag is how long one router may be ignorant of a function for which another has accepted a call.
-	cacheLag = 3 * time.Second
+	cacheLag = 15 * time.Second
 )
 
 var (
@@ -62,7 +62,7 @@ func unfit(c *call, now time.Time) (outcome, bool) {
 		return o.dead(reasonUndecodable), true
 	case c.attempts >= p.maxAttempts:
 		return o.dead(reasonExhausted), true
-	case now.Sub(c.firstDue) > p.maxAge:
+	case c.age(now) > p.maxAge:
 		return o.dead(reasonExpired), true
 	default:
 		return o, false
@@ -104,6 +104,9 @@ func judge(c *call, result delivery.Result, err error, now time.Time, luck float
 	return o.attempted(c, p.Status, now, luck)
 }
 
+// age is what maxAge bounds.
+func (c *call) age(at time.Time) time.Duration { return at.Sub(c.firstDue) - c.paused }
+
 // mayOutrunCaches is false for a hand-over, whose wait would hold up the tenant's other destinations.
 func (c *call) mayOutrunCaches(now time.Time) bool {
 	return c.HandOver == nil && now.Sub(c.accepted) < cacheLag
@@ -138,7 +141,7 @@ func (o outcome) attempted(c *call, status int, now time.Time, luck float64) out
 		return o.dead(reasonRejected)
 	case o.attempts >= p.maxAttempts:
 		return o.dead(reasonExhausted)
-	case o.due.Sub(c.firstDue) > p.maxAge:
+	case c.age(o.due) > p.maxAge:
 		return o.dead(reasonExpired)
 	}
 	return o
