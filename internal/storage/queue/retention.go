@@ -125,6 +125,9 @@ func (q *Queue) Purge(ctx context.Context, tenant types.UID) error {
 		return err
 	}
 	return q.write(ctx, func(ctx context.Context, tx *sql.Tx) error {
+		if _, err := tx.ExecContext(ctx, `DELETE FROM call_pauses WHERE tenant = $1`, string(tenant)); err != nil {
+			return err
+		}
 		_, err := tx.ExecContext(ctx, `DELETE FROM call_accounts WHERE tenant = $1 AND open_calls + result_calls + dead_calls = 0`, string(tenant))
 		return err
 	})
