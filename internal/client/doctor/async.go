@@ -49,6 +49,7 @@ func (s *site) deadLetters(ctx context.Context) {
 	summary, err := s.summary(ctx)
 	switch p := problem.As(err); {
 	case p != nil && p.Reason == lodgev1.ReasonDatabaseOff:
+		s.lacksDatabase(p)
 	case err != nil:
 		s.add(about, Skipped, "", "cannot ask for dead letters: %v", err)
 	case summary.Dead > 0:
@@ -70,4 +71,19 @@ func (s *site) summary(ctx context.Context) (delivery.Summary, error) {
 		return delivery.Summary{}, err
 	}
 	return calls.Client{Gateway: g}.Summary(ctx)
+}
+
+// lacksDatabase finds the routes and timers whose every call is refused for that.
+func (s *site) lacksDatabase(off *problem.Problem) {
+	fault := func(kind, name string, mode fissionv1.InvocationMode) {
+		if mode == fissionv1.InvokeAsync {
+			s.add(s.about(linkCalls), Fault, off.Reason, "the %s %q is asynchronous, so each of its calls is refused: %s", kind, name, off.Detail)
+		}
+	}
+	for _, route := range shelfOf[*fissionv1.HTTPTrigger](s.kinds)[s.name] {
+		fault("route", route.Name, route.Spec.InvocationMode)
+	}
+	for _, timer := range shelfOf[*fissionv1.TimeTrigger](s.kinds)[s.name] {
+		fault("timer", timer.Name, timer.Spec.InvocationMode)
+	}
 }

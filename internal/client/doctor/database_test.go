@@ -9,6 +9,10 @@ import (
 
 	"k8s.io/client-go/discovery"
 	"k8s.io/client-go/rest"
+
+	fissionv1 "lodge.dev/lodge/api/fission/v1"
+	lodgev1 "lodge.dev/lodge/api/lodge/v1"
+	"lodge.dev/lodge/internal/base/problem"
 )
 
 func TestDatabase(t *testing.T) {
@@ -31,5 +35,16 @@ func TestDatabase(t *testing.T) {
 		if got := e.last(); got.Verdict != want.Verdict || !strings.Contains(got.Remedy, want.Remedy) {
 			t.Errorf("%s: got %+v, want %+v", answer, got, want)
 		}
+	}
+}
+
+func TestAsynchronousTriggersNeedTheDatabase(t *testing.T) {
+	c, off := newChain(), &problem.Problem{Reason: lodgev1.ReasonDatabaseOff}
+	if c.lacksDatabase(off); len(c.checks) != 0 {
+		t.Errorf("synchronous triggers got %+v", c.checks)
+	}
+	c.route.Spec.InvocationMode, c.timer.Spec.InvocationMode = fissionv1.InvokeAsync, fissionv1.InvokeAsync
+	if c.lacksDatabase(off); (Report{Checks: c.checks}).Count(Fault) != 2 {
+		t.Errorf("got %+v, want a fault for each", c.checks)
 	}
 }

@@ -155,9 +155,12 @@ func (s *scheduler) Describe(obj *fissionv1.TimeTrigger) bool {
 	if t == nil {
 		return true
 	}
-	if s.blocked != nil && t.needsMark(time.Now()) {
+	switch last := cmp.Or(t.lastResult, obj.Status.LastResult); {
+	case s.blocked != nil && t.needsMark(time.Now()):
 		status.SetProblem(obj, s.blocked)
-	} else {
+	case t.async && last != nil && last.Reason == lodgev1.ReasonDatabaseOff:
+		status.SetProblem(obj, problem.New(http.StatusNotImplemented, last.Reason, "its last occurrence was lost, since the install has no database for asynchronous calls"))
+	default:
 		status.SetReady(obj, lodgev1.ReasonScheduled, "fires on its schedule")
 	}
 	if !t.next.IsZero() {

@@ -8,6 +8,7 @@ import (
 
 	fissionv1 "lodge.dev/lodge/api/fission/v1"
 	lodgev1 "lodge.dev/lodge/api/lodge/v1"
+	"lodge.dev/lodge/internal/base/status"
 	"lodge.dev/lodge/internal/executor/trigger/courier"
 )
 
@@ -94,6 +95,21 @@ func TestStoredTimerGivesUpWhatIsTooOld(t *testing.T) {
 		w.want(map[string][]string{"a": slices.Repeat([]string{"00:00"}, 6)})
 		if s.Describe(obj); obj.Status.LastSkipped == nil || obj.Status.LastResult.CallID != w.keys[5] {
 			t.Errorf("status = %+v", obj.Status)
+		}
+	})
+}
+
+func TestStoredTimerIsNotReadyWithoutADatabase(t *testing.T) {
+	inWorld(t, func(w *world) {
+		obj := asyncTimer("* * * * *")
+		obj.Status.LastResult = &fissionv1.Delivery{Reason: lodgev1.ReasonDatabaseOff}
+		s, _ := w.lead(obj)
+		if got := status.Ready(obj).Reason; got != lodgev1.ReasonDatabaseOff {
+			t.Errorf("Ready has the reason %q", got)
+		}
+		time.Sleep(65 * time.Second)
+		if s.Describe(obj); status.Ready(obj).Reason != lodgev1.ReasonScheduled {
+			t.Errorf("once a call is stored, status = %+v", obj.Status)
 		}
 	})
 }
