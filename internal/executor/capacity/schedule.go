@@ -125,7 +125,13 @@ func (s *schedule) advance(now time.Time) (woken []Bid) {
 	return woken
 }
 
-func (s *schedule) burden() int { return len(s.starting) + len(s.stopping)/stopsPerStart }
+// burden counts the pods that load the nodes without a turn. Those that stop never hold up a lone start.
+func (s *schedule) burden() int {
+	if len(s.places) == 0 {
+		return len(s.starting)
+	}
+	return len(s.starting) + len(s.stopping)/stopsPerStart
+}
 
 // next returns the line whose turn it is, or nil if none may start a pod now.
 func (s *schedule) next(now time.Time) *line {
@@ -141,7 +147,7 @@ func (s *schedule) next(now time.Time) *line {
 	var heads [classes]*line
 	for _, l := range s.lines {
 		class := l.Wants.urgency()
-		if load >= common && !s.newcomer(l, now) {
+		if mayUseHeadroom := s.overdue(class) || s.newcomer(l, now); load >= common && !mayUseHeadroom {
 			continue
 		}
 		if heads[class] == nil || s.order(l, heads[class], now) < 0 {
@@ -149,14 +155,16 @@ func (s *schedule) next(now time.Time) *line {
 		}
 	}
 	for class, head := range heads {
-		if head != nil && s.passes[class] >= Class(class).mostPasses() {
+		if head != nil && s.overdue(Class(class)) {
 			return head
 		}
 	}
 	return cmp.Or(heads[:]...)
 }
 
-// newcomer reports whether a line may use the headroom.
+func (s *schedule) overdue(class Class) bool { return s.passes[class] >= class.mostPasses() }
+
+// newcomer reports whether a line is for the first pod of a tenant that has asked for little.
 func (s *schedule) newcomer(l *line, now time.Time) bool {
 	if l.Wants[First] == 0 || s.records[l.Tenant].at(now) > busyAbove {
 		return false

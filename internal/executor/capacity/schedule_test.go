@@ -69,6 +69,36 @@ func TestHeadroom(t *testing.T) {
 	}
 }
 
+func TestNewcomersCannotStarveRefills(t *testing.T) {
+	s, got := newSchedule(0), ""
+	s.bid(bidOf("a", Wants{First: 1}), noon())
+	s.advance(noon())
+	s.bid(bidOf("s", Wants{Soon: 1}), noon())
+	// One start is always under way, so only the headroom is ever free.
+	for _, tenant := range strings.Split("bcde", "") {
+		s.bid(bidOf(tenant, Wants{First: 1}), noon())
+		for _, bid := range s.advance(noon()) {
+			got += bid.Tenant
+		}
+		s.places = s.places[1:]
+	}
+	if got != "bcds" {
+		t.Errorf("turns went to %s, want bcds", got)
+	}
+}
+
+func TestPodsThatStopDoNotHoldUpALoneStart(t *testing.T) {
+	s := newSchedule(0)
+	s.given = noon()
+	for i := range 10 {
+		s.stopping[types.NamespacedName{Name: fmt.Sprint(i)}] = noon()
+	}
+	s.bid(bidOf("a", Wants{Soon: 3}), noon())
+	if turns := len(s.advance(noon())); turns != 1 {
+		t.Errorf("%d turns beside pods that stop, want 1", turns)
+	}
+}
+
 func TestPlaceIsGivenBack(t *testing.T) {
 	key := types.NamespacedName{Namespace: "a", Name: "pod"}
 	for name, tc := range map[string]struct {

@@ -15,6 +15,8 @@ import (
 	"k8s.io/apimachinery/pkg/util/intstr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"k8s.io/utils/ptr"
+
 	lodgev1 "lodge.dev/lodge/api/lodge/v1"
 	"lodge.dev/lodge/internal/base/kube"
 	"lodge.dev/lodge/internal/base/problem"
@@ -94,11 +96,14 @@ func (w *Writer) autoscale(ctx context.Context, rev *revision.Revision, scale ca
 	current, exists := w.Autoscalers.Get(fn.Namespace, Name(fn.Name, fn.UID))
 	desired := newAutoscaler(fn, scale)
 	source := fmt.Sprintf("generation %d, at most %d", fn.Generation, scale.Max)
+	// The least number follows the turns that the Deployment has had, so it changes within a generation.
+	unchanged := exists && desired != nil && current.Annotations[annotationSource] == source &&
+		ptr.Equal(current.Spec.MinReplicas, desired.Spec.MinReplicas)
 	var err error
 	switch {
 	case desired == nil && exists:
 		err = w.API.Delete(ctx, current.DeepCopy())
-	case desired == nil, exists && current.Annotations[annotationSource] == source:
+	case desired == nil, unchanged:
 	case exists:
 		next := current.DeepCopy()
 		next.Spec = desired.Spec

@@ -1,10 +1,12 @@
 package function
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"time"
 
+	lodgev1 "lodge.dev/lodge/api/lodge/v1"
 	"lodge.dev/lodge/internal/protocol/lease"
 )
 
@@ -24,6 +26,11 @@ func (s *Scaler) step(ctx context.Context, key lease.Function, target target) (t
 	// What callers and status are told rests on the sources' last answers, so news from them comes first.
 	if !answers.pool.Same(m.answers.pool) || !answers.deployment.Same(m.answers.deployment) {
 		d.forget, d.hurry = false, true
+		// Under load the time to come back changes at every step, so this refusal cannot wait for two equal answers.
+		wasBusy := d.refusal != nil && d.refusal.Reason == lodgev1.ReasonStartsBusy
+		if busy := cmp.Or(answers.pool.Busy, answers.deployment.Busy); wasBusy && busy != nil {
+			s.Ledger.Refuse(key, busy)
+		}
 	} else {
 		s.Ledger.Refuse(key, d.refusal)
 		s.publish(key, d.report)

@@ -265,12 +265,12 @@ func (r *reconciliation) trim(pl *pool, pods []fleet.Pod, want int) int {
 func (r *reconciliation) create(ctx context.Context, pods int) error {
 	for i := range pods {
 		if i == batch {
-			r.loop.Add(r.key)
+			r.loop.Hurry(r.key)
 			break
 		}
 		launch, err := r.launch()
 		if err == nil {
-			bid := capacity.Bid{Bidder: r.key.bidder(), Wants: r.wants.Less(i), Wake: func() { r.loop.Add(r.key) }}
+			bid := capacity.Bid{Bidder: r.key.bidder(), Wants: r.wants.Less(i), Wake: func() { r.loop.Hurry(r.key) }}
 			err = r.Capacity.StartInTurn(ctx, bid, launch, r.tenant.Plan)
 		}
 		queued := errors.Is(err, capacity.ErrQueued)

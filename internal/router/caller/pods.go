@@ -103,7 +103,9 @@ func (p *Pods) Home(ctx context.Context, ip netip.Addr) (Home, error) {
 		case asked != nil:
 		case len(own) > 0:
 			// A pod gives up its address before it is reported gone, and the watch does not see every heir.
-			asked = p.ask(ctx, p.leaving, address)
+			if heirHadItsTime := !watchMayTell || waited >= headStart; heirHadItsTime {
+				asked = p.ask(ctx, p.leaving, address)
+			}
 		case !watchMayTell || waited >= headStart || p.stranger(address):
 			asked = p.ask(ctx, p.others, address)
 		}

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"net/http"
 	"os"
 	"slices"
 	"strings"
@@ -234,6 +235,14 @@ func TestBrokerDestinationHasAConnector(t *testing.T) {
 	c.Create(t, &corev1.Secret{ObjectMeta: framework.Meta(tenant, "nats"), StringData: map[string]string{"natsServer": shop.server.ClientURL()}})
 	framework.Update(t, c, fn, func(fn *fissionv1.Function) { fn.Spec.Invocation.OnSuccess.Topic.Secret = "nats" })
 	awaitConnector(t, c, tenant)
+
+	call := framework.Request{Tenant: tenant, Method: http.MethodPost, Path: "/echo", Body: "order 7"}
+	c.AwaitRouted(t, call)
+	call.Header = http.Header{"X-Fission-Invoke-Mode": {"async"}}
+	if r := c.Call(t, call); r.Status != http.StatusAccepted {
+		t.Fatalf("the call was answered %d: %s", r.Status, r.Body)
+	}
+	shop.await(t, "shop.done", "order 7")
 
 	framework.Update(t, c, fn, func(fn *fissionv1.Function) { fn.Spec.Invocation = nil })
 	awaitNoConnector(t, c, tenant)
