@@ -39,7 +39,7 @@ type sqsMessage struct {
 
 type sqsRequest struct {
 	QueueURL, MessageBody, ReceiptHandle string
-	WaitTimeSeconds, VisibilityTimeout   time.Duration
+	WaitTimeSeconds, VisibilityTimeout   int
 }
 
 func signedWell(r *http.Request, body []byte) bool {
@@ -70,7 +70,7 @@ func (s *sqsServer) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, `{"__type":"com.amazonaws.sqs#InvalidParameterValue"}`, http.StatusBadRequest)
 		return
 	}
-	for end := time.Now().Add(req.WaitTimeSeconds * time.Second); r.Context().Err() == nil; time.Sleep(25 * time.Millisecond) {
+	for end := time.Now().Add(time.Duration(req.WaitTimeSeconds) * time.Second); r.Context().Err() == nil; time.Sleep(25 * time.Millisecond) {
 		received, exists := s.act(strings.TrimPrefix(r.Header.Get("X-Amz-Target"), "AmazonSQS."), req)
 		if !exists {
 			http.Error(w, `{"__type":"com.amazonaws.sqs#QueueDoesNotExist"}`, http.StatusBadRequest)
@@ -91,7 +91,7 @@ func (s *sqsServer) act(action string, req sqsRequest) (received []sqsMessage, e
 	if !exists {
 		return nil, false
 	}
-	hiddenUntil := time.Now().Add(req.VisibilityTimeout * time.Second)
+	hiddenUntil := time.Now().Add(time.Duration(req.VisibilityTimeout) * time.Second)
 	if s.pinned.Load() && req.VisibilityTimeout > 0 {
 		hiddenUntil = hiddenUntil.Add(time.Hour)
 	}

@@ -85,7 +85,7 @@ func TestEarlyAnswer(t *testing.T) {
 			resp, err := http.ReadResponse(reader, nil)
 			// On a slow machine the router may have asked for the body by itself.
 			for err == nil && want == http.StatusOK && resp.StatusCode == http.StatusContinue {
-				resp, err = http.ReadResponse(reader, nil) //nolint:bodyclose // it has none
+				resp, err = http.ReadResponse(reader, nil)
 			}
 			if err != nil || resp.StatusCode != want {
 				t.Fatalf("got %v, %v; want %d", resp, err, want)

@@ -44,7 +44,7 @@ func databaseURL(config Config) string {
 }
 
 // newParts makes each service.
-func (s *server) newParts(ctx context.Context, env service.Env, sender *delivery.Sender) ([]part, error) {
+func (s *server) newParts(env service.Env, sender *delivery.Sender) ([]part, error) {
 	var parts []part
 
 	// topics
@@ -70,7 +70,7 @@ func (s *server) startServices(ctx context.Context, tasks *errgroup.Group, db *d
 ) error {
 	roster := service.NewRoster(db, s.namespaceExists)
 	env := service.Env{DB: db, Roster: roster, Lookup: s.directory.Lookup, OnChange: s.directory.OnChange, Log: s.Log, Metrics: registry}
-	parts, err := s.newParts(ctx, env, delivery.NewSender(s.Routers, meshTLS))
+	parts, err := s.newParts(env, delivery.NewSender(s.Routers, meshTLS))
 	if err != nil {
 		return err
 	}

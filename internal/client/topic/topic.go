@@ -26,7 +26,7 @@ type Client struct {
 
 // List returns the built-in topics that have an event or a trigger, by name.
 func (c Client) List(ctx context.Context) ([]delivery.Topic, error) {
-	return decode[[]delivery.Topic](c.Gateway.Do(ctx, http.MethodGet, delivery.TopicsPath, nil, nil, nil))
+	return ask[[]delivery.Topic](ctx, c, http.MethodGet, delivery.TopicsPath, nil, nil, nil)
 }
 
 // Publish returns once the event is committed. One for a broker is then on its way there.
@@ -39,7 +39,7 @@ func (c Client) Publish(ctx context.Context, event delivery.Event) (delivery.Pub
 	}
 	query := url.Values{"mqtype": {event.Type}, "secret": {event.Secret}}
 	header := http.Header{"Content-Type": {event.ContentType}}
-	return decode[delivery.Published](c.Gateway.Do(ctx, http.MethodPost, pathOf(event.Topic), query, header, bytes.NewReader(event.Body)))
+	return ask[delivery.Published](ctx, c, http.MethodPost, pathOf(event.Topic), query, header, bytes.NewReader(event.Body))
 }
 
 // Peek returns the newest events that a topic keeps, or the newest before a number that is not 0.
@@ -51,7 +51,7 @@ func (c Client) Peek(ctx context.Context, topic string, limit int, before int64)
 	if before != 0 {
 		query.Set("before", strconv.FormatInt(before, 10))
 	}
-	return decode[delivery.Peek](c.Gateway.Do(ctx, http.MethodGet, pathOf(topic), query, nil, nil))
+	return ask[delivery.Peek](ctx, c, http.MethodGet, pathOf(topic), query, nil, nil)
 }
 
 // Purge deletes a topic's events, delivered or not, and counts them.
@@ -59,7 +59,7 @@ func (c Client) Purge(ctx context.Context, topic string) (int64, error) {
 	if err := delivery.CheckTopicName(topic); err != nil {
 		return 0, err
 	}
-	purged, err := decode[delivery.Counted](c.Gateway.Do(ctx, http.MethodDelete, pathOf(topic), nil, nil, nil))
+	purged, err := ask[delivery.Counted](ctx, c, http.MethodDelete, pathOf(topic), nil, nil, nil)
 	return purged.Count, err
 }
 
@@ -75,8 +75,9 @@ func checkName(kind, topic string) error {
 
 func pathOf(topic string) string { return delivery.TopicsPath + "/" + url.PathEscape(topic) }
 
-func decode[T any](resp *http.Response, err error) (T, error) {
+func ask[T any](ctx context.Context, c Client, method, path string, query url.Values, header http.Header, body io.Reader) (T, error) {
 	var answer T
+	resp, err := c.Gateway.Do(ctx, method, path, query, header, body)
 	if err != nil {
 		return answer, err
 	}

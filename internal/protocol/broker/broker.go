@@ -10,9 +10,10 @@ const (
 	// Port is where it listens.
 	Port = 8000
 
-	// EnvNamespace is the tenant, and EnvToken the bearer token that the executor shows.
+	// EnvNamespace is the tenant.
 	EnvNamespace = "LODGE_NAMESPACE"
-	EnvToken     = "LODGE_CONNECTOR_TOKEN"
+	// EnvToken is the bearer token that the executor shows.
+	EnvToken = "LODGE_CONNECTOR_TOKEN"
 	// EnvRouterURL is the router's internal port, for calls by name and for the outbox.
 	EnvRouterURL = "LODGE_ROUTER_URL"
 

@@ -18,9 +18,10 @@ const (
 	// ScopeAll is no namespace's name.
 	ScopeAll = "*"
 
-	// DeadLetterPrefix and TopicPrefix are Fission's paths, on the router's internal port.
+	// DeadLetterPrefix is Fission's path for dead letters, on the router's internal port.
 	DeadLetterPrefix = "/v1/async/dlq"
-	TopicPrefix      = "/v1/eventing/topic"
+	// TopicPrefix is Fission's path for topics, on the same port.
+	TopicPrefix = "/v1/eventing/topic"
 
 	// MaxBodyBytes bounds the body of a call or an event.
 	MaxBodyBytes = 256 << 10

@@ -54,7 +54,7 @@ func (p *patience) try(c *conn, longest time.Duration) bool {
 	p.trial = t
 	go func() {
 		defer c.close()
-		_ = c.socket.Conn.SetReadDeadline(c.idleSince.Add(longest * 4 / 3)) // fails only on a closed socket
+		_ = c.socket.SetReadDeadline(c.idleSince.Add(longest * 4 / 3)) // fails only on a closed socket
 		_, err := c.socket.Conn.Read(make([]byte, 1))
 		t.lasted.Store(int64(time.Since(c.idleSince)))
 		t.cut.Store(errors.Is(err, net.ErrClosed))

@@ -43,7 +43,7 @@ func TestBatchIsTakenOnce(t *testing.T) {
 func TestBadBundleCostsNoOtherALine(t *testing.T) {
 	each(t, func(t *testing.T, r *replica) {
 		odd := bundle("odd",
-			journal.Line{Time: noon, Kind: journal.Output, Function: "a\x00" + strings.Repeat("é", 5000), Text: "nul \x00 and \xff"},
+			journal.Line{Time: noon(), Kind: journal.Output, Function: "a\x00" + strings.Repeat("é", 5000), Text: "nul \x00 and \xff"},
 			journal.Line{Kind: journal.Output, Function: "app", Text: "no time"},
 			said(-200*365*24*time.Hour, "far ahead"))
 		odd.Cursors = map[string]journal.Cursor{"s\x00" + strings.Repeat("x", 9000): {Time: time.Date(9999, 1, 1, 0, 0, 0, 0, time.UTC)}}
@@ -51,7 +51,7 @@ func TestBadBundleCostsNoOtherALine(t *testing.T) {
 		r.add(odd, former, bundle("acme", said(0, "fine")))
 
 		equal(t, r.texts("acme", journal.Query{}), "fine")
-		equal(t, r.texts("odd", journal.Query{Since: noon, Until: noon.Add(time.Second)}), "nul \x00 and \uFFFD", "no time", "far ahead")
+		equal(t, r.texts("odd", journal.Query{Since: noon(), Until: noon().Add(time.Second)}), "nul \x00 and \uFFFD", "no time", "far ahead")
 	})
 }
 
@@ -91,8 +91,8 @@ func TestCursors(t *testing.T) {
 			b.Cursors = map[string]journal.Cursor{"pod/0": cursor}
 			return b
 		}
-		latest := journal.Cursor{Time: noon.Add(7), Lines: 2}
-		r.add(at(journal.Cursor{Time: noon, Lines: 5}))
+		latest := journal.Cursor{Time: noon().Add(7), Lines: 2}
+		r.add(at(journal.Cursor{Time: noon(), Lines: 5}))
 		r.add(at(latest))
 		r.add(at(journal.Cursor{Time: latest.Time, Lines: 1}))
 		must(t, r.prune(t.Context()))
@@ -131,7 +131,7 @@ func TestRateIsHeldAcrossSenders(t *testing.T) {
 		equal(t, r.texts("quiet", journal.Query{}), texts...)
 
 		r.add(bundle("flood", said(5*time.Minute, "late, from a quiet minute")))
-		equal(t, r.texts("flood", journal.Query{Until: noon.Add(-time.Minute)}), "late, from a quiet minute")
+		equal(t, r.texts("flood", journal.Query{Until: noon().Add(-time.Minute)}), "late, from a quiet minute")
 
 		r.elapsed.Store(int64(2 * periodLife))
 		must(t, r.prune(t.Context()))

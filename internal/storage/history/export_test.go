@@ -83,7 +83,7 @@ func TestExport(t *testing.T) {
 			line := said(time.Second, "hello")
 			line.Version, line.RequestID = "v1", "r1"
 			batch := journal.Batch{Source: "executor", Sequence: 1, Tenants: []journal.Bundle{bundle("acme", line)}}
-			batch.Tenants[0].Cursors = map[string]journal.Cursor{"pod": {Time: noon, Lines: 1}}
+			batch.Tenants[0].Cursors = map[string]journal.Cursor{"pod": {Time: noon(), Lines: 1}}
 			for range 2 {
 				must(t, r.post(journal.AppendPath, batch, nil))
 			}

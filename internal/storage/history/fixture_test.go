@@ -28,7 +28,7 @@ import (
 )
 
 // noon is the time at which each test begins.
-var noon = time.Date(2030, 5, 1, 12, 0, 0, 0, time.UTC)
+func noon() time.Time { return time.Date(2030, 5, 1, 12, 0, 0, 0, time.UTC) }
 
 // replica is a Store behind HTTP. Every namespace is a tenant, whose UID is its name after "uid-".
 type replica struct {
@@ -53,7 +53,7 @@ func newReplica(t testing.TB, db *database.DB, config Config) *replica {
 		DB: db, Roster: service.NewRoster(db, exists), Lookup: r.lookup, Log: slog.New(slog.DiscardHandler), Metrics: prometheus.NewRegistry(),
 	}, config)
 	must(t, err)
-	store.now = func() time.Time { return noon.Add(time.Duration(r.elapsed.Load())) }
+	store.now = func() time.Time { return noon().Add(time.Duration(r.elapsed.Load())) }
 	mux := http.NewServeMux()
 	for pattern, handler := range store.Routes() {
 		mux.HandleFunc(pattern, func(w http.ResponseWriter, req *http.Request) {
@@ -107,7 +107,7 @@ func equal(t testing.TB, got []string, want ...string) {
 
 // said is a line of the function "app", written so long before noon.
 func said(ago time.Duration, text string) journal.Line {
-	return journal.Line{Time: noon.Add(-ago), Kind: journal.Output, Function: "app", Pod: "app-1", Text: text}
+	return journal.Line{Time: noon().Add(-ago), Kind: journal.Output, Function: "app", Pod: "app-1", Text: text}
 }
 
 // counting returns lines that say their index, the last of them one step before noon.

@@ -63,7 +63,7 @@ func TestOldestGiveWayToThePlansBytes(t *testing.T) {
 			t.Fatalf("%d bytes are held, with the losses %v", held, page.Losses)
 		}
 		equal(t, r.texts("acme", journal.Query{}), texts[page.Losses[0].Count:]...)
-		if losses := r.page("acme", journal.Query{Since: noon.Add(-5 * time.Second)}).Losses; losses != nil {
+		if losses := r.page("acme", journal.Query{Since: noon().Add(-5 * time.Second)}).Losses; losses != nil {
 			t.Errorf("a time that is whole has the losses %v", losses)
 		}
 	})
@@ -113,7 +113,7 @@ func TestLogsLeaveTheVolumeToOthers(t *testing.T) {
 func TestPurge(t *testing.T) {
 	each(t, func(t *testing.T, r *replica) {
 		gone := bundle("gone", noise(3, 1)...)
-		gone.Cursors = map[string]journal.Cursor{"pod": {Time: noon}}
+		gone.Cursors = map[string]journal.Cursor{"pod": {Time: noon()}}
 		r.add(gone, bundle("stays", said(0, "here")))
 		for range 2 {
 			must(t, r.Purge(t.Context(), "uid-gone"))

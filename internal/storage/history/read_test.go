@@ -13,7 +13,7 @@ import (
 
 func TestQuery(t *testing.T) {
 	each(t, func(t *testing.T, r *replica) {
-		at := func(seconds int) time.Time { return noon.Add(time.Duration(seconds-10) * time.Second) }
+		at := func(seconds int) time.Time { return noon().Add(time.Duration(seconds-10) * time.Second) }
 		r.add(bundle("other", said(0, "another tenant's")), bundle("acme",
 			journal.Line{Time: at(1), Kind: journal.Build, Function: "app-pkg", Text: "compiling"},
 			journal.Line{Time: at(2), Kind: journal.Build, Function: "app", Text: "a package of the same name"},
@@ -107,7 +107,7 @@ func TestSearchIsBounded(t *testing.T) {
 func TestBadQuery(t *testing.T) {
 	each(t, func(t *testing.T, r *replica) {
 		for query, want := range map[string]string{
-			"sinse=1":               `no parameter "sinse"`,
+			"start=1":               `no parameter "start"`,
 			"since=yesterday":       "since: ",
 			"grep=(":                "missing closing )",
 			"kind=stderr":           "none of output",

@@ -33,7 +33,7 @@ func (r *replica) crowd(lines int) {
 		SELECT CASE WHEN i %% 3 = 0 THEN 'uid-' || (i %% 1000) ELSE 'uid-acme' END, i * %[2]d,
 			CASE WHEN i %% 3 = 1 THEN 'fn-' || (i %% 50) ELSE 'app' END,
 			CASE WHEN i %% 3 = 2 THEN %[3]d - 3601 - i ELSE %[3]d - i %% 3600 END, %[2]d, %[4]d, $1 FROM n`,
-		blocks, blockLines, noon.Unix(), filler.plain), filler.data)
+		blocks, blockLines, noon().Unix(), filler.plain), filler.data)
 	must(r.t, err)
 	// SQLite never has statistics, and PostgreSQL gathers them by itself.
 	if r.DB.Dialect == database.Postgres {
@@ -43,7 +43,7 @@ func (r *replica) crowd(lines int) {
 }
 
 func lastHour() journal.Query {
-	return journal.Query{Function: "app", Package: "app", Since: noon.Add(-time.Hour)}
+	return journal.Query{Function: "app", Package: "app", Since: noon().Add(-time.Hour)}
 }
 
 // explain returns how the database would run the two statements of a search, in both directions.
@@ -53,7 +53,7 @@ func (r *replica) explain(query journal.Query) (plans []string) {
 		explain += "QUERY PLAN "
 	}
 	for _, query.Tail = range []bool{false, true} {
-		f, err := r.newSearch("uid-acme", query, noon.UnixMicro()+hourLines)
+		f, err := r.newSearch("uid-acme", query, noon().UnixMicro()+hourLines)
 		must(r.t, err)
 		for columns, limit := range map[string]string{"second, plain": fmt.Sprint(" LIMIT ", maxSearchBlocks), "second, number, data": ""} {
 			statement, args := f.statement(columns, f.end, limit)

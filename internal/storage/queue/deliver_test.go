@@ -29,7 +29,7 @@ func TestCallIsDeliveredAsItCame(t *testing.T) {
 		if diff := cmp.Diff(&request, c.Request); diff != "" {
 			t.Error(diff)
 		}
-		if c.Result.StatusCode != 201 || len(c.Result.Body) != delivery.MaxResultBytes || !c.Result.Truncated {
+		if c.Result.StatusCode != http.StatusCreated || len(c.Result.Body) != delivery.MaxResultBytes || !c.Result.Truncated {
 			t.Errorf("the result has status %d and %d bytes", c.Result.StatusCode, len(c.Result.Body))
 		}
 		a := w.arrived("a/f:f-v1")[0]

@@ -249,13 +249,14 @@ func fetch[T any](r *replica, who, method, path string, body any) (into T) {
 	return into
 }
 
-func (r *replica) refuses(status int, who, method, path string, body any) *problem.Problem {
+// refuses returns the limit that the refusal names.
+func (r *replica) refuses(status int, who, method, path string, body any) string {
 	r.t.Helper()
 	p := r.ask(who, method, path, body, nil)
 	if p == nil || p.Status != status {
 		r.t.Fatalf("%s %s: got %v, want %d", method, path, p, status)
 	}
-	return p
+	return p.Limit
 }
 
 func job(function string, edits ...func(*delivery.Submission)) delivery.Submission {

@@ -22,7 +22,7 @@ func TestMaxAgeStandsStillWhileTheTenantCannotRun(t *testing.T) {
 		"unlabelled": func(a *membership.Tenant) { a.Name = "" },
 	} {
 		t.Run(name, func(t *testing.T) {
-			each(t, func(t *testing.T, w *world) {
+			each(t, func(_ *testing.T, w *world) {
 				const lasting = `SELECT count(*) FROM call_pauses WHERE ended = 0`
 				w.serve("a/broken", answer(500, "no"))
 				r, active := w.replica(), w.tenant("a")

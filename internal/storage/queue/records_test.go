@@ -84,8 +84,8 @@ func TestDeadLettersAreScoped(t *testing.T) {
 		counted("a", "/redrive?namespace=b", 0)
 
 		w.edit("b", func(b *membership.Tenant) { b.Plan.QueuedCalls = 1 })
-		if p := r.refuses(429, "*", "POST", dlq+"/redrive", map[string][]string{"ids": ids}); p.Limit != "queuedCalls" {
-			t.Errorf("got %+v", p)
+		if limit := r.refuses(429, "*", "POST", dlq+"/redrive", map[string][]string{"ids": ids}); limit != "queuedCalls" {
+			t.Errorf("the refusal names the limit %q", limit)
 		}
 		counted("*", "/purge", 1)
 		r.start().ends("b", ids[1], delivery.Succeeded, "", 1)
