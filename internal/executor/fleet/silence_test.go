@@ -65,7 +65,7 @@ func TestHailDoesNotCountItsOwnPause(t *testing.T) {
 }
 
 func TestDoubtedSparesTakeNoOrder(t *testing.T) {
-	f := &Fleet{pods: index[string]{}, held: index[client.ObjectKey]{}}
+	f := &Fleet{config: Config{Assigned: func(client.ObjectKey) {}}, pods: index[string]{}, held: index[client.ObjectKey]{}}
 	spare := f.add(poolPod().Pod)
 	spare.Phase = Spare
 
