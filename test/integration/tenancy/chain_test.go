@@ -19,7 +19,9 @@ import (
 func withhold(t *testing.T, c *framework.Cluster, component rights.Component, name string) (giveBack func()) {
 	t.Helper()
 	all := rights.All()
-	i := slices.IndexFunc(all, func(r rights.Right) bool { return r.Component == component && r.String() == name })
+	i := slices.IndexFunc(all, func(r rights.Right) bool {
+		return r.Component == component && r.Scope != rights.Shared && r.String() == name
+	})
 	if i < 0 {
 		t.Fatalf("%s is no right of %s", name, component)
 	}

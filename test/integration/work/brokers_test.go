@@ -2,6 +2,7 @@ package work_test
 
 import (
 	"bytes"
+	"encoding/base64"
 	"errors"
 	"fmt"
 	"net/http"
@@ -242,7 +243,7 @@ func TestBrokerDestinationHasAConnector(t *testing.T) {
 	if r := c.Call(t, call); r.Status != http.StatusAccepted {
 		t.Fatalf("the call was answered %d: %s", r.Status, r.Body)
 	}
-	shop.await(t, "shop.done", "order 7")
+	shop.await(t, "shop.done", `"responsePayload":"`+base64.StdEncoding.EncodeToString([]byte(call.Body)))
 
 	framework.Update(t, c, fn, func(fn *fissionv1.Function) { fn.Spec.Invocation = nil })
 	awaitNoConnector(t, c, tenant)
