@@ -163,8 +163,7 @@ func TestRoutineCallsLeaveRoomForOutput(t *testing.T) {
 
 func TestDatabaseOff(t *testing.T) {
 	r := newReplica(t, off(t), Config{})
-	_, read := r.get(t.Context(), "acme", "")
-	_, followed := r.get(t.Context(), "acme", "follow=true")
+	read, followed := r.try("acme", ""), r.try("acme", "follow=true")
 	for _, err := range []error{read, followed, r.post(journal.AppendPath, journal.Batch{Source: "s"}, nil), r.post(journal.CursorPath, []string{}, nil)} {
 		if p := problem.As(err); p == nil || p.Reason != "DatabaseOff" {
 			t.Errorf("got %v, want DatabaseOff", err)

@@ -164,6 +164,15 @@ func (r *replica) get(ctx context.Context, namespace, query string) (*http.Respo
 	return resp, nil
 }
 
+// try is for a read that is to be refused.
+func (r *replica) try(namespace, query string) error {
+	resp, err := r.get(r.t.Context(), namespace, query)
+	if err != nil {
+		return err
+	}
+	return resp.Body.Close()
+}
+
 func (r *replica) page(namespace string, query journal.Query) (page journal.Page) {
 	r.t.Helper()
 	resp, err := r.get(r.t.Context(), namespace, query.Values().Encode())

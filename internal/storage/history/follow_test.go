@@ -102,7 +102,7 @@ func TestFollowersAreBoundedAndEndWithStorage(t *testing.T) {
 		for range maxTenantReaders {
 			next, _ = r.following("acme", journal.Query{})
 		}
-		if _, err := r.get(t.Context(), "acme", ""); problem.As(err) == nil || problem.As(err).Status != http.StatusTooManyRequests {
+		if err := r.try("acme", ""); problem.As(err) == nil || problem.As(err).Status != http.StatusTooManyRequests {
 			t.Errorf("one more reader got %v, want 429", err)
 		}
 		equal(t, r.texts("other", journal.Query{}))

@@ -120,7 +120,7 @@ func TestBadQuery(t *testing.T) {
 			"after=7":               "only for follow",
 			"since=2030-01-02T00:00:00Z&until=2030-01-01T00:00:00Z": "until is before since",
 		} {
-			_, err := r.get(t.Context(), "acme", query)
+			err := r.try("acme", query)
 			if p := problem.As(err); p == nil || p.Status != http.StatusBadRequest || !strings.Contains(p.Detail, want) {
 				t.Errorf("%s: got %v, want 400 with %q", query, err, want)
 			}
