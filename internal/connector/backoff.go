@@ -3,6 +3,8 @@ package connector
 import (
 	"context"
 	"time"
+
+	"lodge.dev/lodge/internal/base/sleep"
 )
 
 // backoff is a series of growing pauses.
@@ -14,19 +16,11 @@ func (p pace) backoff() *backoff { return &backoff{next: p.firstPause, longest: 
 func (b *backoff) wait(ctx context.Context) bool {
 	pause := b.next
 	b.next = min(2*pause, b.longest)
-	return sleep(ctx, pause)
-}
-
-func sleep(ctx context.Context, pause time.Duration) bool {
-	select {
-	case <-ctx.Done():
-	case <-time.After(pause):
-	}
-	return ctx.Err() == nil
+	return sleep.For(ctx, pause)
 }
 
 func every(ctx context.Context, interval time.Duration, do func()) {
-	for sleep(ctx, interval) {
+	for sleep.For(ctx, interval) {
 		do()
 	}
 }
@@ -35,7 +29,7 @@ func every(ctx context.Context, interval time.Duration, do func()) {
 func outlasting(ctx context.Context, grace time.Duration) (context.Context, context.CancelFunc) {
 	longer, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	stop := context.AfterFunc(ctx, func() {
-		sleep(longer, grace)
+		sleep.For(longer, grace)
 		cancel()
 	})
 	return longer, func() {

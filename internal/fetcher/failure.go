@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"lodge.dev/lodge/internal/base/problem"
+	"lodge.dev/lodge/internal/base/sleep"
 )
 
 // These repeat constants of api/lodge/v1, which would bring Kubernetes' types with it.
@@ -52,19 +53,9 @@ func retry(ctx context.Context, try func() error) error {
 	pause := firstPause
 	for attempt := 1; ; attempt++ {
 		err := try()
-		if failure := problem.As(err); failure == nil || !failure.Transient() || attempt == attempts || !sleep(ctx, pause) {
+		if failure := problem.As(err); failure == nil || !failure.Transient() || attempt == attempts || !sleep.For(ctx, pause) {
 			return err
 		}
 		pause *= 3
-	}
-}
-
-// sleep reports false if ctx ends first.
-func sleep(ctx context.Context, pause time.Duration) bool {
-	select {
-	case <-ctx.Done():
-		return false
-	case <-time.After(pause):
-		return true
 	}
 }

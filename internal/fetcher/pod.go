@@ -6,6 +6,7 @@ import (
 	"sync"
 	"time"
 
+	"lodge.dev/lodge/internal/base/sleep"
 	"lodge.dev/lodge/internal/protocol/fetcherapi"
 )
 
@@ -152,7 +153,7 @@ func (p *pod) drain(ctx context.Context) {
 	p.mu.Lock()
 	p.draining = true
 	p.mu.Unlock()
-	for pause := firstDrainPause; p.runtime.connected() && sleep(ctx, pause); {
+	for pause := firstDrainPause; p.runtime.connected() && sleep.For(ctx, pause); {
 		pause = min(2*pause, lastDrainPause)
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"lodge.dev/lodge/internal/base/sleep"
 	"lodge.dev/lodge/internal/protocol/fetcherapi"
 )
 
@@ -42,7 +43,7 @@ func (r runtime) dial(ctx context.Context) net.Conn {
 		if conn, err := dialer.DialContext(ctx, "tcp", r.address()); err == nil {
 			return conn
 		}
-		if !sleep(ctx, min(max(time.Since(started)/dialPauseShare, firstDialPause), lastDialPause)) {
+		if !sleep.For(ctx, min(max(time.Since(started)/dialPauseShare, firstDialPause), lastDialPause)) {
 			return nil
 		}
 	}

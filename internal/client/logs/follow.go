@@ -11,6 +11,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"lodge.dev/lodge/internal/base/sleep"
 	"lodge.dev/lodge/internal/client/cluster"
 )
 
@@ -97,7 +98,7 @@ func (r *reader) followPods(ctx context.Context, began time.Time) error {
 				r.follow(ctx, s, from)
 			})
 		}
-		if !pause(ctx, lookEvery) {
+		if !sleep.For(ctx, lookEvery) {
 			return nil
 		}
 	}
@@ -127,7 +128,7 @@ func (r *reader) follow(ctx context.Context, s stream, from span) {
 		if from.tail != nil {
 			from.after, from.tail = began, nil
 		}
-		if s.ended || apierrors.IsForbidden(err) || apierrors.IsBadRequest(err) || !pause(ctx, retryAfter) || !r.mayRun(ctx, s) {
+		if s.ended || apierrors.IsForbidden(err) || apierrors.IsBadRequest(err) || !sleep.For(ctx, retryAfter) || !r.mayRun(ctx, s) {
 			return
 		}
 	}
@@ -142,13 +143,4 @@ func (r *reader) mayRun(ctx context.Context, s stream) bool {
 	return pod.DeletionTimestamp == nil && slices.ContainsFunc(pod.Status.ContainerStatuses, func(c corev1.ContainerStatus) bool {
 		return c.Name == s.container && c.RestartCount == s.restarts && c.State.Running != nil
 	})
-}
-
-func pause(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-ctx.Done():
-		return false
-	case <-time.After(d):
-		return true
-	}
 }

@@ -13,6 +13,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	fissionv1 "lodge.dev/lodge/api/fission/v1"
+	"lodge.dev/lodge/internal/base/sleep"
 	"lodge.dev/lodge/internal/client/gateway"
 	"lodge.dev/lodge/internal/protocol/journal"
 )
@@ -136,7 +137,7 @@ func (h *history) past(ctx context.Context, page journal.Page, tail int64, each 
 func (h *history) laterPage(ctx context.Context, next string, tail int64) (journal.Page, error) {
 	for attempt := 1; ; attempt++ {
 		page, err := h.page(ctx, next, tail)
-		if err == nil || attempt == pageAttempts || !pause(ctx, retryAfter) {
+		if err == nil || attempt == pageAttempts || !sleep.For(ctx, retryAfter) {
 			return page, err
 		}
 	}
@@ -153,7 +154,7 @@ func (h *history) handOn(entries []journal.Entry, each func(Line)) {
 
 // awaitHistory waits for a history that was away when the follower began, and then reports all that it has and gets.
 func (r *reader) awaitHistory(ctx context.Context, began time.Time, open func(context.Context) (*history, error)) {
-	for wait := lookEvery; pause(ctx, wait); wait = min(2*wait, longestAbsence) {
+	for wait := lookEvery; sleep.For(ctx, wait); wait = min(2*wait, longestAbsence) {
 		h, err := open(ctx)
 		if err != nil {
 			continue
@@ -190,7 +191,7 @@ func (r *reader) followHistory(ctx context.Context, h *history) {
 			lastFault = err.Error()
 			r.report(Trouble{Err: fmt.Errorf("follow the history: %w", err), Retrying: true})
 		}
-		if !pause(ctx, lookEvery) {
+		if !sleep.For(ctx, lookEvery) {
 			return
 		}
 	}

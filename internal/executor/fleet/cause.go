@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"lodge.dev/lodge/internal/base/problem"
+	"lodge.dev/lodge/internal/base/sleep"
 	"lodge.dev/lodge/internal/model/podspec"
 	"lodge.dev/lodge/internal/protocol/fetcherapi"
 )
@@ -28,7 +29,7 @@ func (f *Fleet) findCause(pod Pod, runtime string, got answer) answer {
 		return got
 	}
 	output, err := f.readLog(pod, &clue{exit: podspec.Exit{Container: runtime}})
-	for try := 1; err == nil && try < logAttempts && !strings.Contains(strings.ToLower(output), "error") && sleep(f.life, logPause); try++ {
+	for try := 1; err == nil && try < logAttempts && !strings.Contains(strings.ToLower(output), "error") && sleep.For(f.life, logPause); try++ {
 		output, err = f.readLog(pod, &clue{exit: podspec.Exit{Container: runtime}})
 	}
 	if strings.TrimSpace(output) != "" {

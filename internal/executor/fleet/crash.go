@@ -9,6 +9,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	lodgev1 "lodge.dev/lodge/api/lodge/v1"
+	"lodge.dev/lodge/internal/base/sleep"
 	"lodge.dev/lodge/internal/model/podspec"
 	"lodge.dev/lodge/internal/protocol/fetcherapi"
 )
@@ -112,7 +113,7 @@ func (r *record) conclude(c *clue, output string, now time.Time) {
 // trace gives the kubelet time to confirm a clue, finds the last output, and concludes.
 func (f *Fleet) trace(r *record, c *clue) {
 	if !c.confirmed {
-		sleep(f.life, exitWait)
+		sleep.For(f.life, exitWait)
 	}
 	f.mu.Lock()
 	pod, current := r.Pod, r.crash.open == c

@@ -7,6 +7,7 @@ import (
 	"syscall"
 	"time"
 
+	"lodge.dev/lodge/internal/base/sleep"
 	"lodge.dev/lodge/internal/protocol/fetcherapi"
 )
 
@@ -103,7 +104,7 @@ func (f *Fleet) deliver(r *record, pod Pod, before fetcherapi.Status, order fetc
 	ctx, cancel := context.WithCancelCause(f.life)
 	defer cancel(nil)
 	go func() {
-		for pause := firstEscortPause; sleep(ctx, pause); pause = escortPause {
+		for pause := firstEscortPause; sleep.For(ctx, pause); pause = escortPause {
 			if got := f.status(ctx, pod, busyLimit); got.err != nil {
 				cancel(got.err)
 			} else if pod.Shared() {
@@ -132,14 +133,4 @@ func refusal(ctx context.Context, address string) error {
 		return err
 	}
 	return nil
-}
-
-// sleep reports false if ctx ends first.
-func sleep(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-time.After(d):
-		return true
-	case <-ctx.Done():
-		return false
-	}
 }

@@ -10,6 +10,8 @@ import (
 	"time"
 
 	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"lodge.dev/lodge/internal/base/sleep"
 )
 
 func TestHail(t *testing.T) {
@@ -39,7 +41,7 @@ func TestHail(t *testing.T) {
 					if requests.Add(1) <= tt.lost {
 						<-ctx.Done()
 					}
-					sleep(ctx, tt.takes)
+					sleep.For(ctx, tt.takes)
 					return answer{err: tt.err}
 				}, func() { doubted = true })
 				if after := time.Since(began); !errors.Is(got.err, tt.want) || after != tt.after || doubted != tt.doubted {
@@ -55,7 +57,7 @@ func TestHailDoesNotCountItsOwnPause(t *testing.T) {
 		const pause = time.Minute
 		resumed := time.Now().Add(doubtAfter + pause)
 		got := hail(t.Context(), silenceLimit, func(ctx context.Context) answer {
-			sleep(ctx, time.Until(resumed)+time.Second)
+			sleep.For(ctx, time.Until(resumed)+time.Second)
 			return answer{}
 		}, func() { time.Sleep(pause) })
 		if got.err != nil {

@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/fields"
 
 	"lodge.dev/lodge/internal/base/problem"
+	"lodge.dev/lodge/internal/base/sleep"
 	"lodge.dev/lodge/internal/model/podspec"
 )
 
@@ -58,7 +59,7 @@ func (r *record) stalling() bool { return r.stall.possible && !r.over() }
 // watchStall reads a pod's Events until its node has set it up.
 func (f *Fleet) watchStall(r *record) {
 	began := time.Now()
-	for pause := firstLook; sleep(f.life, pause); pause = min(2*pause, lastLook) {
+	for pause := firstLook; sleep.For(f.life, pause); pause = min(2*pause, lastLook) {
 		events, stalling := f.readEvents(r)
 		if !stalling {
 			return

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"lodge.dev/lodge/internal/base/problem"
+	"lodge.dev/lodge/internal/base/sleep"
 	"lodge.dev/lodge/internal/model/membership"
 	"lodge.dev/lodge/internal/protocol/delivery"
 )
@@ -140,7 +141,7 @@ func (s *Service) record(ctx context.Context, t turn, plan membership.Plan, did 
 			done, err = s.apply(writing, a, plan, did, v, last)
 			return err
 		})
-		if err == nil || !sleep(ctx, s.pace.look) {
+		if err == nil || !sleep.For(ctx, s.pace.look) {
 			break
 		}
 	}

@@ -10,6 +10,8 @@ import (
 	"time"
 
 	"k8s.io/apimachinery/pkg/types"
+
+	"lodge.dev/lodge/internal/base/sleep"
 )
 
 const (
@@ -122,7 +124,7 @@ func (s *Service) runTurn(ctx context.Context, t turn, lease string) {
 	s.metrics.turns.Dec()
 	if err != nil {
 		s.warn(ctx, "deliver a topic's event", fmt.Errorf("trigger %s: %w", t.trigger, err))
-		sleep(ctx, s.pace.look) // or the next wake would try again at once
+		sleep.For(ctx, s.pace.look) // or the next wake would try again at once
 	}
 	s.turns.end(t)
 	s.wakeDispatcher()

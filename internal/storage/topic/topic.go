@@ -16,6 +16,7 @@ import (
 
 	"k8s.io/utils/keymutex"
 
+	"lodge.dev/lodge/internal/base/sleep"
 	"lodge.dev/lodge/internal/model/membership"
 	"lodge.dev/lodge/internal/protocol/delivery"
 	"lodge.dev/lodge/internal/storage/service"
@@ -80,7 +81,7 @@ func (s *Service) Published(tenant membership.Tenant) {
 }
 
 func (s *Service) every(ctx context.Context, interval time.Duration, what string, work func(context.Context, time.Time) error) {
-	for failing := false; sleep(ctx, interval); {
+	for failing := false; sleep.For(ctx, interval); {
 		err := work(ctx, time.Now())
 		if !failing {
 			s.warn(ctx, what, err)
@@ -92,16 +93,6 @@ func (s *Service) every(ctx context.Context, interval time.Duration, what string
 func (s *Service) warn(ctx context.Context, what string, err error) {
 	if err != nil && ctx.Err() == nil {
 		s.env.Log.WarnContext(ctx, "could not "+what+"; retrying", "error", err)
-	}
-}
-
-// sleep returns false if ctx ends first.
-func sleep(ctx context.Context, pause time.Duration) bool {
-	select {
-	case <-ctx.Done():
-		return false
-	case <-time.After(pause):
-		return true
 	}
 }
 
