@@ -49,6 +49,11 @@ linters:
           list-mode: lax
           allow: [lodge.dev/lodge/internal/cli, lodge.dev/lodge/internal/client/, lodge.dev/lodge/internal/model/, lodge.dev/lodge/internal/protocol/, lodge.dev/lodge/internal/base/]
           deny: [{pkg: lodge.dev/lodge/internal/, desc: "no program imports another"}]
+        console:
+          files: ["**/internal/console/**", "!$test"]
+          list-mode: lax
+          allow: [lodge.dev/lodge/internal/console, lodge.dev/lodge/internal/client/, lodge.dev/lodge/internal/model/, lodge.dev/lodge/internal/protocol/, lodge.dev/lodge/internal/base/]
+          deny: [{pkg: lodge.dev/lodge/internal/, desc: "no program imports another"}]
         client:
           files: ["**/internal/client/**", "!$test"]
           list-mode: lax

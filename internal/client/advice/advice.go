@@ -6,47 +6,47 @@ package advice
 
 import "fmt"
 
-// Action is what a user can do about an error.
-type Action int
+// Action is what a user can do about an error. The management API sends its text.
+type Action string
 
 // The actions.
 const (
 	// GiveName: name the function.
-	GiveName Action = iota
+	GiveName Action = "GiveName"
 	// ChangeName: the name is taken by something else.
-	ChangeName
+	ChangeName Action = "ChangeName"
 	// ChangeNameOrSkipRoute: the name is taken by another function's route.
-	ChangeNameOrSkipRoute
+	ChangeNameOrSkipRoute Action = "ChangeNameOrSkipRoute"
 	// ChooseRuntime: settle which of several languages the code is in.
-	ChooseRuntime
+	ChooseRuntime Action = "ChooseRuntime"
 	// GiveRuntime: say the code's language, or name an Environment.
-	GiveRuntime
+	GiveRuntime Action = "GiveRuntime"
 	// GiveKnownRuntime: say a language that Lodge knows, or name an Environment.
-	GiveKnownRuntime
+	GiveKnownRuntime Action = "GiveKnownRuntime"
 	// CreateEnvironment: make an Environment for the language, and name it.
-	CreateEnvironment
+	CreateEnvironment Action = "CreateEnvironment"
 	// GiveEntrypoint: name the handler.
-	GiveEntrypoint
+	GiveEntrypoint Action = "GiveEntrypoint"
 	// ReadLogs: look at the function's output, and then ask the doctor.
-	ReadLogs
+	ReadLogs Action = "ReadLogs"
 	// AskDoctor: have the doctor examine the namespace.
-	AskDoctor
+	AskDoctor Action = "AskDoctor"
 	// AddTenant: choose another namespace, or make this one a tenant.
-	AddTenant
+	AddTenant Action = "AddTenant"
 	// InstallLodge: install Lodge, or choose another cluster.
-	InstallLodge
+	InstallLodge Action = "InstallLodge"
 	// GiveGateway: say where the gateway is.
-	GiveGateway
+	GiveGateway Action = "GiveGateway"
 	// GiveRouter: say where the router is.
-	GiveRouter
+	GiveRouter Action = "GiveRouter"
 	// GiveToken: give an access token for the router's login.
-	GiveToken
+	GiveToken Action = "GiveToken"
 	// GiveImage: name a runtime image.
-	GiveImage
+	GiveImage Action = "GiveImage"
 	// GiveLanguage: say the language of a runtime image.
-	GiveLanguage
+	GiveLanguage Action = "GiveLanguage"
 	// SetSecret: store a value in a Secret.
-	SetSecret
+	SetSecret Action = "SetSecret"
 )
 
 // Error is a cause, and what to do about it.

@@ -1,0 +1,179 @@
+package manage
+
+import (
+	"net/http"
+	"time"
+)
+
+// Tenant is a customer.
+type Tenant struct {
+	Name            string    `json:"name"`
+	State           State     `json:"state" doc:"While it is suspended, the message is the operator's reason."`
+	Plan            string    `json:"plan,omitempty"`
+	URL             string    `json:"url,omitempty"`
+	Hosts           []string  `json:"hosts,omitempty"`
+	Functions       int       `json:"functions"`
+	BrokenFunctions int       `json:"brokenFunctions"`
+	RecentCalls     int64     `json:"recentCalls" doc:"In the last hour. Only a list has it."`
+	RecentErrors    int64     `json:"recentErrors"`
+	NearLimits      []string  `json:"nearLimits,omitempty" doc:"The limits of which it uses four fifths or more."`
+	CreatedAt       time.Time `json:"createdAt"`
+}
+
+// TenantSpec describes a tenant to be made.
+type TenantSpec struct {
+	Name string `json:"name" maxLength:"63" pattern:"^[a-z0-9]([-a-z0-9]*[a-z0-9])?$"`
+	Plan string `json:"plan,omitempty"`
+}
+
+// SignedUp is all that a new customer needs.
+type SignedUp struct {
+	Tenant     Tenant `json:"tenant"`
+	Token      string `json:"token" doc:"It has the role deploy."`
+	URL        string `json:"url" doc:"Where its functions are served."`
+	ConsoleURL string `json:"consoleUrl,omitempty"`
+}
+
+// PlanChoice names a plan.
+type PlanChoice struct {
+	Plan string `json:"plan" minLength:"1"`
+}
+
+// Suspension says why a tenant is suspended.
+type Suspension struct {
+	Reason string `json:"reason" minLength:"1" maxLength:"500" doc:"The tenant can read it."`
+}
+
+// Limit is one of a plan's limits.
+type Limit struct {
+	Name    string `json:"name"`
+	Title   string `json:"title"`
+	Unit    string `json:"unit,omitempty" enum:"bytes,seconds,hours"`
+	Allowed *int64 `json:"allowed,omitempty" doc:"Absent where there is no limit."`
+	Used    *int64 `json:"used,omitempty" doc:"Absent for a limit that is not used up, such as a timeout."`
+}
+
+// Limits are a tenant's.
+type Limits struct {
+	Plan   string  `json:"plan"`
+	Limits []Limit `json:"limits" nullable:"false"`
+}
+
+// ListTenants lists tenants.
+type ListTenants struct {
+	Returns[Page[Tenant]]
+	Paging
+	Search string `query:"search" maxLength:"253" doc:"A part of the name, or of a host."`
+	Plan   string `query:"plan"`
+	Show   string `query:"show" enum:"broken,busy,near-limit,suspended" doc:"Only these. The busy come in order of their calls."`
+}
+
+// Op implements [Request].
+func (ListTenants) Op() Op {
+	return Op{
+		ID: "listTenants", Method: http.MethodGet, Path: "/tenants", Needs: Operator,
+		Topic: "Tenants", Summary: "List tenants",
+	}
+}
+
+// CreateTenant signs a customer up, and wait until it can deploy.
+type CreateTenant struct {
+	Returns[SignedUp]
+	IdempotencyKey string `header:"Idempotency-Key" maxLength:"255" doc:"With it, the request can be repeated safely."`
+	Body           TenantSpec
+}
+
+// Op implements [Request].
+func (CreateTenant) Op() Op {
+	return Op{
+		ID: "createTenant", Method: http.MethodPost, Path: "/tenants", Needs: Operator,
+		Topic: "Tenants", Summary: "Sign a customer up, and wait until it can deploy", Status: http.StatusCreated,
+	}
+}
+
+// GetTenant reads a tenant.
+type GetTenant struct {
+	Returns[Tenant]
+	InTenant
+}
+
+// Op implements [Request].
+func (GetTenant) Op() Op {
+	return Op{
+		ID: "getTenant", Method: http.MethodGet, Path: tenantPath, Needs: View,
+		Topic: "Tenants", Summary: "Read a tenant",
+	}
+}
+
+// GetLimits reads a tenant's limits, and how much of each it uses.
+type GetLimits struct {
+	Returns[Limits]
+	InTenant
+}
+
+// Op implements [Request].
+func (GetLimits) Op() Op {
+	return Op{
+		ID: "getLimits", Method: http.MethodGet, Path: tenantPath + "/limits", Needs: View,
+		Topic: "Usage", Summary: "Read a tenant's limits, and how much of each it uses",
+	}
+}
+
+// SetPlan moves a tenant to another plan.
+type SetPlan struct {
+	Returns[Tenant]
+	InTenant
+	Body PlanChoice
+}
+
+// Op implements [Request].
+func (SetPlan) Op() Op {
+	return Op{
+		ID: "setPlan", Method: http.MethodPut, Path: tenantPath + "/plan", Needs: Operator,
+		Topic: "Tenants", Summary: "Move a tenant to another plan",
+	}
+}
+
+// SuspendTenant stops a tenant's calls, triggers and pods.
+type SuspendTenant struct {
+	Returns[Tenant]
+	InTenant
+	Body Suspension
+}
+
+// Op implements [Request].
+func (SuspendTenant) Op() Op {
+	return Op{
+		ID: "suspendTenant", Method: http.MethodPut, Path: tenantPath + "/suspension", Needs: Operator,
+		Topic: "Tenants", Summary: "Stop a tenant's calls, triggers and pods",
+	}
+}
+
+// ResumeTenant serves a suspended tenant again.
+type ResumeTenant struct {
+	Returns[Tenant]
+	InTenant
+}
+
+// Op implements [Request].
+func (ResumeTenant) Op() Op {
+	return Op{
+		ID: "resumeTenant", Method: http.MethodDelete, Path: tenantPath + "/suspension", Needs: Operator,
+		Topic: "Tenants", Summary: "Serve a suspended tenant again",
+	}
+}
+
+// RemoveTenant removes a tenant.
+type RemoveTenant struct {
+	Returns[None]
+	InTenant
+	Purge bool `query:"purge" doc:"Also delete all that it has, which only a tenant that this API created allows."`
+}
+
+// Op implements [Request].
+func (RemoveTenant) Op() Op {
+	return Op{
+		ID: "removeTenant", Method: http.MethodDelete, Path: tenantPath, Needs: Operator,
+		Topic: "Tenants", Summary: "Remove a tenant",
+	}
+}
