@@ -129,6 +129,11 @@ type Limits struct {
 	// +optional
 	// +kubebuilder:validation:Minimum=0
 	Watches *int32 `json:"watches,omitempty"`
+	// Domains counts the hosts that a tenant has or has claimed.
+	// +optional
+	// +kubebuilder:validation:Minimum=0
+	// +kubebuilder:validation:Maximum=500
+	Domains *int32 `json:"domains,omitempty"`
 	// Versions counts the FunctionVersions of one Function.
 	// +optional
 	// +kubebuilder:validation:Minimum=0

@@ -101,6 +101,13 @@ spec:
                     format: int32
                     minimum: 0
                     type: integer
+                  domains:
+                    description: Domains counts the hosts that a tenant has or has
+                      claimed.
+                    format: int32
+                    maximum: 500
+                    minimum: 0
+                    type: integer
                   functions:
                     format: int32
                     minimum: 0

@@ -20,7 +20,7 @@ type Plan struct {
 	CallsInFlight                      int
 	CallsPerSecond, Burst              int
 	Functions, Routes, Timers, Watches int
-	Versions                           int
+	Versions, Domains                  int
 	Canaries, ConcurrentBuilds         int
 	StoredBytes, RequestBytes          int64
 	Timeout                            time.Duration
@@ -57,6 +57,7 @@ func fill(name string, spec *lodgev1.TenantPlanSpec) Plan {
 		Timers:           countOr(limits.Timers, 1000),
 		Watches:          countOr(limits.Watches, 10),
 		Versions:         countOr(limits.Versions, 50),
+		Domains:          countOr(limits.Domains, 10),
 		Canaries:         countOr(limits.Canaries, 10),
 		ConcurrentBuilds: countOr(limits.ConcurrentBuilds, 2),
 		StoredBytes:      bytesOr(limits.StoredBytes, 2<<30),
