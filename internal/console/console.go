@@ -58,6 +58,9 @@ type Config struct {
 	// domains
 
 	// tenants
+
+	// CreateTenants is true if the install has given the console the right to create Namespaces.
+	CreateTenants bool
 }
 
 // Run serves until ctx ends. While the API server is out of reach at start, it stays unready and says why.
@@ -86,6 +89,8 @@ func serve(ctx context.Context, tasks *errgroup.Group, config Config, metrics pr
 		Gateway:  gateway.Location{URL: config.GatewayURL, LodgeNamespace: config.Namespace},
 		Accounts: accounts, Identify: accounts.Verify,
 		ConsoleURL: config.URL, Stopping: ctx.Done(), Log: config.Log, Metrics: metrics,
+
+		CreateTenants: config.CreateTenants,
 	}
 	var informers cache.Cache
 	if err := kube.Await(ctx, config.Log, ready.Set, func(ctx context.Context) (err error) {

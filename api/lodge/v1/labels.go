@@ -8,6 +8,18 @@ const (
 	AnnotationHosts = "lodge.dev/hosts"
 	// Suspended stops the tenant when it is "true", as a label or as an annotation.
 	Suspended = "lodge.dev/suspended"
+	// AnnotationSuspensionReason tells a suspended tenant why. Those who call its functions never see it.
+	AnnotationSuspensionReason = "lodge.dev/suspension-reason"
+)
+
+// What the console puts on a Namespace that it creates.
+const (
+	// LabelCreatedBy is [CreatedByConsole] there. The console may delete no other Namespace.
+	LabelCreatedBy = "lodge.dev/created-by"
+	// CreatedByConsole is that label's value.
+	CreatedByConsole = "console"
+	// AnnotationSignUp is a digest of the request and its idempotency key, by which a repeat knows its own work.
+	AnnotationSignUp = "lodge.dev/sign-up"
 )
 
 // What a tenant asks for, on its own objects.

@@ -109,7 +109,7 @@ func (s *Server) authorize(r *http.Request, op manage.Op, c *call) (err error) {
 	// A suspended customer can still look, take its code away, and end a token that has leaked.
 	frozen := tenant.Suspended && role != manage.Operator
 	if frozen && op.Method != http.MethodGet && op.ID != (manage.RevokeToken{}).Op().ID {
-		return membership.Suspension(name)
+		return tenant.Notice()
 	}
 	return nil
 }

@@ -40,6 +40,9 @@ type Config struct {
 	// Identify returns who holds a secret, or a problem with the status 401.
 	Identify func(ctx context.Context, secret string) (manage.Identity, error)
 
+	// CreateTenants is true if the install has given the console that right.
+	CreateTenants bool
+
 	// ConsoleURL is where people open the pages, if that is known.
 	ConsoleURL string
 	// Stopping ends the streams that would otherwise last for ever.

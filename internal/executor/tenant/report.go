@@ -22,6 +22,9 @@ func (p *reconciliation) reportOnboarding(ctx context.Context, report *lodgev1.T
 		return err
 	}
 	_, inactive := p.Directory.Active(p.namespace)
+	if tenant.Suspended {
+		inactive = tenant.Notice()
+	}
 	after, err := p.writeStatus(ctx, report, func(t *lodgev1.Tenant) {
 		t.Status.Source, t.Status.Plan = tenant.Source, tenant.Plan.Name
 		t.Status.Hosts, t.Status.URL = hosts, tenantURL(p.PublicURL, hosts)

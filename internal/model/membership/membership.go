@@ -57,6 +57,8 @@ type Member struct {
 	// Installed is true for a namespace named at install, labelled or not.
 	Installed bool
 	Suspended bool
+	// SuspensionReason is for the tenant, and never for those who call it.
+	SuspensionReason string
 	// PlanName is what the Namespace asks for; it may not exist.
 	PlanName string
 	// CustomHosts are in lower case, sorted, and not checked.
@@ -85,6 +87,8 @@ func (r Rules) Of(ns *corev1.Namespace) (Member, bool) {
 		Suspended:   ns.Labels[lodgev1.Suspended] == "true" || ns.Annotations[lodgev1.Suspended] == "true",
 		PlanName:    cmp.Or(strings.TrimSpace(ns.Annotations[lodgev1.AnnotationPlan]), r.DefaultPlan),
 		CustomHosts: splitList(strings.ToLower(ns.Annotations[lodgev1.AnnotationHosts])),
+
+		SuspensionReason: ns.Annotations[lodgev1.AnnotationSuspensionReason],
 	}, true
 }
 

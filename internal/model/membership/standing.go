@@ -34,6 +34,15 @@ func Suspension(namespace string) *problem.Problem {
 	return problem.New(http.StatusForbidden, lodgev1.ReasonSuspended, "the operator has suspended tenant %q", namespace)
 }
 
+// Notice is [Suspension] with the operator's reason, so it must reach nobody but the tenant.
+func (m Member) Notice() *problem.Problem {
+	p := Suspension(m.Name)
+	if m.SuspensionReason == "" {
+		return p
+	}
+	return problem.New(p.Status, p.Reason, "%s: %s", p.Detail, m.SuspensionReason)
+}
+
 // OverLimit is the problem of an object or call that is beyond a limit of the
 // plan. The limit goes by its field name in TenantPlan.
 func OverLimit(limit string, allowed int64) *problem.Problem {
