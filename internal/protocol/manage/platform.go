@@ -46,11 +46,12 @@ type Component struct {
 
 // Fleet counts the tenants.
 type Fleet struct {
-	Tenants   int `json:"tenants"`
-	Broken    int `json:"broken"`
-	Busy      int `json:"busy"`
-	NearLimit int `json:"nearLimit"`
-	Suspended int `json:"suspended"`
+	Tenants     int  `json:"tenants"`
+	Broken      int  `json:"broken"`
+	Busy        int  `json:"busy"`
+	NearLimit   int  `json:"nearLimit"`
+	Suspended   int  `json:"suspended"`
+	BusyUnknown bool `json:"busyUnknown,omitempty" doc:"Set if the calls of the last hour could not be read."`
 }
 
 // ListPlans lists the plans, with their shared pools.
@@ -81,7 +82,7 @@ func (ListRuntimes) Op() Op {
 	}
 }
 
-// GetPlatform tells whether Lodge's own parts work, and count the tenants.
+// GetPlatform tells whether Lodge's own parts work, and counts the tenants.
 type GetPlatform struct {
 	Returns[Platform]
 }

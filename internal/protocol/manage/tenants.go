@@ -14,29 +14,38 @@ type Tenant struct {
 	Hosts           []string  `json:"hosts,omitempty"`
 	Functions       int       `json:"functions"`
 	BrokenFunctions int       `json:"brokenFunctions"`
+	FirstBroken     *Fault    `json:"firstBroken,omitempty" doc:"The first broken function by name."`
 	RecentCalls     int64     `json:"recentCalls" doc:"In the last hour. Only a list has it."`
 	RecentErrors    int64     `json:"recentErrors"`
+	RecentUnknown   bool      `json:"recentUnknown,omitempty" doc:"Set if the recent calls and errors could not be read."`
 	NearLimits      []string  `json:"nearLimits,omitempty" doc:"The limits of which it uses four fifths or more."`
 	CreatedAt       time.Time `json:"createdAt"`
 }
 
+// Fault names a broken function, and why it is.
+type Fault struct {
+	Function string `json:"function"`
+	Reason   string `json:"reason"`
+}
+
 // TenantSpec describes a tenant to be made.
 type TenantSpec struct {
-	Name string `json:"name" maxLength:"63" pattern:"^[a-z0-9]([-a-z0-9]*[a-z0-9])?$"`
-	Plan string `json:"plan,omitempty"`
+	Name         string `json:"name" maxLength:"63" pattern:"^[a-z0-9]([-a-z0-9]*[a-z0-9])?$"`
+	Plan         string `json:"plan,omitempty" maxLength:"253" doc:"By default, the install's."`
+	WithoutToken bool   `json:"withoutToken,omitempty" doc:"Make no token, as for a customer who signs in through OIDC."`
 }
 
 // SignedUp is all that a new customer needs.
 type SignedUp struct {
 	Tenant     Tenant `json:"tenant"`
-	Token      string `json:"token" doc:"It has the role deploy."`
+	Token      string `json:"token,omitempty" doc:"It is named sign-up, and has the role deploy."`
 	URL        string `json:"url" doc:"Where its functions are served."`
 	ConsoleURL string `json:"consoleUrl,omitempty"`
 }
 
 // PlanChoice names a plan.
 type PlanChoice struct {
-	Plan string `json:"plan" minLength:"1"`
+	Plan string `json:"plan" minLength:"1" maxLength:"253"`
 }
 
 // Suspension says why a tenant is suspended.
@@ -44,13 +53,16 @@ type Suspension struct {
 	Reason string `json:"reason" minLength:"1" maxLength:"500" doc:"The tenant can read it."`
 }
 
+// NoReason stands for the reason of a suspension that has none.
+const NoReason = "no reason was given"
+
 // Limit is one of a plan's limits.
 type Limit struct {
 	Name    string `json:"name"`
 	Title   string `json:"title"`
 	Unit    string `json:"unit,omitempty" enum:"bytes,seconds,hours"`
 	Allowed *int64 `json:"allowed,omitempty" doc:"Absent where there is no limit."`
-	Used    *int64 `json:"used,omitempty" doc:"Absent for a limit that is not used up, such as a timeout."`
+	Used    *int64 `json:"used,omitempty" doc:"Absent for a limit that is not used up, such as a timeout, and while its use cannot be read."`
 }
 
 // Limits are a tenant's.
@@ -76,7 +88,7 @@ func (ListTenants) Op() Op {
 	}
 }
 
-// CreateTenant signs a customer up, and wait until it can deploy.
+// CreateTenant signs a customer up, and waits until it can deploy.
 type CreateTenant struct {
 	Returns[SignedUp]
 	IdempotencyKey string `header:"Idempotency-Key" maxLength:"255" doc:"With it, the request can be repeated safely."`
@@ -167,13 +179,13 @@ func (ResumeTenant) Op() Op {
 type RemoveTenant struct {
 	Returns[None]
 	InTenant
-	Purge bool `query:"purge" doc:"Also delete all that it has, which only a tenant that this API created allows."`
+	Purge bool `query:"purge" doc:"Also delete all that it has, which only a tenant that this API created allows. That works on a removed one too."`
 }
 
 // Op implements [Request].
 func (RemoveTenant) Op() Op {
 	return Op{
 		ID: "removeTenant", Method: http.MethodDelete, Path: tenantPath, Needs: Operator,
-		Topic: "Tenants", Summary: "Remove a tenant",
+		Topic: "Tenants", Summary: "Remove a tenant, and revoke its tokens",
 	}
 }
