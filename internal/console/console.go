@@ -27,6 +27,7 @@ import (
 	"lodge.dev/lodge/internal/client/cluster"
 	"lodge.dev/lodge/internal/client/gateway"
 	"lodge.dev/lodge/internal/console/api"
+	"lodge.dev/lodge/internal/console/signin"
 	"lodge.dev/lodge/internal/model/membership"
 	"lodge.dev/lodge/internal/protocol/account"
 	"lodge.dev/lodge/internal/protocol/manage"
@@ -53,7 +54,8 @@ type Config struct {
 	// StorageToken gives tokens of the console's ServiceAccount for the audience lodge, which the API server does not take.
 	StorageToken oauth2.TokenSource
 
-	// sign-in
+	// OIDC is the provider through which people sign in, if there is one.
+	OIDC signin.OIDC
 
 	// domains
 
@@ -86,12 +88,20 @@ func Run(ctx context.Context, config Config) error {
 func serve(ctx context.Context, tasks *errgroup.Group, config Config, metrics prometheus.Registerer, ready *ops.Readiness) error {
 	accounts := account.Client{URL: config.StorageURL, HTTP: &http.Client{Transport: &oauth2.Transport{Source: config.StorageToken}}}
 	parts := api.Config{
-		Gateway:  gateway.Location{URL: config.GatewayURL, LodgeNamespace: config.Namespace},
-		Accounts: accounts, Identify: accounts.Verify,
+		Gateway:    gateway.Location{URL: config.GatewayURL, LodgeNamespace: config.Namespace},
+		Accounts:   accounts,
 		ConsoleURL: config.URL, Stopping: ctx.Done(), Log: config.Log, Metrics: metrics,
 
 		CreateTenants: config.CreateTenants,
 	}
+	sessions, err := signin.New(signin.Config{
+		Accounts: accounts, URL: config.URL, OIDC: config.OIDC, Log: config.Log,
+		Lookup: func(name string) (membership.Tenant, bool) { return parts.Directory.Lookup(name) },
+	})
+	if err != nil {
+		return err
+	}
+	parts.Identify = sessions.Identify
 	var informers cache.Cache
 	if err := kube.Await(ctx, config.Log, ready.Set, func(ctx context.Context) (err error) {
 		informers, err = connect(ctx, config, &parts)

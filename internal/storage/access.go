@@ -7,9 +7,11 @@ import (
 	"encoding/hex"
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 	"time"
 
+	"github.com/golang-jwt/jwt/v5"
 	authenticationv1 "k8s.io/api/authentication/v1"
 	authorizationv1 "k8s.io/api/authorization/v1"
 	"k8s.io/apimachinery/pkg/util/validation"
@@ -19,6 +21,7 @@ import (
 	lodgev1 "lodge.dev/lodge/api/lodge/v1"
 	"lodge.dev/lodge/internal/base/ops"
 	"lodge.dev/lodge/internal/base/problem"
+	"lodge.dev/lodge/internal/model/rights"
 	"lodge.dev/lodge/internal/protocol/headers"
 	"lodge.dev/lodge/internal/protocol/ticket"
 )
@@ -29,6 +32,11 @@ const (
 
 	concurrentReviews = 8
 	reviewTimeout     = 20 * time.Second
+
+	// consoleAudience makes the console's token worthless at the API server.
+	consoleAudience    = "lodge"
+	keepConsoleReview  = time.Minute
+	rememberedConsoles = 256
 )
 
 func credential(r *http.Request) string {
@@ -55,6 +63,49 @@ func (s *server) requireOperator(r *http.Request) error {
 	default:
 		return denied(http.StatusUnauthorized, "this needs a port-forward, or a bearer token that may create pods/portforward in namespace %q", s.Namespace)
 	}
+}
+
+// requireManager admits the console and the operator.
+func (s *server) requireManager(r *http.Request) error {
+	if !s.claimsConsole(r) {
+		return s.requireOperator(r)
+	}
+	token := credential(r)
+	digest := sha256.Sum256([]byte(token))
+	check := func(ctx context.Context) error {
+		who := &authenticationv1.TokenReview{Spec: authenticationv1.TokenReviewSpec{Token: token, Audiences: []string{consoleAudience}}}
+		if err := s.api.Create(ctx, who); err != nil {
+			return fmt.Errorf("review token: %w", err)
+		}
+		if !who.Status.Authenticated || !s.isConsole(who.Status.User.Username, who.Status.Audiences) {
+			s.consoles.Remove(digest)
+			return denied(http.StatusUnauthorized, "Kubernetes does not accept the token")
+		}
+		s.consoles.Add(digest, time.Now())
+		return nil
+	}
+	reviewed, known := s.consoles.Get(digest)
+	switch {
+	case !known:
+		return s.review(r.Context(), check)
+	case time.Since(reviewed.(time.Time)) < keepConsoleReview:
+		return nil
+	}
+	// A token that has passed before does not queue behind strangers.
+	ctx, cancel := context.WithTimeout(r.Context(), reviewTimeout)
+	defer cancel()
+	return check(ctx)
+}
+
+// claimsConsole reports what the caller's token says of itself, which counts once [server.requireManager] has admitted it.
+func (s *server) claimsConsole(r *http.Request) bool {
+	var claims jwt.RegisteredClaims
+	_, _, err := jwt.NewParser().ParseUnverified(credential(r), &claims)
+	return err == nil && s.isConsole(claims.Subject, claims.Audience)
+}
+
+func (s *server) isConsole(user string, audiences []string) bool {
+	return user == rights.Console.User(s.Namespace) && slices.Contains(audiences, consoleAudience)
 }
 
 func (s *server) mayPortForward(ctx context.Context, token string) error {

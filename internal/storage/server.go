@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"k8s.io/utils/lru"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	lodgev1 "lodge.dev/lodge/api/lodge/v1"
@@ -40,6 +41,8 @@ type server struct {
 	api    client.Client
 	// reviews bounds the calls to the API server that strangers can cause.
 	reviews chan struct{}
+	// consoles has the time at which each token of the console's was last reviewed, by its digest.
+	consoles *lru.Cache
 	// blankSince is when the volume was first found to show no sign of use, or nil.
 	blankSince atomic.Pointer[time.Time]
 }

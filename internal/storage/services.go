@@ -64,9 +64,9 @@ func (s *server) newParts(env service.Env, sender *delivery.Sender) ([]part, err
 	return parts, nil
 }
 
-// startServices adds their routes to mux and their work to tasks. They refuse requests until the database is usable.
+// startServices adds their routes to the ports and their work to tasks. They refuse requests until the database is usable.
 func (s *server) startServices(ctx context.Context, tasks *errgroup.Group, db *database.DB,
-	mux *http.ServeMux, meshTLS *tls.Config, registry prometheus.Registerer,
+	archivePort, meshPort *http.ServeMux, meshTLS *tls.Config, registry prometheus.Registerer,
 ) error {
 	roster := service.NewRoster(db, s.namespaceExists)
 	env := service.Env{DB: db, Roster: roster, Lookup: s.directory.Lookup, OnChange: s.directory.OnChange, Log: s.Log, Metrics: registry}
@@ -87,9 +87,9 @@ func (s *server) startServices(ctx context.Context, tasks *errgroup.Group, db *d
 		return err
 	}
 	var purges []service.Purge
-	for _, p := range append(parts, logs) {
+	for _, p := range append(parts, logs, s.serveAccounts(env, archivePort)) {
 		for pattern, handler := range p.Routes() {
-			mux.Handle(pattern, s.handle(handler))
+			meshPort.Handle(pattern, s.handle(handler))
 		}
 		purges = append(purges, p.Purge)
 		onceUsable(p.Run)

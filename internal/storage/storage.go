@@ -20,6 +20,7 @@ import (
 	"golang.org/x/sync/errgroup"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/client-go/rest"
+	"k8s.io/utils/lru"
 	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -138,7 +139,7 @@ func start(ctx context.Context, tasks *errgroup.Group, config Config, b *bucket.
 	}
 	archivePort, meshPort := s.archivePort(), s.meshPort()
 	archivePort.Handle("GET "+stock.PathDatabase, reportDatabase(db))
-	if err := s.startServices(ctx, tasks, db, meshPort, meshTLS, registry); err != nil {
+	if err := s.startServices(ctx, tasks, db, archivePort, meshPort, meshTLS, registry); err != nil {
 		return err
 	}
 	tasks.Go(func() error { return ops.Serve(ctx, ops.NewServer(archivePort), config.Archives, shutdownGrace) })
@@ -167,6 +168,7 @@ func newServer(ctx context.Context, config Config, b *bucket.Bucket) (*server, e
 		records:   &records{bucket: b, shared: shared, sequences: map[string]int64{}},
 		metrics:   newMetrics(inv),
 		reviews:   make(chan struct{}, concurrentReviews),
+		consoles:  lru.New(rememberedConsoles),
 	}
 	_, err := s.takeStock(ctx, "")
 	return s, err

@@ -39,6 +39,14 @@ func (c *call) owner() account.Owner {
 	return account.Owner{Tenant: c.Tenant.Name, UID: string(c.Tenant.UID)}
 }
 
+// actor names the caller. Which of the operator's people or tokens it was is not a tenant's business.
+func (c *call) actor() string {
+	if c.Who.Operator && c.Tenant.Name == "" {
+		return c.Who.Actor() + ":" + c.Who.Name
+	}
+	return c.Who.Actor()
+}
+
 // gateway returns a client that acts as the call's tenant.
 func (s *Server) gateway(c *call) (*gateway.Client, error) {
 	tenant, ok := s.Tenants.Get(c.Tenant.Name, c.Tenant.Name)
@@ -108,7 +116,8 @@ func (s *Server) authorize(r *http.Request, op manage.Op, c *call) (err error) {
 	c.Tenant = tenant
 	// A suspended customer can still look, take its code away, and end a token that has leaked.
 	frozen := tenant.Suspended && role != manage.Operator
-	if frozen && op.Method != http.MethodGet && op.ID != (manage.RevokeToken{}).Op().ID {
+	revokes := op.ID == manage.RevokeToken{}.Op().ID || op.ID == manage.RevokeAllTokens{}.Op().ID
+	if frozen && op.Method != http.MethodGet && !revokes {
 		return tenant.Notice()
 	}
 	return nil
@@ -120,10 +129,7 @@ func (s *Server) audit(r *http.Request, op manage.Op, c *call) (finish func(stat
 		return func(int) {}, nil
 	}
 	owner := c.owner()
-	entry := manage.AuditEntry{ID: c.id, Time: time.Now().UTC(), Actor: c.Who.Actor(), Operation: op.ID, Path: r.URL.EscapedPath()}
-	if c.Who.Operator && owner == (account.Owner{}) {
-		entry.Actor += ":" + c.Who.Name
-	}
+	entry := manage.AuditEntry{ID: c.id, Time: time.Now().UTC(), Actor: c.actor(), Operation: op.ID, Path: r.URL.EscapedPath()}
 	record := func(owner account.Owner) error {
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(r.Context()), auditTimeout)
 		defer cancel()

@@ -72,7 +72,8 @@ func New(config Config) *Server {
 	s.huma = humago.New(s.mux, description())
 
 	// tokens and the audit log
-	handle(s, func(_ context.Context, c *call, _ *manage.GetIdentity) (manage.Identity, error) { return c.Who, nil })
+	s.serveTokens()
+	s.serveAudit()
 
 	// functions
 

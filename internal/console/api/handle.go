@@ -14,6 +14,7 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
 
+	"lodge.dev/lodge/internal/protocol/account"
 	"lodge.dev/lodge/internal/protocol/manage"
 )
 
@@ -134,8 +135,12 @@ func (s *Server) watch(ctx context.Context, op manage.Op, c *call, lines *lineWr
 		case <-alive.C:
 			lines.write(struct{}{})
 		case <-recheck.C:
-			if _, err := s.Identify(ctx, c.secret); isUnauthenticated(err) {
+			switch who, err := s.Identify(ctx, c.secret); {
+			case isUnauthenticated(err), err != nil && op.Method == http.MethodGet:
+				// A change is not broken off because storage is away for a moment.
 				lines.broken(err)
+			case err == nil && !who.RoleIn(c.Tenant.Name, string(c.Tenant.UID)).Covers(op.Needs):
+				lines.broken(account.KindSession.Refusal())
 			}
 		}
 	}

@@ -21,6 +21,7 @@ const (
 	Router   Component = "fission-router"
 	Storage  Component = "fission-storagesvc"
 	Fetcher  Component = "fission-fetcher"
+	Console  Component = "lodge-console"
 )
 
 // User returns the name under which the component's account in a namespace is authorized.

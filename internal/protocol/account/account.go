@@ -9,13 +9,21 @@ import (
 	"net/http"
 	"net/url"
 	"strconv"
+	"time"
 
+	lodgev1 "lodge.dev/lodge/api/lodge/v1"
 	"lodge.dev/lodge/internal/base/problem"
 	"lodge.dev/lodge/internal/protocol/manage"
 )
 
-// Prefix is that of every path, on storage's archive port.
-const Prefix = "/v1/accounts"
+const (
+	// Prefix is that of every path, on storage's archive port.
+	Prefix = "/v1/accounts"
+	// PathTokens follows Prefix, or a tenant's path on the gateway.
+	PathTokens = "/tokens"
+	// TokensAudience is what the gateway asks for at PathTokens. So what is sent with every call cannot make a token.
+	TokensAudience = "lodge-tokens"
+)
 
 // Owner is the tenant that tokens and an audit log belong to. The zero Owner is the operator.
 type Owner struct{ Tenant, UID string }
@@ -32,10 +40,45 @@ type Proof struct {
 	Secret string `json:"secret"`
 }
 
-// Verify returns who holds a token or a session.
+// Verify returns who holds a secret.
 func (c Client) Verify(ctx context.Context, secret string) (who manage.Identity, err error) {
 	err = c.do(ctx, http.MethodPost, "/verify", nil, Proof{secret}, &who)
 	return who, err
+}
+
+// Stamp returns the key that marks storage's secrets.
+func (c Client) Stamp(ctx context.Context) (stamp Stamp, err error) {
+	err = c.do(ctx, http.MethodGet, "/stamp", nil, nil, &stamp)
+	return stamp, err
+}
+
+// Visitor is who asks for a session: the holder of a token or a link, or else a person whom the console vouches for.
+type Visitor struct {
+	Secret string          `json:"secret,omitempty"`
+	Person manage.Identity `json:"person,omitzero"`
+}
+
+// Session is a browser's credential.
+type Session struct {
+	Secret    string    `json:"secret"`
+	ExpiresAt time.Time `json:"expiresAt"`
+}
+
+// Begin makes a session.
+func (c Client) Begin(ctx context.Context, visitor Visitor) (session Session, err error) {
+	err = c.do(ctx, http.MethodPost, "/sessions", nil, visitor, &session)
+	return session, err
+}
+
+// End ends a session, if it has not ended.
+func (c Client) End(ctx context.Context, secret string) error {
+	return c.do(ctx, http.MethodPost, "/sessions/end", nil, Proof{secret}, nil)
+}
+
+// Link makes the code of a link that signs in whoever opens it within a day.
+func (c Client) Link(ctx context.Context, owner Owner, role manage.Role) (code string, err error) {
+	err = c.do(ctx, http.MethodPost, "/links", owner.values(), role, &code)
+	return code, err
 }
 
 // Order asks for a token.
@@ -48,24 +91,24 @@ type Order struct {
 
 // Issue makes a token.
 func (c Client) Issue(ctx context.Context, owner Owner, order Order) (issued manage.IssuedToken, err error) {
-	err = c.do(ctx, http.MethodPost, "/tokens", owner.values(), order, &issued)
+	err = c.do(ctx, http.MethodPost, PathTokens, owner.values(), order, &issued)
 	return issued, err
 }
 
 // Tokens lists an owner's tokens, by name.
 func (c Client) Tokens(ctx context.Context, owner Owner) (tokens []manage.Token, err error) {
-	err = c.do(ctx, http.MethodGet, "/tokens", owner.values(), nil, &tokens)
+	err = c.do(ctx, http.MethodGet, PathTokens, owner.values(), nil, &tokens)
 	return tokens, err
 }
 
 // Revoke ends a token, and the sessions that began with it.
 func (c Client) Revoke(ctx context.Context, owner Owner, name string) error {
-	return c.do(ctx, http.MethodDelete, "/tokens/"+url.PathEscape(name), owner.values(), nil, nil)
+	return c.do(ctx, http.MethodDelete, PathTokens+"/"+url.PathEscape(name), owner.values(), nil, nil)
 }
 
 // RevokeAll ends all of an owner's tokens and sessions.
 func (c Client) RevokeAll(ctx context.Context, owner Owner) error {
-	return c.do(ctx, http.MethodDelete, "/tokens", owner.values(), nil, nil)
+	return c.do(ctx, http.MethodDelete, PathTokens, owner.values(), nil, nil)
 }
 
 // Record adds an entry to an audit log, or replaces the one that has its ID.
@@ -101,6 +144,9 @@ func (c Client) do(ctx context.Context, method, path string, query url.Values, i
 	}
 	defer resp.Body.Close()
 	switch refusal := problem.FromResponse(resp); {
+	case refusal != nil && refusal.Reason == lodgev1.ReasonStorageDenied:
+		// It is about this program's credential, and must not pass for a verdict on a customer's.
+		return fmt.Errorf("storage does not admit this caller: %s", refusal.Detail)
 	case refusal != nil:
 		return refusal
 	case resp.StatusCode >= http.StatusMultipleChoices:

@@ -34,6 +34,12 @@ func (r Role) Covers(needed Role) bool {
 	}
 }
 
+// The kinds of [Identity]. A session that began with a token is that token's.
+const (
+	KindToken  = "token"
+	KindPerson = "person"
+)
+
 // Identity is who holds a credential.
 type Identity struct {
 	Name      string    `json:"name" doc:"The token's name, or the person's address."`

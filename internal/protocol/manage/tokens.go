@@ -1,6 +1,7 @@
 package manage
 
 import (
+	"fmt"
 	"net/http"
 	"time"
 )
@@ -15,6 +16,14 @@ type Token struct {
 	LastUsedAt time.Time `json:"lastUsedAt,omitzero"`
 }
 
+// Describe gives the token's name, role and end in a line.
+func (t Token) Describe() string {
+	if t.ExpiresAt.IsZero() {
+		return fmt.Sprintf("%s (%s, no expiry)", t.Name, t.Role)
+	}
+	return fmt.Sprintf("%s (%s, until %s)", t.Name, t.Role, t.ExpiresAt.UTC().Format(time.RFC3339))
+}
+
 // IssuedToken is a new token.
 type IssuedToken struct {
 	Token
@@ -25,7 +34,7 @@ type IssuedToken struct {
 type TokenSpec struct {
 	Name      string    `json:"name" maxLength:"63" pattern:"^[a-z0-9]([-a-z0-9]*[a-z0-9])?$"`
 	Role      Role      `json:"role,omitempty" enum:"view,deploy,operator" doc:"A tenant's token is deploy by default, and never operator."`
-	ExpiresAt time.Time `json:"expiresAt,omitzero" doc:"Without it, the token lasts until it is revoked."`
+	ExpiresAt time.Time `json:"expiresAt,omitzero" doc:"It cannot be later than that of the token that asks, which is also the default."`
 }
 
 // ListTokens lists a tenant's tokens.
@@ -73,6 +82,20 @@ func (RevokeToken) Op() Op {
 	}
 }
 
+// RevokeAllTokens revokes all of a tenant's tokens, and signs everybody out of it.
+type RevokeAllTokens struct {
+	Returns[None]
+	InTenant
+}
+
+// Op implements [Request].
+func (RevokeAllTokens) Op() Op {
+	return Op{
+		ID: "revokeAllTokens", Method: http.MethodDelete, Path: tenantPath + "/tokens", Needs: Deploy,
+		Topic: "Tokens", Summary: "Revoke all of a tenant's tokens, and sign everybody out of it",
+	}
+}
+
 // ListOperatorTokens lists the operator's tokens.
 type ListOperatorTokens struct {
 	Returns[Page[Token]]
@@ -112,5 +135,18 @@ func (RevokeOperatorToken) Op() Op {
 	return Op{
 		ID: "revokeOperatorToken", Method: http.MethodDelete, Path: "/tokens/{name}", Needs: Operator,
 		Topic: "Tokens", Summary: "Revoke an operator's token",
+	}
+}
+
+// RevokeAllOperatorTokens revokes all of the operator's tokens, and signs every operator out.
+type RevokeAllOperatorTokens struct {
+	Returns[None]
+}
+
+// Op implements [Request].
+func (RevokeAllOperatorTokens) Op() Op {
+	return Op{
+		ID: "revokeAllOperatorTokens", Method: http.MethodDelete, Path: "/tokens", Needs: Operator,
+		Topic: "Tokens", Summary: "Revoke all of the operator's tokens, and sign every operator out",
 	}
 }

@@ -73,7 +73,7 @@ func brokeOff(err error) bool {
 
 func off() *problem.Problem {
 	return problem.New(http.StatusNotImplemented, lodgev1.ReasonDatabaseOff,
-		"asynchronous calls, topics and log history are off, because Lodge's storage has neither a volume nor PostgreSQL")
+		"tokens, asynchronous calls, topics and log history are off, because Lodge's storage has neither a volume nor PostgreSQL")
 }
 
 func away() *problem.Problem {

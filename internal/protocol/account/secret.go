@@ -1,0 +1,67 @@
+package account
+
+import (
+	"crypto/hmac"
+	"crypto/rand"
+	"crypto/sha256"
+	"encoding/base32"
+	"net/http"
+	"regexp"
+
+	"lodge.dev/lodge/internal/protocol/manage"
+)
+
+// Kind is what a secret is for, and how it begins, so that a scanner can find one that has leaked.
+type Kind string
+
+// The kinds of secret.
+const (
+	KindToken   Kind = "lodge_tok_"
+	KindSession Kind = "lodge_ses_"
+	KindLink    Kind = "lodge_lnk_"
+)
+
+const stampLength = 14
+
+// secretShape is a kind, 130 random bits, and a stamp.
+var secretShape = regexp.MustCompile(`^(lodge_(?:tok|ses|lnk)_)[A-Z2-7]{40}$`)
+
+// KindOf returns "" for text that is not shaped like a secret.
+func KindOf(secret string) Kind {
+	if parts := secretShape.FindStringSubmatch(secret); parts != nil {
+		return Kind(parts[1])
+	}
+	return ""
+}
+
+// Stamp is the key that marks a secret as storage's. With it a console turns made-up secrets away
+// without asking. It is no credential: a secret counts only while storage has its hash.
+type Stamp string
+
+// NewSecret returns a secret that bears the stamp.
+func (s Stamp) NewSecret(kind Kind) string { return s.on(string(kind) + rand.Text()) }
+
+// IsOn reports whether a secret bears the stamp.
+func (s Stamp) IsOn(secret string) bool {
+	return KindOf(secret) != "" && hmac.Equal([]byte(secret), []byte(s.on(secret[:len(secret)-stampLength])))
+}
+
+func (s Stamp) on(text string) string {
+	mac := hmac.New(sha256.New, []byte(s))
+	mac.Write([]byte(text))
+	return text + base32.StdEncoding.EncodeToString(mac.Sum(nil))[:stampLength]
+}
+
+// Refusal is the answer to a secret of this kind that does not count, or no longer does.
+func (k Kind) Refusal() *manage.Error {
+	why := "this is not a token of Lodge's; one begins with " + string(KindToken) + " and has 50 characters"
+	switch k {
+	case KindToken:
+		why = "the token is not valid; it may have been revoked"
+	case KindSession:
+		why = "the session has ended; sign in again"
+	case KindLink:
+		why = "the link is not valid, or has expired"
+	}
+	return manage.Errorf(http.StatusUnauthorized, manage.ReasonUnauthenticated, "%s", why)
+}
