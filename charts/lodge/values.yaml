@@ -173,6 +173,38 @@ storage:
   extraArgs: []
   env: []
 
+# The management API and its web pages. No call to a function passes through it.
+console:
+  enabled: true
+  replicas: 1
+  # Where people open it, such as https://console.example.net. No function may be served on that host.
+  # Without one it is http://console.lodge.localhost:8892, for a port-forward.
+  url: ""
+  # Let it create namespaces as tenants, and delete those that it created.
+  createTenants: false
+  # Expose it on the host of url through an Ingress,
+  ingress:
+    enabled: false
+    # ingress.className when empty.
+    className: ""
+    annotations: {}
+    # A Secret with a certificate for that host.
+    tlsSecret: ""
+  # or through a Gateway API HTTPRoute.
+  httpRoute:
+    enabled: false
+    parentRefs: []
+    annotations: {}
+  # The TCP ports that a NetworkPolicy lets it reach beside Lodge and DNS: those of the API server's endpoints, which
+  # Helm adds if it can see the cluster, and of the OIDC provider. With none, there is no such policy.
+  egressPorts: [443, 6443, 8443]
+  # The size of the emptyDir that holds uploads while they are deployed.
+  uploadSpace: 4Gi
+  resources:
+    requests: {cpu: 50m, memory: 64Mi}
+  extraArgs: []
+  env: []
+
 # These apply to Lodge's own pods.
 pod:
   labels: {}

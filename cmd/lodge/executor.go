@@ -54,6 +54,7 @@ func executorCommand() *cobra.Command {
 		},
 	}
 	server.bind(cmd)
+	server.bindConsoleHost(cmd)
 	flags := cmd.Flags()
 	flags.StringVar(&config.AdvertiseHost, "advertise-host", "127.0.0.1", "address at which routers and pods reach this process")
 	flags.StringVar(&announce, "announce-address", ":8888", "address on which new fetchers announce themselves")
@@ -70,6 +71,7 @@ func executorCommand() *cobra.Command {
 	flags.IntVar(&config.MaxStarting, "max-starting", executor.DefaultMaxStarting, "most pool pods that one tenant has starting at once")
 	flags.DurationVar(&config.BuildTimeout, "build-timeout", build.DefaultTimeout, "how long a build may take")
 	flags.IntVar(&config.MaxBuilds, "max-builds", build.DefaultMax, "most builds at once in the cluster")
+	flags.BoolVar(&config.Console, "console", false, "give the console its rights in each tenant")
 	flags.BoolVar(&config.SharedHost, "shared-host", true, "whether routers serve routes on hosts other than a tenant's own")
 	flags.StringVar(&config.StorageURL, "storage-url", "http://storagesvc.fission", "where pods reach archives")
 	flags.StringVar(&config.StorageMesh, "storage-mesh", "storagesvc.fission:8891", "mesh address of storage")

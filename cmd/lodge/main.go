@@ -15,5 +15,5 @@ func main() {
 	// A second signal ends the program at once.
 	context.AfterFunc(ctx, stop)
 
-	os.Exit(cli.Execute(ctx, cli.New(os.Getenv, executorCommand(), routerCommand(), storageCommand(), connectorCommand())))
+	os.Exit(cli.Execute(ctx, cli.New(os.Getenv, executorCommand(), routerCommand(), storageCommand(), consoleCommand(), connectorCommand())))
 }

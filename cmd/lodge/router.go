@@ -57,6 +57,7 @@ func routerCommand() *cobra.Command {
 		},
 	}
 	server.bind(cmd)
+	server.bindConsoleHost(cmd)
 	flags := cmd.Flags()
 	flags.StringVar(&config.AdvertiseHost, "advertise-host", "127.0.0.1", "address at which the executor and other routers reach this process")
 	flags.StringVar(&public, "public-address", ":8888", "address that serves triggers")

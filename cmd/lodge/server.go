@@ -39,6 +39,11 @@ func (f *serverFlags) bind(cmd *cobra.Command) {
 	f.rules.Installed = membership.InstalledFromEnv(os.Getenv)
 }
 
+// bindConsoleHost is for the servers that decide which hosts serve functions.
+func (f *serverFlags) bindConsoleHost(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&f.rules.ConsoleHost, "console-host", "", "host name of the console's pages, on which no function is served")
+}
+
 // connect sets up logging and profiling, and loads the server's credentials.
 func (f *serverFlags) connect(component string) (*rest.Config, *slog.Logger, error) {
 	var level slog.Level

@@ -48,6 +48,8 @@ type Config struct {
 	Public, Metrics net.Listener
 	// URL is where people open the pages.
 	URL string
+	// PublicURL is where callers reach the routers, if that is known.
+	PublicURL string
 
 	// GatewayURL is that of the routers' gateway, and StorageURL that of storage's archive port.
 	GatewayURL, StorageURL string
@@ -66,10 +68,13 @@ type Config struct {
 }
 
 // Run serves until ctx ends. While the API server is out of reach at start, it stays unready and says why.
-func Run(ctx context.Context, config Config) error {
+func Run(ctx context.Context, config Config) (err error) {
 	defer config.Public.Close()
 	defer config.Metrics.Close()
 	config.Log = cmp.Or(config.Log, slog.Default())
+	if config.Rules.ConsoleHost, err = pagesHost(config.URL, config.PublicURL, config.Rules.Domain); err != nil {
+		return err
+	}
 
 	var ready ops.Readiness
 	registry := ops.NewRegistry()

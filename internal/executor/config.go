@@ -59,6 +59,8 @@ type Config struct {
 	// ArchiveSweep is how often storage is asked for lost archives. Zero means the default.
 	ArchiveSweep time.Duration
 
+	// Console has onboarding bind the console's role in each tenant.
+	Console bool
 	// SharedHost must be the same as the routers', so that status tells what they do.
 	SharedHost bool
 	// StorageURL is where pods reach archives, StorageMesh where Lodge reaches storage.

@@ -9,7 +9,7 @@ import (
 
 func (e *executor) addTenants(ctx context.Context) error {
 	return tenant.Setup(ctx, e.manager, tenant.Options{
-		Directory: e.directory, Status: e.status, Namespace: e.Namespace, Metrics: e.metrics, Log: e.Log,
+		Directory: e.directory, Status: e.status, Namespace: e.Namespace, Metrics: e.metrics, Log: e.Log, Console: e.Console,
 		PublicURL: e.PublicURL, GatewayURL: e.GatewayURL, Runtimes: e.Runtimes, ClusterCIDRs: e.ClusterCIDRs,
 	})
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"go.opentelemetry.io/otel/trace"
 
+	"lodge.dev/lodge/internal/model/membership"
 	"lodge.dev/lodge/internal/model/routing"
 	"lodge.dev/lodge/internal/protocol/usage"
 	"lodge.dev/lodge/internal/router/admit"
@@ -32,6 +33,7 @@ type handler struct {
 	upstream *proxy.Proxy
 	invoker  *invoke.Invoker
 
+	rules            membership.Rules
 	login            *login.Guard
 	pods             *caller.Pods
 	tokens           *caller.Tokens
@@ -62,6 +64,7 @@ func newHandler(config *Config, table *routing.Table, holder *holder.Holder, ups
 		limiter:          admit.NewLimiter(rand.Text(), table.Tenant),
 		holder:           holder,
 		upstream:         upstream,
+		rules:            config.Rules,
 		login:            login.New(config.Login),
 		trustedProxies:   config.TrustedProxies,
 		distrustLoopback: config.DistrustLoopback,

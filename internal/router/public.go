@@ -23,9 +23,13 @@ func (h *handler) servePublic(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-// cleanPath returns the request's path, or answers the request if that is not fit to be matched.
+// cleanPath returns the request's path, or answers the request if its host or path is not fit to be matched.
 func (h *handler) cleanPath(w http.ResponseWriter, r *http.Request) (routing.Path, bool) {
 	path, p := routing.ParsePath(r.URL)
+	// Every listener that a browser can reach comes through here.
+	if h.rules.IsConsoleHost(r.Host) {
+		p = problem.New(http.StatusNotFound, lodgev1.ReasonRouteNotFound, "this host is the console's, and serves no function")
+	}
 	if p != nil {
 		h.refuse(w, r, invoke.Stranger, p)
 		return path, false

@@ -15,7 +15,7 @@ import (
 
 func TestFissionCLI(t *testing.T) {
 	fissioncli.Program(t)
-	ports, err := port.ReserveRun(3)
+	ports, err := port.ReserveRun(4)
 	framework.Must(t, err)
 	t.Cleanup(ports.Release)
 

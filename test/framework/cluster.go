@@ -28,6 +28,7 @@ const (
 	ExecutorAccount = install.ExecutorAccount
 	RouterAccount   = install.RouterAccount
 	StorageAccount  = install.StorageAccount
+	ConsoleAccount  = install.ConsoleAccount
 )
 
 // Cluster is a Kubernetes cluster with Lodge's manifests on it.

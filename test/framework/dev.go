@@ -18,7 +18,7 @@ type Dev struct {
 // ReserveDevPorts holds the ports that a lodge-dev needs until the test ends, and returns the first.
 func ReserveDevPorts(t testing.TB) int {
 	t.Helper()
-	ports, err := port.ReserveRun(3)
+	ports, err := port.ReserveRun(4)
 	Must(t, err)
 	t.Cleanup(ports.Release)
 	return ports.Number

@@ -29,6 +29,8 @@ type Options struct {
 	Executors, Routers int
 	// Installed are the tenants that need no label: "default" if nil.
 	Installed []string
+	// Console adds the console, which is left out otherwise.
+	Console bool
 	// Stopped leaves it to the test to start the servers.
 	Stopped bool
 	// Tuning adjusts each server's configuration.
@@ -76,7 +78,7 @@ func (c *Cluster) startLodge(options Options) error {
 	lodge.Stack, err = stack.New(stack.Config{
 		Admin: c.REST, Rules: rules, Log: slog.New(slog.NewTextHandler(&lodge.log, &slog.HandlerOptions{Level: slog.LevelDebug})),
 		ArchiveDir: filepath.Join(c.child.Dir, "archives"),
-		Executors:  options.Executors, Routers: cmp.Or(options.Routers, 2), Tuning: options.Tuning,
+		Executors:  options.Executors, Routers: cmp.Or(options.Routers, 2), WithConsole: options.Console, Tuning: options.Tuning,
 	})
 	if err != nil {
 		return err

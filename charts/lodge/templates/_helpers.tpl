@@ -27,7 +27,7 @@ metadata:
     {{- toYaml . | nindent 4 }}
   {{- end }}
 spec:
-  serviceAccountName: fission-{{ $component }}
+  serviceAccountName: {{ eq $component "console" | ternary "lodge" "fission" }}-{{ $component }}
   enableServiceLinks: false
   {{- range $field := list "securityContext" "priorityClassName" "nodeSelector" "tolerations" "affinity" }}
   {{- with get $pod $field }}
@@ -53,7 +53,7 @@ spec:
 {{- define "lodge.container" -}}
 {{- $root := index . 0 }}
 {{- $command := index . 1 }}
-{{- $own := get $root.Values $command -}}
+{{- $own := get $root.Values $command | default dict -}}
 image: {{ printf "%s/lodge:%s" $root.Values.image.registry (include "lodge.tag" $root) | quote }}
 imagePullPolicy: {{ $root.Values.image.pullPolicy }}
 securityContext:
@@ -62,7 +62,7 @@ securityContext:
   capabilities:
     drop: [ALL]
 resources:
-  {{- toYaml $own.resources | nindent 2 }}
+  {{- toYaml ($own.resources | default dict) | nindent 2 }}
 terminationMessagePolicy: FallbackToLogsOnError
 readinessProbe:
   httpGet: {path: /readyz, port: metrics}
@@ -131,6 +131,21 @@ args:
 {{- /* Empty unless there is a database that outlives storage's pod. One in an emptyDir would lose calls that it had accepted. */}}
 {{- define "lodge.hasDatabase" -}}
 {{- if or (eq .Values.storage.type "volume") (dig "database" "secret" "" .Values.storage) }}true{{ end }}
+{{- end }}
+
+{{- /* Empty if the console is off. An upgrade with --reuse-values may have none of its values, so each use of one has a default. */}}
+{{- define "lodge.hasConsole" -}}
+{{- if ne (toString (.Values.console).enabled) "false" }}true{{ end }}
+{{- end }}
+
+{{- /* Browsers take every name below localhost for this machine, so the default suits a port-forward. */}}
+{{- define "lodge.consoleURL" -}}
+{{ (.Values.console).url | default "http://console.lodge.localhost:8892" | trimSuffix "/" }}
+{{- end }}
+
+{{- /* Takes a URL. Its host, as routers spell it. */}}
+{{- define "lodge.hostOf" -}}
+{{ (urlParse .).hostname | lower | trimSuffix "." }}
 {{- end }}
 
 {{- /* A new pod is ready before an old one stops. */}}

@@ -26,6 +26,10 @@ spec:
             {{- end }}
             - --image-pull-policy={{ .Values.image.pullPolicy }}
             - --shared-host={{ .Values.sharedHost }}
+            {{- if include "lodge.hasConsole" . }}
+            - --console
+            - --console-host={{ include "lodge.hostOf" (include "lodge.consoleURL" .) }}
+            {{- end }}
             - --spare-budget={{ int .Values.executor.spareBudget }}
             - --spare-idle={{ .Values.executor.spareIdle }}
             {{- with .Values.executor.sharedSpares }}

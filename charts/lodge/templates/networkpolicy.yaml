@@ -14,7 +14,7 @@ spec:
   policyTypes: [Ingress]
   ingress:
     - ports:
-        {{- range list 8000 8888 8889 8890 8891 }}
+        {{- range list 8000 8888 8889 8890 8891 8892 }}
         - {protocol: TCP, port: {{ . }}}
         {{- end }}
     - from:

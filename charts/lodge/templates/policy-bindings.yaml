@@ -1,4 +1,4 @@
-{{- /* RBAC cannot say in which namespaces, or to whom, the executor may bind its two roles. This does. */ -}}
+{{- /* RBAC cannot say in which namespaces, or to whom, the executor may bind its roles. This does. */ -}}
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicy
 metadata:
@@ -29,11 +29,12 @@ spec:
       reason: Forbidden
       message: the executor may bind roles only in a namespace that has fission.io/managed=true or is in the chart's value "namespaces", and never in Lodge's or Kubernetes' own
     - expression: >-
-        request.operation == "DELETE" ? oldObject.metadata.name in ["lodge-executor", "fission-fetcher"] : (
+        request.operation == "DELETE" ? oldObject.metadata.name in ["lodge-executor", "fission-fetcher", "lodge-console"] : (
         variables.grant == ["lodge-executor", "ClusterRole", "lodge-tenant-executor", "ServiceAccount:{{ .Release.Namespace }}:fission-executor"] ||
+        variables.grant == ["lodge-console", "ClusterRole", "lodge-tenant-console", "ServiceAccount:{{ .Release.Namespace }}:lodge-console"] ||
         variables.grant == ["fission-fetcher", "ClusterRole", "lodge-fetcher", "ServiceAccount:" + request.namespace + ":fission-fetcher"])
       reason: Forbidden
-      message: the executor may write only the RoleBindings lodge-executor and fission-fetcher, each with its own role and subject
+      message: the executor may write only the RoleBindings lodge-executor, fission-fetcher and lodge-console, each with its own role and subject
 ---
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicyBinding

@@ -139,6 +139,10 @@ spec:
         {{- include "lodge.policy.clusterWide" . | nindent 8 }}
       reason: Forbidden
       message: a tenant may not have Secrets of type kubernetes.io/service-account-token, since its functions could read them; use "kubectl create token"
+    # The console can take a tenant's label off, and has its rights there until the offboarding ends.
+    - expression: request.userInfo.username != "system:serviceaccount:{{ .Release.Namespace }}:lodge-console"
+      reason: Forbidden
+      message: the console may not write Secrets of type kubernetes.io/service-account-token
 ---
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicyBinding

@@ -57,11 +57,11 @@ rules:
     verbs: [list, watch, create]
   - apiGroups: [rbac.authorization.k8s.io]
     resources: [rolebindings]
-    resourceNames: [lodge-executor, fission-fetcher]
+    resourceNames: [lodge-executor, fission-fetcher, lodge-console]
     verbs: [get, patch, delete]
   - apiGroups: [rbac.authorization.k8s.io]
     resources: [clusterroles]
-    resourceNames: [lodge-tenant-executor, lodge-fetcher]
+    resourceNames: [lodge-tenant-executor, lodge-fetcher, lodge-tenant-console]
     verbs: [bind]
 ---
 apiVersion: rbac.authorization.k8s.io/v1

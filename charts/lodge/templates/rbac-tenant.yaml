@@ -1,4 +1,4 @@
-{{- /* The two roles that the executor binds inside each tenant. Nothing binds them cluster-wide. */ -}}
+{{- /* The roles that the executor binds inside each tenant. Nothing binds them cluster-wide. */ -}}
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
@@ -69,3 +69,28 @@ rules:
   - apiGroups: [fission.io]
     resources: [packages]
     verbs: [get]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: lodge-tenant-console
+  labels:
+    app.kubernetes.io/part-of: lodge
+rules:
+  - apiGroups: [fission.io]
+    resources: [environments, packages, functions, functionversions, functionaliases, httptriggers, timetriggers, kuberneteswatchtriggers, messagequeuetriggers, canaryconfigs, workflows]
+    verbs: [get, list, watch, create, update, patch, delete, deletecollection]
+  # The policy lodge-token-secrets keeps it from Secrets that Kubernetes would fill with a token.
+  - apiGroups: [""]
+    resources: [secrets, configmaps]
+    verbs: [get, list, watch, create, update, patch, delete]
+  - apiGroups: [""]
+    resources: [pods, events, resourcequotas, limitranges]
+    verbs: [get, list, watch]
+  - apiGroups: [""]
+    resources: [pods/log]
+    verbs: [get]
+  - apiGroups: [""]
+    resources: [serviceaccounts/token]
+    resourceNames: [fission-fetcher]
+    verbs: [create]

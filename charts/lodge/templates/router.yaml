@@ -21,6 +21,9 @@ spec:
           {{- include "lodge.container" (list . "router") | nindent 10 }}
             - --advertise-host=$(POD_IP)
             - --shared-host={{ .Values.sharedHost }}
+            {{- if include "lodge.hasConsole" . }}
+            - --console-host={{ include "lodge.hostOf" (include "lodge.consoleURL" .) }}
+            {{- end }}
             - --drain-delay={{ int .Values.router.drainDelaySeconds }}s
             - --drain-timeout={{ int .Values.router.drainTimeoutSeconds }}s
             {{- if eq (toString .Values.router.fastPath) "false" }}

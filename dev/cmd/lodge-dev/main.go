@@ -80,7 +80,7 @@ or from this machine, so run only code that you trust.`,
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&options.Dir, "dir", ".lodge", "folder for the state, the log, kubeconfig and env")
-	flags.IntVar(&options.Port, "port", 8888, "port of the public router; the internal router takes the next, and storage the one after")
+	flags.IntVar(&options.Port, "port", 8888, "port of the public router; the internal router, storage and the console take the next three")
 	flags.BoolVar(&options.Demo, "demo", false, "onboard a tenant with a function, as lodge verify does, and keep it")
 	flags.BoolVar(&options.Bare, "bare", false, "run Kubernetes without Lodge, and without syncing its data to disk (for tests)")
 	flags.BoolVar(&exitWithStdin, "exit-with-stdin", false, "stop when standard input closes, so as to end with the parent process")

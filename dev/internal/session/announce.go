@@ -29,6 +29,7 @@ func (s *session) announce(lodge *stack.Stack) error {
 	router := lodge.Routers[0]
 	public, internal, storage := router.URL(stack.Public), router.URL(stack.Internal), lodge.Storage.URL(stack.Archives)
 	if err := s.writeEnv([][2]string{
+		{"LODGE_API_URL", lodge.Console.URL(stack.Public)},
 		{"LODGE_GATEWAY_URL", router.URL(stack.Gateway)},
 		{"FISSION_NAMESPACE", install.Namespace},
 		// Fission's CLI calls functions by name, which only the internal listener allows.

@@ -23,8 +23,9 @@ import (
 )
 
 const (
-	readyTimeout = 5 * time.Minute
-	demoTenant   = "layer1"
+	readyTimeout  = 5 * time.Minute
+	demoTenant    = "layer1"
+	consoleOffset = 3
 )
 
 // checkPorts fails before anything slow has started.
@@ -46,6 +47,17 @@ func checkPorts(first int) error {
 	return nil
 }
 
+// consolePort returns the port after the other three if it is free, and else 0, for any.
+func (s *session) consolePort() int {
+	listener, err := net.Listen("tcp4", port.Address(s.Port+consoleOffset))
+	if err != nil {
+		fmt.Fprintf(s.Out, "Port %d is not free, so the console takes another.\n", s.Port+consoleOffset)
+		return 0
+	}
+	_ = listener.Close()
+	return s.Port + consoleOffset
+}
+
 func (s *session) startLodge(ctx context.Context) error {
 	if err := install.Apply(ctx, s.admin); err != nil {
 		return fmt.Errorf("install Lodge: %w", err)
@@ -55,7 +67,7 @@ func (s *session) startLodge(ctx context.Context) error {
 		return err
 	}
 	lodge, err := stack.New(stack.Config{
-		Admin: s.admin, Log: s.log, ArchiveDir: s.dir.State("archives"), Port: s.Port,
+		Admin: s.admin, Log: s.log, ArchiveDir: s.dir.State("archives"), Port: s.Port, WithConsole: true, ConsolePort: s.consolePort(),
 		Rules: membership.Rules{Installed: []string{corev1.NamespaceDefault}, DefaultPlan: "default", Domain: stack.Domain},
 		Tuning: stack.Tuning{
 			Router: func(config *router.Config) { config.Login = gate },

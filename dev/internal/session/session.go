@@ -25,7 +25,7 @@ import (
 // Options are lodge-dev's flags.
 type Options struct {
 	Dir string
-	// Port is the first of three: the public router, the internal router, storage.
+	// Port is the first of four: the public router, the internal router, storage and, if that one is free, the console.
 	Port int
 	// Bare runs Kubernetes alone.
 	Bare bool

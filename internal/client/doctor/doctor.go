@@ -101,6 +101,8 @@ type exam struct {
 
 	// rules have Lodge's namespace, and the tenants that the executor's Deployment names.
 	rules membership.Rules
+	// console is what the Deployments say of it.
+	console consoleInstall
 	// executorDown is true only where that is known.
 	executorDown bool
 	// everywhere are the obstacles in the install, which every tenant meets.

@@ -101,16 +101,9 @@ func (e *exam) components(ctx context.Context) {
 		return
 	}
 	for _, name := range []string{executor, router, storage} {
-		s := subject{link: linkComponent, name: name}
-		i := slices.IndexFunc(deployments.Items, func(d appsv1.Deployment) bool { return d.Name == name })
-		if i < 0 {
-			e.add(s, Fault, ReasonNotInstalled, "namespace %s has no Deployment %s", e.LodgeNamespace, name)
-		} else {
-			e.deployment(ctx, s, &deployments.Items[i])
-		}
-		switch {
-		case name == executor && i >= 0:
-			e.rules.Installed = membership.InstalledFromEnv(environment(&deployments.Items[i]))
+		switch deployment := e.component(ctx, name, deployments.Items); {
+		case name == executor && deployment != nil:
+			e.rules.Installed = membership.InstalledFromEnv(environment(deployment))
 		case name == router && e.last().Verdict == Fault:
 			note(&e.everywhere.toCalls, e.last())
 			e.everywhere.toCalls.Detail = "no router runs"
@@ -118,6 +111,19 @@ func (e *exam) components(ctx context.Context) {
 			e.database(ctx)
 		}
 	}
+	e.consoleComponent(ctx, deployments.Items)
+}
+
+// component examines one server's Deployment, and returns it if it exists.
+func (e *exam) component(ctx context.Context, name string, deployments []appsv1.Deployment) *appsv1.Deployment {
+	s := subject{link: linkComponent, name: name}
+	i := slices.IndexFunc(deployments, func(d appsv1.Deployment) bool { return d.Name == name })
+	if i < 0 {
+		e.add(s, Fault, ReasonNotInstalled, "namespace %s has no Deployment %s", e.LodgeNamespace, name)
+		return nil
+	}
+	e.deployment(ctx, s, &deployments[i])
+	return &deployments[i]
 }
 
 func (e *exam) deployment(ctx context.Context, s subject, deployment *appsv1.Deployment) {

@@ -26,7 +26,7 @@ const (
 func (e *exam) componentRights(ctx context.Context) {
 	for _, role := range rights.Roles() {
 		leftOut := role.Scope == rights.Shared && !e.hasSharedNamespace(ctx)
-		if role.Scope == rights.Tenant || leftOut {
+		if role.Scope == rights.Tenant || leftOut || e.consoleLacks(ctx, role) {
 			continue
 		}
 		if err := e.role(ctx, subject{link: linkRights, name: string(role.Component)}, role, role.Scope.Namespace(e.LodgeNamespace)); err != nil {

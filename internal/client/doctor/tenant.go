@@ -136,7 +136,11 @@ func (s *site) suspension() bool {
 
 func (s *site) grants(ctx context.Context) {
 	bound := map[string]bool{}
-	for _, grant := range [][2]string{{rights.ExecutorBinding, rights.ExecutorRole}, {rights.FetcherBinding, rights.FetcherRole}} {
+	grants := [][2]string{{rights.ExecutorBinding, rights.ExecutorRole}, {rights.FetcherBinding, rights.FetcherRole}}
+	if _, made := s.bindings.get(s.name, rights.ConsoleBinding); made || s.console.enabled {
+		grants = append(grants, [2]string{rights.ConsoleBinding, rights.ConsoleRole})
+	}
+	for _, grant := range grants {
 		binding, role := grant[0], grant[1]
 		if bound[role] = !s.bindings.lacks(s.name, binding); !bound[role] {
 			s.add(subject{linkGrants, s.name, binding}, Fault, lodgev1.ReasonTenantNotReady, "the executor has not made RoleBinding %s", binding).Remedy =

@@ -10,6 +10,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"lodge.dev/lodge/internal/model/rights"
 )
 
 // life tells one run of a pod's containers from the next.
@@ -26,9 +28,10 @@ func (r *run) controlPlane(ctx context.Context) (map[string]life, error) {
 	if err := r.cluster.List(ctx, &pods, client.InNamespace(r.LodgeNamespace)); err != nil {
 		return nil, fmt.Errorf("list the control plane's pods: %w", err)
 	}
+	servers := []rights.Component{rights.Executor, rights.Router, rights.Storage, rights.Console}
 	lives := map[string]life{}
 	for _, pod := range pods.Items {
-		if pod.DeletionTimestamp != nil || !slices.Contains([]string{"fission-executor", "fission-router", "fission-storagesvc"}, pod.Spec.ServiceAccountName) {
+		if pod.DeletionTimestamp != nil || !slices.Contains(servers, rights.Component(pod.Spec.ServiceAccountName)) {
 			continue
 		}
 		l := life{uid: pod.UID}

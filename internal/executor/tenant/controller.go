@@ -41,6 +41,8 @@ type Options struct {
 	Metrics   prometheus.Registerer
 	Log       *slog.Logger
 
+	// Console says that the install has one, which needs a binding in each tenant.
+	Console bool
 	// PublicURL is where the routers are reached from outside. A tenant's URL has its scheme and port.
 	PublicURL string
 	// GatewayURL and Runtimes are passed on to the CLI in each Tenant's status.

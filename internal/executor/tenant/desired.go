@@ -35,6 +35,11 @@ func executorBinding(namespace, home string) *rbacv1.RoleBinding {
 	return binding(objectMeta(namespace, rights.ExecutorBinding), rights.ExecutorRole, home, rights.Executor)
 }
 
+// consoleBinding is the same for the console.
+func consoleBinding(namespace, home string) *rbacv1.RoleBinding {
+	return binding(objectMeta(namespace, rights.ConsoleBinding), rights.ConsoleRole, home, rights.Console)
+}
+
 func binding(meta metav1.ObjectMeta, role, accountNamespace string, account rights.Component) *rbacv1.RoleBinding {
 	return &rbacv1.RoleBinding{
 		ObjectMeta: meta,

@@ -45,7 +45,7 @@ func (p *reconciliation) revoke(ctx context.Context) error {
 		// A workload made a moment ago may not be in the cache, and could never be deleted after this.
 		{p.noneOf(&corev1.PodList{}), p.noneOf(&appsv1.DeploymentList{})},
 		{
-			c.binding.remove(p, rights.FetcherBinding), c.account.remove(p, string(rights.Fetcher)),
+			c.binding.remove(p, rights.FetcherBinding), c.binding.remove(p, rights.ConsoleBinding), c.account.remove(p, string(rights.Fetcher)),
 			c.policy.remove(p, policyName), c.quota.remove(p, policyName), c.limits.remove(p, policyName),
 		},
 		{c.binding.remove(p, rights.ExecutorBinding)},

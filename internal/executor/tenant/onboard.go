@@ -37,6 +37,10 @@ type outcome struct {
 
 // onboard takes three round trips: the bindings, all that they allow, and the status.
 func (p *reconciliation) onboard(ctx context.Context, tenant membership.Tenant) error {
+	console := p.children.binding.remove(p, rights.ConsoleBinding)
+	if p.Console {
+		console = p.children.binding.apply(p, consoleBinding(p.namespace, p.Namespace))
+	}
 	var report *lodgev1.Tenant
 	errs := together(ctx,
 		func(ctx context.Context) (err error) {
@@ -45,14 +49,15 @@ func (p *reconciliation) onboard(ctx context.Context, tenant membership.Tenant) 
 		},
 		p.children.binding.apply(p, executorBinding(p.namespace, p.Namespace)),
 		p.children.binding.apply(p, fetcherBinding(p.namespace)),
+		console,
 	)
-	noReport, noExecutor, noFetcher := errs[0], errs[1], errs[2]
+	noReport, noExecutor, noOthers := errs[0], errs[1], errors.Join(errs[2:]...)
 
-	result := outcome{chain: errors.Join(noExecutor, noFetcher)}
+	result := outcome{chain: errors.Join(noExecutor, noOthers)}
 	if noExecutor == nil {
 		proved := !p.regranted && provisioned(report)
-		result = p.provision(ctx, tenant.Plan, noFetcher == nil && !proved)
-		result.chain = errors.Join(noFetcher, result.chain)
+		result = p.provision(ctx, tenant.Plan, noOthers == nil && !proved)
+		result.chain = errors.Join(noOthers, result.chain)
 	}
 
 	err := errors.Join(noReport, result.chain, result.resources)
@@ -79,7 +84,11 @@ func (p *reconciliation) provision(ctx context.Context, plan membership.Plan, pr
 	steps := []step{quota, limits, p.isolate(plan), p.children.account.apply(p, fetcherAccount(p.namespace))}
 	if prove {
 		for _, right := range rights.Of(rights.Fetcher, rights.Tenant) {
-			steps = append(steps, p.prove(right))
+			steps = append(steps, p.prove(right, p.namespace))
+		}
+		if p.Console {
+			// One right shows that the binding has taken effect, so that a customer can deploy as soon as the Tenant is Ready.
+			steps = append(steps, p.prove(rights.Of(rights.Console, rights.Tenant)[0], p.Namespace))
 		}
 	}
 	errs := together(ctx, steps...)
@@ -103,13 +112,13 @@ func (p *reconciliation) isolate(plan membership.Plan) step {
 	}
 }
 
-// prove asks the API server whether the fetcher really has a right. A binding
+// prove asks the API server whether an account of home really has a right. A binding
 // that exists may still grant nothing, if its role is missing or was edited.
-func (p *reconciliation) prove(right rights.Right) step {
+func (p *reconciliation) prove(right rights.Right, home string) step {
 	return func(ctx context.Context) error {
 		review := &authorizationv1.LocalSubjectAccessReview{Spec: authorizationv1.SubjectAccessReviewSpec{
-			User:               right.Component.User(p.namespace),
-			Groups:             rights.Groups(p.namespace),
+			User:               right.Component.User(home),
+			Groups:             rights.Groups(home),
 			ResourceAttributes: right.Attributes(p.namespace),
 		}}
 		review.Namespace = p.namespace

@@ -18,6 +18,7 @@ const (
 	ExecutorAccount = "fission-executor"
 	RouterAccount   = "fission-router"
 	StorageAccount  = "fission-storagesvc"
+	ConsoleAccount  = "lodge-console"
 )
 
 // tokenLifetime outlasts any process that holds a token, since nothing renews it.
@@ -25,19 +26,28 @@ const tokenLifetime = 365 * 24 * time.Hour
 
 // AccountConfig returns a configuration whose only credential is a ServiceAccount's token.
 func AccountConfig(ctx context.Context, admin *rest.Config, namespace, name string) (*rest.Config, error) {
-	clientset, err := kubernetes.NewForConfig(admin)
+	token, err := AccountToken(ctx, admin, namespace, name)
 	if err != nil {
 		return nil, err
 	}
+	config := rest.AnonymousClientConfig(admin)
+	config.BearerToken = token
+	return config, nil
+}
+
+// AccountToken returns a ServiceAccount's token. Without audiences, it is for the API server.
+func AccountToken(ctx context.Context, admin *rest.Config, namespace, name string, audiences ...string) (string, error) {
+	clientset, err := kubernetes.NewForConfig(admin)
+	if err != nil {
+		return "", err
+	}
 	request := &authenticationv1.TokenRequest{}
-	request.Spec.ExpirationSeconds = new(int64(tokenLifetime.Seconds()))
+	request.Spec.ExpirationSeconds, request.Spec.Audiences = new(int64(tokenLifetime.Seconds())), audiences
 	request, err = clientset.CoreV1().ServiceAccounts(namespace).CreateToken(ctx, name, request, metav1.CreateOptions{})
 	if err != nil {
-		return nil, fmt.Errorf("request a token for %s/%s: %w", namespace, name, err)
+		return "", fmt.Errorf("request a token for %s/%s: %w", namespace, name, err)
 	}
-	config := rest.AnonymousClientConfig(admin)
-	config.BearerToken = request.Status.Token
-	return config, nil
+	return request.Status.Token, nil
 }
 
 // Kubeconfig returns a kubeconfig file with config's server and credentials.

@@ -20,12 +20,14 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/apimachinery/pkg/util/yaml"
+	rbacv1ac "k8s.io/client-go/applyconfigurations/rbac/v1"
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	fissionv1 "lodge.dev/lodge/api/fission/v1"
 	"lodge.dev/lodge/deploy"
 	"lodge.dev/lodge/internal/base/kube"
+	"lodge.dev/lodge/internal/model/rights"
 )
 
 // Namespace is where the manifests put Lodge.
@@ -34,13 +36,9 @@ const Namespace = "fission"
 // FieldOwner applies the manifests. It is not Lodge's own, whose fields an upgrade would then take away.
 const FieldOwner = "lodge-install"
 
-const (
-	// bindingsPolicy has the tenants that were named at install as its first variable.
-	bindingsPolicy = "lodge-executor-bindings"
-	settleTimeout  = 2 * time.Minute
-)
+const settleTimeout = 2 * time.Minute
 
-// Apply installs or upgrades. It returns once the kinds are served and the roles aggregated.
+// Apply installs or upgrades, as the chart does with console.createTenants. It returns once the kinds are served and the roles aggregated.
 func Apply(ctx context.Context, admin *rest.Config) error {
 	c, err := kube.NewClient(admin)
 	if err != nil {
@@ -65,6 +63,9 @@ func Apply(ctx context.Context, admin *rest.Config) error {
 			}
 		}
 	}
+	if err := letConsoleCreateTenants(ctx, c); err != nil {
+		return err
+	}
 	var group errgroup.Group
 	for _, crd := range crds {
 		group.Go(func() error { return applyCRD(ctx, c, crd) })
@@ -78,6 +79,16 @@ func Apply(ctx context.Context, admin *rest.Config) error {
 		}
 	}
 	return awaitAggregation(ctx, c)
+}
+
+func letConsoleCreateTenants(ctx context.Context, c client.Client) error {
+	binding := rbacv1ac.ClusterRoleBinding(rights.ConsoleCreatorRole).
+		WithRoleRef(rbacv1ac.RoleRef().WithAPIGroup(rbacv1.GroupName).WithKind("ClusterRole").WithName(rights.ConsoleCreatorRole)).
+		WithSubjects(rbacv1ac.Subject().WithKind(rbacv1.ServiceAccountKind).WithNamespace(Namespace).WithName(ConsoleAccount))
+	if err := c.Apply(ctx, binding, client.FieldOwner(FieldOwner), client.ForceOwnership); err != nil {
+		return fmt.Errorf("apply ClusterRoleBinding %q: %w", rights.ConsoleCreatorRole, err)
+	}
+	return nil
 }
 
 // Decode returns the objects in a stream of YAML documents.
@@ -96,7 +107,7 @@ func Decode(manifests []byte) ([]*unstructured.Unstructured, error) {
 	}
 }
 
-// SetInstalled tells the admission policy which tenants need no label, as the chart's value "namespaces" does.
+// SetInstalled tells the admission policies which tenants need no label, as the chart's value "namespaces" does.
 func SetInstalled(ctx context.Context, c client.Client, installed []string) error {
 	list, err := json.Marshal(append([]string{}, installed...))
 	if err != nil {
@@ -104,10 +115,13 @@ func SetInstalled(ctx context.Context, c client.Client, installed []string) erro
 	}
 	patch := fmt.Appendf(nil, `[{"op":"test","path":"/spec/variables/0/name","value":"installed"},
 		{"op":"replace","path":"/spec/variables/0/expression","value":%q}]`, list)
-	policy := &admissionv1.ValidatingAdmissionPolicy{}
-	policy.Name = bindingsPolicy
-	if err := c.Patch(ctx, policy, client.RawPatch(types.JSONPatchType, patch)); err != nil {
-		return fmt.Errorf("name the installed tenants in policy %s: %w", bindingsPolicy, err)
+	// Each has them as its first variable.
+	for _, name := range []string{"lodge-executor-bindings", "lodge-console-namespaces"} {
+		policy := &admissionv1.ValidatingAdmissionPolicy{}
+		policy.Name = name
+		if err := c.Patch(ctx, policy, client.RawPatch(types.JSONPatchType, patch)); err != nil {
+			return fmt.Errorf("name the installed tenants in policy %s: %w", name, err)
+		}
 	}
 	return nil
 }

@@ -6,9 +6,11 @@ import (
 	"net/url"
 	"time"
 
+	"golang.org/x/oauth2"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/client-go/rest"
 
+	"lodge.dev/lodge/internal/console"
 	"lodge.dev/lodge/internal/executor"
 	"lodge.dev/lodge/internal/local/install"
 	"lodge.dev/lodge/internal/local/port"
@@ -43,7 +45,7 @@ func (s *Stack) runExecutor(ctx context.Context, log *slog.Logger, open listener
 		Announce: open[Announce], Mesh: open[Mesh], Metrics: open[Metrics], AdvertiseHost: port.Host,
 		FetcherImage: FetcherImage, ConnectorImage: ConnectorImage, PullPolicy: corev1.PullIfNotPresent, Runtimes: Runtimes(),
 		SpareBudget: executor.DefaultSpareBudget, SpareIdle: executor.DefaultSpareIdle, MaxStarting: executor.DefaultMaxStarting, SharedHost: true,
-		SharedSpares: sharedSpares, SharedSpareBudget: executor.DefaultSharedSpareBudget, ClusterStarts: clusterStarts,
+		SharedSpares: sharedSpares, SharedSpareBudget: executor.DefaultSharedSpareBudget, ClusterStarts: clusterStarts, Console: s.config.WithConsole,
 		StorageURL: s.Storage.URL(Archives), StorageMesh: s.Storage.Address(Mesh),
 		PublicURL: s.Routers[0].URL(Public), GatewayURL: s.Routers[0].URL(Gateway), InternalURL: s.Routers[0].URL(Internal),
 	}
@@ -78,6 +80,25 @@ func (s *Stack) runStorage(ctx context.Context, log *slog.Logger, open listeners
 		config.Routers = append(config.Routers, server.Address(Mesh))
 	}
 	return storage.Run(ctx, tuned(config, s.config.Storage))
+}
+
+func (s *Stack) runConsole(ctx context.Context, log *slog.Logger, open listeners) error {
+	credentials, err := s.credentials(ctx, install.ConsoleAccount, "console")
+	if err != nil {
+		return err
+	}
+	token, err := install.AccountToken(ctx, s.config.Admin, install.Namespace, install.ConsoleAccount, "lodge")
+	if err != nil {
+		return err
+	}
+	config := console.Config{
+		REST: credentials, Namespace: install.Namespace, Rules: s.config.Rules, Log: log,
+		Public: open[Public], Metrics: open[Metrics], URL: s.PagesURL(), PublicURL: s.Routers[0].URL(Public),
+		GatewayURL: s.Routers[0].URL(Gateway), StorageURL: s.Storage.URL(Archives),
+		StorageToken:  oauth2.StaticTokenSource(&oauth2.Token{AccessToken: token}),
+		CreateTenants: true,
+	}
+	return console.Run(ctx, tuned(config, s.config.Console))
 }
 
 func tuned[T any](config T, tune func(*T)) T {

@@ -17,12 +17,12 @@ import (
 // Port names one of a server's listeners.
 type Port string
 
-// Every server has Mesh and Metrics.
+// Every server has Metrics, and all but the console have Mesh.
 const (
 	Mesh     Port = "mesh"
 	Metrics  Port = "metrics"
 	Announce Port = "announce" // executor
-	Public   Port = "public"   // router
+	Public   Port = "public"   // router, console
 	Internal Port = "internal" // router
 	Gateway  Port = "gateway"  // router
 	Archives Port = "archives" // storage
@@ -34,7 +34,7 @@ type listeners map[Port]net.Listener
 
 // Server is one of Lodge's servers. It keeps its addresses when it is stopped and started.
 type Server struct {
-	// Name is "executor-0", "router-1" or "storage".
+	// Name is "executor-0", "router-1", "storage" or "console".
 	Name string
 
 	addresses map[Port]string

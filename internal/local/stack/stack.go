@@ -5,6 +5,7 @@ package stack
 import (
 	"context"
 	"log/slog"
+	"net"
 	"slices"
 	"strconv"
 	"sync"
@@ -12,6 +13,7 @@ import (
 	"k8s.io/client-go/rest"
 
 	lodgev1 "lodge.dev/lodge/api/lodge/v1"
+	"lodge.dev/lodge/internal/console"
 	"lodge.dev/lodge/internal/executor"
 	"lodge.dev/lodge/internal/local/port"
 	"lodge.dev/lodge/internal/model/membership"
@@ -44,6 +46,9 @@ type Config struct {
 	Executors, Routers int
 	// Port, if set, is the first router's public port. Its internal port is the next, and storage's the one after.
 	Port int
+	// WithConsole adds the console, on ConsolePort if that is set.
+	WithConsole bool
+	ConsolePort int
 
 	Tuning
 }
@@ -53,12 +58,15 @@ type Tuning struct {
 	Executor func(*executor.Config)
 	Router   func(*router.Config)
 	Storage  func(*storage.Config)
+	Console  func(*console.Config)
 }
 
 // Stack is all of Lodge.
 type Stack struct {
 	Executors, Routers []*Server
 	Storage            *Server
+	// Console is nil unless it was asked for.
+	Console *Server
 
 	config   Config
 	reserved []*port.Reservation
@@ -66,6 +74,9 @@ type Stack struct {
 
 // New gives every server its addresses, and starts none.
 func New(config Config) (*Stack, error) {
+	if config.WithConsole {
+		config.Rules.ConsoleHost = console.LocalHost
+	}
 	s := &Stack{config: config}
 	if err := s.addServers(); err != nil {
 		s.Close()
@@ -82,18 +93,18 @@ func (s *Stack) addServers() error {
 		return s.config.Port + offset
 	}
 	var err error
-	if s.Storage, err = s.newServer("storage", s.runStorage, map[Port]int{Archives: fixed(2)}); err != nil {
+	if s.Storage, err = s.newServer("storage", s.runStorage, map[Port]int{Archives: fixed(2), Mesh: 0}); err != nil {
 		return err
 	}
 	for i := range max(1, s.config.Executors) {
-		server, err := s.newServer("executor-"+strconv.Itoa(i), s.runExecutor, map[Port]int{Announce: 0})
+		server, err := s.newServer("executor-"+strconv.Itoa(i), s.runExecutor, map[Port]int{Announce: 0, Mesh: 0})
 		if err != nil {
 			return err
 		}
 		s.Executors = append(s.Executors, server)
 	}
 	for i := range max(1, s.config.Routers) {
-		ports := map[Port]int{Public: 0, Internal: 0, Gateway: 0}
+		ports := map[Port]int{Public: 0, Internal: 0, Gateway: 0, Mesh: 0}
 		if i == 0 {
 			ports[Public], ports[Internal] = fixed(0), fixed(1)
 		}
@@ -103,7 +114,16 @@ func (s *Stack) addServers() error {
 		}
 		s.Routers = append(s.Routers, server)
 	}
-	return nil
+	if s.config.WithConsole {
+		s.Console, err = s.newServer("console", s.runConsole, map[Port]int{Public: s.config.ConsolePort})
+	}
+	return err
+}
+
+// PagesURL returns where a browser opens the console.
+func (s *Stack) PagesURL() string {
+	_, number, _ := net.SplitHostPort(s.Console.Address(Public))
+	return "http://" + net.JoinHostPort(console.LocalHost, number)
 }
 
 // newServer reserves a port for each that is 0.
@@ -111,7 +131,7 @@ func (s *Stack) newServer(name string, run func(context.Context, *slog.Logger, l
 	log := s.config.Log.With("component", name)
 	server := &Server{Name: name, addresses: map[Port]string{}, log: log}
 	server.run = func(ctx context.Context, open listeners) error { return run(ctx, log, open) }
-	ports[Mesh], ports[Metrics] = 0, 0
+	ports[Metrics] = 0
 	for name, number := range ports {
 		if number == 0 {
 			reservation, err := port.Reserve()
@@ -128,7 +148,11 @@ func (s *Stack) newServer(name string, run func(context.Context, *slog.Logger, l
 
 // Servers returns every server.
 func (s *Stack) Servers() []*Server {
-	return slices.Concat(s.Executors, []*Server{s.Storage}, s.Routers)
+	servers := slices.Concat(s.Executors, []*Server{s.Storage}, s.Routers)
+	if s.Console != nil {
+		servers = append(servers, s.Console)
+	}
+	return servers
 }
 
 // Start starts every server that is not running.
@@ -154,6 +178,9 @@ func (s *Stack) AwaitReady(ctx context.Context) error {
 // Close stops the servers for good: routers give their slots back to an
 // executor that is still there, and both hand their usage to storage.
 func (s *Stack) Close() {
+	if s.Console != nil {
+		s.Console.Stop()
+	}
 	for _, servers := range [][]*Server{s.Routers, s.Executors} {
 		var stopping sync.WaitGroup
 		for _, server := range servers {

@@ -39,6 +39,9 @@ type Rules struct {
 	DefaultPlan string
 	// Domain gives each tenant the host <tenant>.<domain>.
 	Domain string
+	// ConsoleHost is that of the console's pages, in lower case. Browsers send its cookies
+	// to every port, so no tenant gets it and no function is served on it.
+	ConsoleHost string
 }
 
 // InstalledFromEnv returns the namespaces that the two variables name.
@@ -61,7 +64,7 @@ type Member struct {
 	SuspensionReason string
 	// PlanName is what the Namespace asks for; it may not exist.
 	PlanName string
-	// CustomHosts are in lower case, sorted, and not checked.
+	// CustomHosts are in lower case, sorted, and not checked, but never the console's.
 	CustomHosts []string
 }
 
@@ -86,10 +89,16 @@ func (r Rules) Of(ns *corev1.Namespace) (Member, bool) {
 		Installed:   installed,
 		Suspended:   ns.Labels[lodgev1.Suspended] == "true" || ns.Annotations[lodgev1.Suspended] == "true",
 		PlanName:    cmp.Or(strings.TrimSpace(ns.Annotations[lodgev1.AnnotationPlan]), r.DefaultPlan),
-		CustomHosts: splitList(strings.ToLower(ns.Annotations[lodgev1.AnnotationHosts])),
+		CustomHosts: slices.DeleteFunc(splitList(strings.ToLower(ns.Annotations[lodgev1.AnnotationHosts])), r.IsConsoleHost),
 
 		SuspensionReason: ns.Annotations[lodgev1.AnnotationSuspensionReason],
 	}, true
+}
+
+// IsConsoleHost reports whether a host, in any case and with any port, is that of the console's pages.
+func (r Rules) IsConsoleHost(host string) bool {
+	name, _, _ := strings.Cut(host, ":")
+	return r.ConsoleHost != "" && strings.EqualFold(strings.TrimRight(name, "."), r.ConsoleHost)
 }
 
 // Labelled reports whether a Namespace asks to be a tenant. Only [Rules.Of] tells whether it is one.

@@ -62,12 +62,18 @@ func (s Scope) Namespace(home string) string {
 // ExecutorClusterRole is the name of the executor's cluster-wide role, and of its binding.
 const ExecutorClusterRole = "lodge-executor"
 
+// ConsoleCreatorRole lets the console create and delete tenants. It is bound only if the operator asks, by a binding of the same name.
+const ConsoleCreatorRole = "lodge-console-create-tenants"
+
 // What onboarding binds in each tenant. The chart's admission policy pins these names.
 const (
 	ExecutorBinding = "lodge-executor"
 	ExecutorRole    = "lodge-tenant-executor"
 	FetcherBinding  = "fission-fetcher"
 	FetcherRole     = "lodge-fetcher"
+	// ConsoleBinding is made only where the install has a console.
+	ConsoleBinding = "lodge-console"
+	ConsoleRole    = "lodge-tenant-console"
 )
 
 // Role is what one component may do in one scope.

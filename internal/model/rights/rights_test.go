@@ -58,6 +58,9 @@ func TestChartGrantsExactlyTheTable(t *testing.T) {
 	}
 	grant(Executor, Tenant, "ClusterRole", ExecutorRole)
 	grant(Fetcher, Tenant, "ClusterRole", FetcherRole)
+	grant(Console, Tenant, "ClusterRole", ConsoleRole)
+	// Were it bound by default too, its rights would be there twice.
+	grant(Console, Cluster, "ClusterRole", ConsoleCreatorRole)
 	for _, binding := range bindings {
 		scope := map[string]Scope{"ClusterRoleBinding": Cluster, "RoleBinding": Home}[binding.Kind]
 		if binding.Metadata.Namespace == Shared.Namespace("fission") {

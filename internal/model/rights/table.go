@@ -32,9 +32,9 @@ func Roles() []Role {
 			{"list watch", "autoscaling", "horizontalpodautoscalers", "", "Follow their autoscalers"},
 			{"list watch", "networking.k8s.io", "networkpolicies", "", "See drift in a tenant's policy"},
 			{"list watch", "discovery.k8s.io", "endpointslices", "kubernetes", "Keep the API server reachable for fetchers when a plan limits egress"},
-			{"list watch create", rbac, "rolebindings", "", "Make a tenant's two bindings, and see drift in them"},
-			{"get patch delete", rbac, "rolebindings", ExecutorBinding + " " + FetcherBinding, "Repair and remove those two"},
-			{"bind", rbac, "clusterroles", ExecutorRole + " " + FetcherRole, "Grant these two roles without holding their rights cluster-wide"},
+			{"list watch create", rbac, "rolebindings", "", "Make a tenant's bindings, and see drift in them"},
+			{"get patch delete", rbac, "rolebindings", ExecutorBinding + " " + FetcherBinding + " " + ConsoleBinding, "Repair and remove them"},
+			{"bind", rbac, "clusterroles", ExecutorRole + " " + FetcherRole + " " + ConsoleRole, "Grant these roles without holding their rights cluster-wide"},
 		})},
 		{Executor, Home, "fission-executor", []Rule{
 			{"create", "coordination.k8s.io", "leases", "", "Start the first leader election"},
@@ -95,22 +95,42 @@ func Roles() []Role {
 		{Storage, Home, "fission-storagesvc", []Rule{
 			{"get", "", "secrets", "lodge-mesh-key", "Authenticate Lodge's other processes, and check tickets"},
 		}},
+		{Console, Cluster, "lodge-console", []Rule{
+			{"get list watch", "", "namespaces", "", "Learn which namespaces are tenants"},
+			{"patch", "", "namespaces", "", "Set a tenant's plan, hosts and suspension, and remove it; an admission policy keeps it to those keys, and to tenants"},
+			{"get list watch", lodge, "tenantplans tenants", "", "Show each tenant's limits and state"},
+		}},
+		{Console, Cluster, ConsoleCreatorRole, []Rule{
+			{"create delete", "", "namespaces", "", "Only with `console.createTenants`: sign customers up, and purge them; an admission policy keeps it to its own namespaces"},
+		}},
+		{Console, Tenant, ConsoleRole, []Rule{
+			{"get list watch create update patch delete deletecollection", fission, strings.Join(tenantKinds(fission), " "), "", "Deploy and manage functions for the tenant's users"},
+			{"get list watch create update patch delete", "", "secrets configmaps", "", "Keep their variables and keys"},
+			{"get list watch", "", "pods events resourcequotas limitranges", "", "Explain what does not work"},
+			{"get", "", "pods/log", "", "Show the output of builds and of running pods"},
+			{"create", "", "serviceaccounts/token", string(Fetcher), "Call the gateway as the tenant"},
+		}},
 	}
+}
+
+// tenantKinds returns the resources of a group that tenants write.
+func tenantKinds(group string) (kinds []string) {
+	for _, kind := range kube.TenantKinds() {
+		if kind.Group == group {
+			kinds = append(kinds, kind.Resource)
+		}
+	}
+	return kinds
 }
 
 // onTenantKinds returns the executor's rules for the kinds of a group that tenants write, if it has any.
 func onTenantKinds(group string) []Rule {
-	var kinds, statuses []string
-	for _, kind := range kube.TenantKinds() {
-		if kind.Group == group {
-			kinds, statuses = append(kinds, kind.Resource), append(statuses, kind.Resource+"/status")
-		}
-	}
+	kinds := tenantKinds(group)
 	if len(kinds) == 0 {
 		return nil
 	}
 	return []Rule{
 		{"get list watch", group, strings.Join(kinds, " "), "", "Read all tenants' objects through one watch for each kind"},
-		{"patch", group, strings.Join(statuses, " "), "", "Report on each object, also in a namespace that is not a tenant"},
+		{"patch", group, strings.Join(kinds, "/status ") + "/status", "", "Report on each object, also in a namespace that is not a tenant"},
 	}
 }

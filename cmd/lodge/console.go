@@ -1,0 +1,58 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"net"
+
+	"github.com/spf13/cobra"
+	"k8s.io/client-go/transport"
+
+	"lodge.dev/lodge/internal/console"
+)
+
+func consoleCommand() *cobra.Command {
+	var (
+		server             serverFlags
+		config             console.Config
+		address, tokenFile string
+	)
+	cmd := &cobra.Command{
+		Use:   "console",
+		Short: "Run the management API and the web console",
+		Args:  cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) (err error) {
+			config.Namespace, config.Rules = server.namespace, server.rules
+			config.GatewayURL = cmp.Or(config.GatewayURL, "http://router-gateway."+server.namespace)
+			config.StorageURL = cmp.Or(config.StorageURL, "http://storagesvc."+server.namespace)
+			if config.REST, config.Log, err = server.connect("console"); err != nil {
+				return err
+			}
+			// The kubelet renews the file.
+			config.StorageToken = transport.NewCachedFileTokenSource(tokenFile)
+			if _, err := config.StorageToken.Token(); err != nil {
+				return fmt.Errorf("--storage-token-file: %w", err)
+			}
+			if err := listen(map[*net.Listener]string{&config.Public: address, &config.Metrics: server.metricsAddress}); err != nil {
+				return err
+			}
+			return console.Run(cmd.Context(), config)
+		},
+	}
+	server.bind(cmd)
+	flags := cmd.Flags()
+	flags.StringVar(&address, "address", ":8892", "address of the API and the pages")
+	flags.StringVar(&config.URL, "url", "http://"+console.LocalHost+":8892", "where people open the pages, on a host that serves no function")
+	flags.StringVar(&config.PublicURL, "public-url", "", "where callers reach the routers")
+	flags.StringVar(&config.GatewayURL, "gateway-url", "", "where the routers' gateway is (default http://router-gateway.<namespace>)")
+	flags.StringVar(&config.StorageURL, "storage-url", "", "where storage's archive port is (default http://storagesvc.<namespace>)")
+	flags.StringVar(&tokenFile, "storage-token-file", "/var/run/secrets/lodge/token", "token of the console's ServiceAccount for the audience lodge")
+
+	// sign-in
+
+	// domains
+
+	// tenants
+	flags.BoolVar(&config.CreateTenants, "create-tenants", false, "offer to create and purge tenants, which needs a right of its own")
+	return cmd
+}
