@@ -78,11 +78,36 @@ func TestValues(t *testing.T) {
 		"values of an earlier release": {
 			"storage: {type: emptyDir, database: null, replicas: null}", []string{"replicas: 1", "--database=off"}, []string{"LODGE_DATABASE_URL"},
 		},
-		"ingress":    {"{domain: fn.test, ingress: {enabled: true, tlsSecret: cert}}", []string{`host: "*.fn.test"`, `secretName: "cert"`, "--domain=fn.test"}, nil},
-		"HTTPRoute":  {"{domain: fn.test, httpRoute: {enabled: true, parentRefs: [{name: g}]}}", []string{`hostnames: ["fn.test","*.fn.test"]`}, nil},
-		"monitoring": {"monitoring: {serviceMonitor: true, labels: {release: p}}", []string{"kind: ServiceMonitor", "release: p"}, nil},
-		"alerts":     {"monitoring: {alerts: true, labels: {release: p}}", []string{"kind: PrometheusRule", "release: p", "\n  groups:", "{{ $labels.reason }}"}, nil},
-		"dashboard":  {"monitoring: {dashboard: true}", []string{`grafana_dashboard: "1"`, `"uid": "lodge"`}, []string{"monitoring.coreos.com"}},
+		"ingress":   {"{domain: fn.test, ingress: {enabled: true, tlsSecret: cert}}", []string{`host: "*.fn.test"`, `secretName: "cert"`, "--domain=fn.test"}, nil},
+		"HTTPRoute": {"{domain: fn.test, httpRoute: {enabled: true, parentRefs: [{name: g}]}}", []string{`hostnames: ["fn.test","*.fn.test"]`}, nil},
+		"console": {
+			"{}", []string{"--url=http://console.lodge.localhost:8892", "--console-host=console.lodge.localhost", "- --console\n", "serviceAccountName: lodge-console"},
+			[]string{"--create-tenants", "kind: ClusterRoleBinding\nmetadata:\n  name: lodge-console-create-tenants", "kind: Ingress"},
+		},
+		"no console": {
+			"console: {enabled: false, createTenants: true, ingress: {enabled: true}}", []string{"name: lodge-console-namespaces"},
+			[]string{"--console", "component: console", "name: lodge-console\n", "lodge-console-create-tenants"},
+		},
+		"no values for the console": {
+			"console: null", []string{"--url=http://console.lodge.localhost:8892", "sizeLimit: 4Gi", "port: 6443"}, []string{"--create-tenants"},
+		},
+		"console that creates tenants": {
+			"console: {createTenants: true, replicas: 2}",
+			[]string{"--create-tenants", "kind: ClusterRoleBinding\nmetadata:\n  name: lodge-console-create-tenants", "kind: PodDisruptionBudget\nmetadata:\n  name: console"}, nil,
+		},
+		"console's ingress": {
+			"{domain: fn.test, ingress: {className: c}, console: {url: 'https://My.myfn.test:8443/', ingress: {enabled: true, tlsSecret: cert}}}",
+			[]string{"--url=https://My.myfn.test:8443\n", "--console-host=my.myfn.test\n", `host: "my.myfn.test"`, `secretName: "cert"`, `ingressClassName: "c"`}, nil,
+		},
+		"console's HTTPRoute": {
+			"console: {url: 'https://my.test', httpRoute: {enabled: true, parentRefs: [{name: g}]}}", []string{`hostnames: ["my.test"]`}, nil,
+		},
+		"console beside localhost": {"domain: localhost", []string{"--console-host=console.lodge.localhost"}, nil},
+		"console's egress":         {"console: {egressPorts: [16443]}", []string{"port: 16443"}, []string{"port: 6443"}},
+		"console's egress open":    {"console: {egressPorts: []}", nil, []string{"policyTypes: [Egress]"}},
+		"monitoring":               {"monitoring: {serviceMonitor: true, labels: {release: p}}", []string{"kind: ServiceMonitor", "release: p"}, nil},
+		"alerts":                   {"monitoring: {alerts: true, labels: {release: p}}", []string{"kind: PrometheusRule", "release: p", "\n  groups:", "{{ $labels.reason }}"}, nil},
+		"dashboard":                {"monitoring: {dashboard: true}", []string{`grafana_dashboard: "1"`, `"uid": "lodge"`}, []string{"monitoring.coreos.com"}},
 		"placement": {
 			"{image: {pullSecrets: [pull]}, router: {env: [{name: A, value: b}], extraArgs: [--x]}, " +
 				"pod: {labels: {team: a}, annotations: {a: b}, priorityClassName: high, nodeSelector: {pool: system}, tolerations: [{operator: Exists}]}}",
@@ -120,6 +145,14 @@ func TestBadValuesAreNamed(t *testing.T) {
 		"storage: {replicas: 2, type: s3, s3: {url: 's3://b'}}": "needs storage.type=s3 and PostgreSQL",
 		"ingress: {enabled: true}":                              "needs a domain",
 		"{domain: fn.test, httpRoute: {enabled: true}}":         "parentRefs",
+
+		"console: {url: 'https://my.test/lodge'}":                            "url",
+		"console: {ingress: {enabled: true}}":                                "needs console.url",
+		"console: {url: 'https://my.test', httpRoute: {enabled: true}}":      "parentRefs",
+		"{domain: fn.test, console: {url: 'https://FN.test.'}}":              "every name below it",
+		"{domain: fn.test, console: {url: 'https://a.b.fn.test'}}":           "every name below it",
+		"{domain: localhost, console: {url: 'http://console.localhost'}}":    "every name below it",
+		"{publicURL: 'http://a.test/x', console: {url: 'https://a.test:1'}}": "the same host",
 	} {
 		if out, err := render(t, values); err == nil || !strings.Contains(out, want) {
 			t.Errorf("%s: got %v, %.200q; want an error with %q", values, err, out, want)

@@ -85,7 +85,8 @@ func letConsoleCreateTenants(ctx context.Context, c client.Client) error {
 	binding := rbacv1ac.ClusterRoleBinding(rights.ConsoleCreatorRole).
 		WithRoleRef(rbacv1ac.RoleRef().WithAPIGroup(rbacv1.GroupName).WithKind("ClusterRole").WithName(rights.ConsoleCreatorRole)).
 		WithSubjects(rbacv1ac.Subject().WithKind(rbacv1.ServiceAccountKind).WithNamespace(Namespace).WithName(ConsoleAccount))
-	if err := c.Apply(ctx, binding, client.FieldOwner(FieldOwner), client.ForceOwnership); err != nil {
+	// It is no part of the manifests, so it has another owner.
+	if err := c.Apply(ctx, binding, client.FieldOwner("lodge-local"), client.ForceOwnership); err != nil {
 		return fmt.Errorf("apply ClusterRoleBinding %q: %w", rights.ConsoleCreatorRole, err)
 	}
 	return nil
