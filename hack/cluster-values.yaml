@@ -6,3 +6,5 @@ runtimes:
   python: {image: "local/python-env:1", builder: "local/python-builder:1", native: true}
   binary: {image: "local/binary-env:1", builder: "local/binary-builder:1", native: true}
   go: {image: "local/binary-env:1", builder: "local/go-builder:1", native: true}
+console:
+  createTenants: true

@@ -23,7 +23,7 @@ import (
 	"lodge.dev/lodge/test/framework"
 )
 
-func components() []string { return []string{"executor", "router", "storagesvc"} }
+func components() []string { return []string{"executor", "router", "storagesvc", "console"} }
 
 func deploymentOf(component string) *appsv1.Deployment {
 	return &appsv1.Deployment{ObjectMeta: framework.Meta(framework.LodgeNamespace, component)}

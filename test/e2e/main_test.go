@@ -2,8 +2,8 @@
 
 // Package e2e_test tests an installed Lodge on a real node. Run it with "make e2e".
 //
-// E2E_KUBECONFIG names the cluster. The router is reached at E2E_ROUTER_URL, or
-// else by port-forward. E2E_NETWORK_POLICY says that NetworkPolicies are enforced.
+// E2E_KUBECONFIG names the cluster. The router and the console are reached at E2E_ROUTER_URL
+// and E2E_CONSOLE_URL, or else by port-forward. E2E_NETWORK_POLICY says that NetworkPolicies are enforced.
 package e2e_test
 
 import (

@@ -28,7 +28,7 @@ spec:
     matchLabels:
       {{- include "lodge.selector" "console" | nindent 6 }}
   template:
-    {{- include "lodge.pod" (list . "console" dict) | nindent 4 }}
+    {{- include "lodge.pod" (list . "console" (dict "application" "lodge-console")) | nindent 4 }}
       {{- /* The Service has 5 s to forget the pod, and deploys then have 50 s to finish. */}}
       terminationGracePeriodSeconds: 65
       containers:
