@@ -26484,6 +26484,40 @@ metadata:
     app.kubernetes.io/part-of: lodge
     pod-security.kubernetes.io/enforce: baseline
 ---
+# The console takes strangers' requests, and has no business with function pods or the mesh.
+apiVersion: networking.k8s.io/v1
+kind: NetworkPolicy
+metadata:
+  name: lodge-console
+  namespace: fission
+  labels:
+    app.kubernetes.io/part-of: lodge
+spec:
+  podSelector:
+    matchLabels:
+      app.kubernetes.io/name: lodge
+      app.kubernetes.io/component: console
+  policyTypes: [Egress]
+  egress:
+    # Storage, the servers' health, and the gateway.
+    - to:
+        - podSelector:
+            matchLabels:
+              app.kubernetes.io/name: lodge
+      ports:
+        - {protocol: TCP, port: 8000}
+        - {protocol: TCP, port: 8080}
+        - {protocol: TCP, port: 8890}
+    # DNS, which some clusters serve on 5353, the API server, and the OIDC provider.
+    - ports:
+        - {protocol: UDP, port: 53}
+        - {protocol: TCP, port: 53}
+        - {protocol: UDP, port: 5353}
+        - {protocol: TCP, port: 5353}
+        - {protocol: TCP, port: 443}
+        - {protocol: TCP, port: 6443}
+        - {protocol: TCP, port: 8443}
+---
 # Metrics name every tenant and function. The other ports check their callers themselves.
 apiVersion: networking.k8s.io/v1
 kind: NetworkPolicy
@@ -26504,6 +26538,7 @@ spec:
         - {protocol: TCP, port: 8889}
         - {protocol: TCP, port: 8890}
         - {protocol: TCP, port: 8891}
+        - {protocol: TCP, port: 8892}
     - from:
         - namespaceSelector:
             matchExpressions:
@@ -26563,6 +26598,14 @@ spec:
     matchLabels:
       app.kubernetes.io/name: lodge
       app.kubernetes.io/component: router
+---
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: lodge-console
+  namespace: fission
+  labels:
+    app.kubernetes.io/part-of: lodge
 ---
 apiVersion: v1
 kind: ServiceAccount
@@ -26668,6 +26711,33 @@ spec:
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
+  name: lodge-console
+  labels:
+    app.kubernetes.io/part-of: lodge
+rules:
+  # The policy lodge-console-namespaces confines every write.
+  - apiGroups: [""]
+    resources: [namespaces]
+    verbs: [get, list, watch, patch]
+  - apiGroups: [lodge.dev]
+    resources: [tenantplans, tenants]
+    verbs: [get, list, watch]
+---
+# It is bound only with console.createTenants.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: lodge-console-create-tenants
+  labels:
+    app.kubernetes.io/part-of: lodge
+rules:
+  - apiGroups: [""]
+    resources: [namespaces]
+    verbs: [create, delete]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
   name: lodge-executor
   labels:
     app.kubernetes.io/part-of: lodge
@@ -26715,11 +26785,11 @@ rules:
     verbs: [list, watch, create]
   - apiGroups: [rbac.authorization.k8s.io]
     resources: [rolebindings]
-    resourceNames: [lodge-executor, fission-fetcher]
+    resourceNames: [lodge-executor, fission-fetcher, lodge-console]
     verbs: [get, patch, delete]
   - apiGroups: [rbac.authorization.k8s.io]
     resources: [clusterroles]
-    resourceNames: [lodge-tenant-executor, lodge-fetcher]
+    resourceNames: [lodge-tenant-executor, lodge-fetcher, lodge-tenant-console]
     verbs: [bind]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
@@ -26842,6 +26912,31 @@ rules:
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
+  name: lodge-tenant-console
+  labels:
+    app.kubernetes.io/part-of: lodge
+rules:
+  - apiGroups: [fission.io]
+    resources: [environments, packages, functions, functionversions, functionaliases, httptriggers, timetriggers, kuberneteswatchtriggers, messagequeuetriggers, canaryconfigs, workflows]
+    verbs: [get, list, watch, create, update, patch, delete, deletecollection]
+  # The policy lodge-token-secrets keeps it from Secrets that Kubernetes would fill with a token.
+  - apiGroups: [""]
+    resources: [secrets, configmaps]
+    verbs: [get, list, watch, create, update, patch, delete]
+  - apiGroups: [""]
+    resources: [pods, events, resourcequotas, limitranges]
+    verbs: [get, list, watch]
+  - apiGroups: [""]
+    resources: [pods/log]
+    verbs: [get]
+  - apiGroups: [""]
+    resources: [serviceaccounts/token]
+    resourceNames: [fission-fetcher]
+    verbs: [create]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
   name: lodge-view
   labels:
     app.kubernetes.io/part-of: lodge
@@ -26897,6 +26992,21 @@ rules:
     resources: [serviceaccounts/token]
     resourceNames: [fission-fetcher]
     verbs: [create]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: lodge-console
+  labels:
+    app.kubernetes.io/part-of: lodge
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: lodge-console
+subjects:
+  - kind: ServiceAccount
+    name: lodge-console
+    namespace: fission
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
@@ -27129,6 +27239,24 @@ subjects:
 apiVersion: v1
 kind: Service
 metadata:
+  name: console
+  namespace: fission
+  labels:
+    app.kubernetes.io/name: lodge
+    app.kubernetes.io/component: console
+    app.kubernetes.io/part-of: lodge
+    svc: console
+spec:
+  selector:
+    app.kubernetes.io/name: lodge
+    app.kubernetes.io/component: console
+  ports:
+    - {name: metrics, port: 8080}
+    - {name: http, port: 80, targetPort: 8892}
+---
+apiVersion: v1
+kind: Service
+metadata:
   name: executor
   namespace: fission
   labels:
@@ -27240,6 +27368,108 @@ spec:
 apiVersion: apps/v1
 kind: Deployment
 metadata:
+  name: console
+  namespace: fission
+  labels:
+    app.kubernetes.io/name: lodge
+    app.kubernetes.io/component: console
+    app.kubernetes.io/part-of: lodge
+    svc: console
+spec:
+  replicas: 1
+  strategy:
+    type: RollingUpdate
+    rollingUpdate: {maxUnavailable: 0, maxSurge: 1}
+  selector:
+    matchLabels:
+      app.kubernetes.io/name: lodge
+      app.kubernetes.io/component: console
+  template:
+    metadata:
+      labels:
+        app.kubernetes.io/component: console
+        app.kubernetes.io/name: lodge
+        app.kubernetes.io/part-of: lodge
+        application: lodge-console
+        svc: console
+    spec:
+      serviceAccountName: lodge-console
+      enableServiceLinks: false
+      securityContext:
+        fsGroup: 65532
+        fsGroupChangePolicy: OnRootMismatch
+        runAsGroup: 65532
+        runAsNonRoot: true
+        runAsUser: 65532
+        seccompProfile:
+          type: RuntimeDefault
+      topologySpreadConstraints:
+        - topologyKey: kubernetes.io/hostname
+          maxSkew: 1
+          whenUnsatisfiable: ScheduleAnyway
+          labelSelector:
+            matchLabels:
+              app.kubernetes.io/name: lodge
+              app.kubernetes.io/component: console
+      terminationGracePeriodSeconds: 65
+      containers:
+        - name: console
+          image: "localhost/lodge:0.1.0"
+          imagePullPolicy: IfNotPresent
+          securityContext:
+            allowPrivilegeEscalation: false
+            readOnlyRootFilesystem: true
+            capabilities:
+              drop: [ALL]
+          resources:
+            requests:
+              cpu: 50m
+              memory: 64Mi
+          terminationMessagePolicy: FallbackToLogsOnError
+          readinessProbe:
+            httpGet: {path: /readyz, port: metrics}
+            periodSeconds: 1
+            timeoutSeconds: 2
+            failureThreshold: 5
+          livenessProbe:
+            httpGet: {path: /healthz, port: metrics}
+            periodSeconds: 10
+            timeoutSeconds: 5
+            failureThreshold: 6
+          env:
+            - name: POD_IP
+              valueFrom:
+                fieldRef: {fieldPath: status.podIP}
+            - name: FISSION_RESOURCE_NAMESPACES
+              value: "default"
+          args:
+            - console
+            - --namespace=fission
+            - --default-plan=default
+            - --log-level=info
+            - --url=http://console.lodge.localhost:8892
+          ports:
+            - {name: metrics, containerPort: 8080}
+            - {name: http, containerPort: 8892}
+          lifecycle:
+            preStop:
+              sleep: {seconds: 5}
+          volumeMounts:
+            - {name: uploads, mountPath: /tmp}
+            - {name: storage-token, mountPath: /var/run/secrets/lodge, readOnly: true}
+      volumes:
+        - name: uploads
+          emptyDir:
+            sizeLimit: 4Gi
+        # The API server takes no token of this audience, so storage cannot act as the console.
+        - name: storage-token
+          projected:
+            sources:
+              - serviceAccountToken: {path: token, audience: lodge, expirationSeconds: 3600}
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata:
   name: executor
   namespace: fission
   labels:
@@ -27322,6 +27552,8 @@ spec:
             - --connector-image=localhost/lodge:0.1.0
             - --image-pull-policy=IfNotPresent
             - --shared-host=true
+            - --console
+            - --console-host=console.lodge.localhost
             - --spare-budget=100
             - --spare-idle=10m
             - --shared-spares=4
@@ -27424,6 +27656,7 @@ spec:
             - --log-level=info
             - --advertise-host=$(POD_IP)
             - --shared-host=true
+            - --console-host=console.lodge.localhost
             - --drain-delay=5s
             - --drain-timeout=90s
             - --storage-mesh=storagesvc.fission:8891
@@ -27573,11 +27806,97 @@ spec:
       reason: Forbidden
       message: the executor may bind roles only in a namespace that has fission.io/managed=true or is in the chart's value "namespaces", and never in Lodge's or Kubernetes' own
     - expression: >-
-        request.operation == "DELETE" ? oldObject.metadata.name in ["lodge-executor", "fission-fetcher"] : (
+        request.operation == "DELETE" ? oldObject.metadata.name in ["lodge-executor", "fission-fetcher", "lodge-console"] : (
         variables.grant == ["lodge-executor", "ClusterRole", "lodge-tenant-executor", "ServiceAccount:fission:fission-executor"] ||
+        variables.grant == ["lodge-console", "ClusterRole", "lodge-tenant-console", "ServiceAccount:fission:lodge-console"] ||
         variables.grant == ["fission-fetcher", "ClusterRole", "lodge-fetcher", "ServiceAccount:" + request.namespace + ":fission-fetcher"])
       reason: Forbidden
-      message: the executor may write only the RoleBindings lodge-executor and fission-fetcher, each with its own role and subject
+      message: the executor may write only the RoleBindings lodge-executor, fission-fetcher and lodge-console, each with its own role and subject
+---
+apiVersion: admissionregistration.k8s.io/v1
+metadata:
+  name: lodge-console-namespaces
+  labels:
+    app.kubernetes.io/part-of: lodge
+kind: ValidatingAdmissionPolicy
+spec:
+  failurePolicy: Fail
+  matchConstraints:
+    resourceRules:
+      - apiGroups: [""]
+        apiVersions: ["*"]
+        operations: [CREATE, UPDATE, DELETE]
+        resources: [namespaces]
+  matchConditions:
+    - name: console
+      expression: request.userInfo.username == "system:serviceaccount:fission:lodge-console"
+  variables:
+    - name: installed
+      expression: '["default"]'
+    - name: name
+      expression: '(request.operation == "CREATE" ? object : oldObject).metadata.name'
+    - name: tenantLabels
+      expression: '["fission.io/managed", "fission.io/enabled"]'
+    - name: ownAnnotations
+      expression: '["lodge.dev/plan", "lodge.dev/hosts", "lodge.dev/host-claims", "lodge.dev/suspended", "lodge.dev/suspension-reason"]'
+    - name: labels
+      expression: object.metadata.?labels.orValue({})
+    - name: oldLabels
+      expression: oldObject.metadata.?labels.orValue({})
+    - name: annotations
+      expression: object.metadata.?annotations.orValue({})
+    - name: oldAnnotations
+      expression: oldObject.metadata.?annotations.orValue({})
+  validations:
+    - expression: '!(variables.name in ["fission","fission-spares","kube-system","kube-public","kube-node-lease"])'
+      reason: Forbidden
+      message: the console may not write Lodge's or Kubernetes' own namespaces
+    # A tenant that is named at install is trusted with more than others.
+    - expression: request.operation != "CREATE" || !(variables.name.startsWith("kube-") || variables.name in variables.installed)
+      reason: Forbidden
+      message: the console may not create a namespace whose name starts with kube- or is in the chart's value "namespaces"
+    - expression: >-
+        request.operation != "CREATE" || (
+        variables.labels[?"fission.io/managed"].orValue("") == "true" &&
+        variables.labels[?"lodge.dev/created-by"].orValue("") == "console")
+      reason: Forbidden
+      message: the console may create only a namespace with the labels fission.io/managed=true and lodge.dev/created-by=console
+    - expression: >-
+        request.operation != "CREATE" || (
+        variables.labels.all(key, key in ["fission.io/managed", "lodge.dev/created-by", "lodge.dev/suspended", "kubernetes.io/metadata.name"]) &&
+        variables.annotations.all(key, key in variables.ownAnnotations || key == "lodge.dev/sign-up") &&
+        !has(object.metadata.generateName) && !has(object.metadata.finalizers) && !has(object.metadata.ownerReferences) &&
+        object.?spec.?finalizers.orValue([]).all(finalizer, finalizer == "kubernetes"))
+      reason: Forbidden
+      message: a namespace that the console creates may have only Lodge's own labels and annotations, and no finalizer or owner
+    - expression: >-
+        request.operation != "UPDATE" || variables.name in variables.installed ||
+        variables.tenantLabels.exists(key, variables.oldLabels[?key].orValue("") == "true")
+      reason: Forbidden
+      message: the console may change only a namespace that is a tenant already
+    - expression: >-
+        request.operation != "UPDATE" || (
+        variables.labels.all(key, key == "lodge.dev/suspended" || (key in variables.oldLabels && variables.oldLabels[key] == variables.labels[key])) &&
+        variables.oldLabels.all(key, key in variables.labels || key == "lodge.dev/suspended" || key in variables.tenantLabels))
+      reason: Forbidden
+      message: of a namespace's labels, the console may only write lodge.dev/suspended, and remove those that make it a tenant
+    - expression: >-
+        request.operation != "UPDATE" || (
+        variables.annotations.all(key, key in variables.ownAnnotations || (key in variables.oldAnnotations && variables.oldAnnotations[key] == variables.annotations[key])) &&
+        variables.oldAnnotations.all(key, key in variables.annotations || key in variables.ownAnnotations))
+      reason: Forbidden
+      message: of a namespace's annotations, the console may write only Lodge's for the plan, the hosts and the suspension
+    - expression: >-
+        request.operation != "UPDATE" || (
+        object.metadata.?generateName == oldObject.metadata.?generateName &&
+        object.metadata.?finalizers == oldObject.metadata.?finalizers &&
+        object.metadata.?ownerReferences == oldObject.metadata.?ownerReferences &&
+        object.?spec.?finalizers == oldObject.?spec.?finalizers)
+      reason: Forbidden
+      message: the console may change nothing of a namespace but labels and annotations
+    - expression: request.operation != "DELETE" || variables.oldLabels[?"lodge.dev/created-by"].orValue("") == "console"
+      reason: Forbidden
+      message: the console may delete only a namespace that it created
 ---
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicy
@@ -27692,6 +28011,10 @@ spec:
         authorizer.group(request.resource.group).resource(request.resource.resource).check(verb).allowed())
       reason: Forbidden
       message: a tenant may not have Secrets of type kubernetes.io/service-account-token, since its functions could read them; use "kubectl create token"
+    # The console can take a tenant's label off, and has its rights there until the offboarding ends.
+    - expression: request.userInfo.username != "system:serviceaccount:fission:lodge-console"
+      reason: Forbidden
+      message: the console may not write Secrets of type kubernetes.io/service-account-token
 ---
 apiVersion: admissionregistration.k8s.io/v1
 metadata:
@@ -27805,6 +28128,16 @@ metadata:
     app.kubernetes.io/part-of: lodge
 spec:
   policyName: lodge-executor-bindings
+  validationActions: [Deny]
+---
+apiVersion: admissionregistration.k8s.io/v1
+metadata:
+  name: lodge-console-namespaces
+  labels:
+    app.kubernetes.io/part-of: lodge
+kind: ValidatingAdmissionPolicyBinding
+spec:
+  policyName: lodge-console-namespaces
   validationActions: [Deny]
 ---
 apiVersion: admissionregistration.k8s.io/v1
