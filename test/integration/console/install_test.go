@@ -262,7 +262,7 @@ func TestConsoleHostServesNoFunction(t *testing.T) {
 			t.Errorf("%+v: %s", request, got)
 		}
 		for _, request.Host = range []string{console.LocalHost, console.LocalHost + ":8888", strings.ToUpper(console.LocalHost) + "."} {
-			if got := c.Call(t, request); got.Status != http.StatusNotFound || !strings.Contains(got.Body, "the console's") {
+			if got := c.Call(t, request); got.Status != http.StatusNotFound || got.Reason() != lodgev1.ReasonRouteNotFound {
 				t.Errorf("%+v: %s", request, got)
 			}
 		}
