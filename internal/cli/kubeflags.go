@@ -2,10 +2,10 @@ package cli
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -31,7 +31,7 @@ func (k *kubeFlags) bind(commands ...*cobra.Command) []*cobra.Command {
 		flags.StringVar(&k.kubeconfig, "kubeconfig", "", "kubeconfig file (default $KUBECONFIG, else ~/.kube/config)")
 		flags.StringVar(&k.overrides.CurrentContext, "context", "", "kubeconfig context")
 		flags.StringVar(&k.overrides.AuthInfo.Impersonate, "as", "", "user to impersonate")
-		flags.StringVarP(&k.overrides.Context.Namespace, "namespace", "n", "", "the tenant's namespace (default the context's)")
+		flags.StringVarP(&k.overrides.Context.Namespace, "namespace", "n", "", "the tenant's namespace (default the token's tenant, or the context's)")
 		_ = cmd.RegisterFlagCompletionFunc("context", k.completeContexts) // fails only for an unknown flag
 		_ = cmd.RegisterFlagCompletionFunc("namespace", k.completeTenants)
 	}
@@ -73,7 +73,11 @@ func (k *kubeFlags) loader() clientcmd.ClientConfig {
 		ExplicitPath: k.kubeconfig,
 		Precedence:   filepath.SplitList(k.getenv(clientcmd.RecommendedConfigPathEnvVar)),
 	}
-	if len(rules.Precedence) == 0 {
+	switch home := k.getenv("HOME"); {
+	case len(rules.Precedence) > 0:
+	case home != "" && runtime.GOOS != "windows":
+		rules.Precedence = []string{filepath.Join(home, clientcmd.RecommendedHomeDir, clientcmd.RecommendedFileName)}
+	default:
 		rules.Precedence = []string{clientcmd.RecommendedHomeFile}
 	}
 	return clientcmd.NewInteractiveDeferredLoadingClientConfig(rules, &k.overrides, os.Stdin)
@@ -82,7 +86,7 @@ func (k *kubeFlags) loader() clientcmd.ClientConfig {
 func (k *kubeFlags) restConfig() (*rest.Config, error) {
 	config, err := k.loader().ClientConfig()
 	if clientcmd.IsEmptyConfig(err) {
-		return nil, errors.New("no cluster is configured; give --kubeconfig or set KUBECONFIG (for lodge-dev, source the file env in its folder)")
+		return nil, k.unconfigured()
 	}
 	if err != nil {
 		return nil, fmt.Errorf("load kubeconfig: %w", err)

@@ -31,7 +31,7 @@ func readValues(cmd *cobra.Command, key string, raw bool) (map[string][]byte, er
 		err   error
 	)
 	if typed {
-		input, err = ask(cmd, int(file.Fd()), key)
+		input, err = ask(cmd, int(file.Fd()), "Value of "+key)
 	} else {
 		input, err = interruptible(cmd.Context(), func() ([]byte, error) {
 			return io.ReadAll(io.LimitReader(cmd.InOrStdin(), corev1.MaxSecretSize+1))
@@ -85,13 +85,13 @@ func dotenvValues(input []byte) (map[string][]byte, error) {
 }
 
 // ask reads a line without showing it, and turns the echo on again also after Ctrl-C.
-func ask(cmd *cobra.Command, terminal int, key string) ([]byte, error) {
+func ask(cmd *cobra.Command, terminal int, what string) ([]byte, error) {
 	state, err := term.GetState(terminal)
 	if err != nil {
 		return nil, err
 	}
 	defer func() { _ = term.Restore(terminal, state) }()
-	fmt.Fprintf(cmd.ErrOrStderr(), "Value of %s (one line, not shown): ", key)
+	fmt.Fprintf(cmd.ErrOrStderr(), "%s (one line, not shown): ", what)
 	defer fmt.Fprintln(cmd.ErrOrStderr())
 	return interruptible(cmd.Context(), func() ([]byte, error) { return term.ReadPassword(terminal) })
 }

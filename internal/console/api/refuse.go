@@ -65,7 +65,7 @@ func classify(err error) *manage.Error {
 	}
 	if advised, ok := errors.AsType[*advice.Error](err); ok {
 		refusal := invalid("%v", err)
-		refusal.Advice = string(advised.Action)
+		refusal.Advice, refusal.Function = string(advised.Action), advised.Function
 		return refusal
 	}
 	overQuota := apierrors.IsForbidden(err) && strings.Contains(err.Error(), "exceeded quota")

@@ -18,8 +18,9 @@ const (
 // Error is the body of every refusal.
 type Error struct {
 	problem.Problem
-	Advice string `json:"advice,omitempty" doc:"What the caller can do about it, as a stable word such as GiveEntrypoint."`
-	Log    string `json:"log,omitempty" doc:"The end of a failed build's output."`
+	Advice   string `json:"advice,omitempty" doc:"What the caller can do about it, as a stable word such as GiveEntrypoint."`
+	Function string `json:"function,omitempty" doc:"The function that the advice is about."`
+	Log      string `json:"log,omitempty" doc:"The end of a failed build's output."`
 }
 
 func (e *Error) Unwrap() error { return &e.Problem }
