@@ -24,6 +24,12 @@ func (e *executor) openMeter(ctx context.Context) error {
 			known := exists || fn.Name == ""
 			return tenant.UID == fn.TenantUID && known
 		},
+		Plan: func(fn usage.Function) string {
+			if tenant, _ := e.directory.Lookup(fn.Tenant); tenant.UID == fn.TenantUID {
+				return tenant.Plan.Name
+			}
+			return ""
+		},
 	})
 	e.metrics.MustRegister(e.meter)
 	return nil

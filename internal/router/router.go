@@ -237,6 +237,12 @@ func (p *process) newMeter(table *routing.Table) *usage.Meter {
 		tenant, ok := table.Tenant(fn.Tenant)
 		return ok && tenant.UID == fn.TenantUID && table.Function(fn.Tenant, fn.Name) != nil
 	}}
+	config.Plan = func(fn usage.Function) string {
+		if tenant, ok := table.Tenant(fn.Tenant); ok && tenant.UID == fn.TenantUID {
+			return tenant.Plan.Name
+		}
+		return ""
+	}
 	if p.StorageMesh != "" {
 		config.Sink = usage.StorageSink(p.StorageMesh, p.tls)
 	}

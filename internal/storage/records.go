@@ -202,7 +202,7 @@ func (rs *records) report(ctx context.Context, query usage.Query) (usage.Report,
 			defer mu.Unlock()
 			for _, row := range record.Rows {
 				if query.Tenant == "" || row.Tenant == query.Tenant {
-					sums.Add(row.Function, row.Counts)
+					sums.Add(usage.Key{Function: row.Function}, row.Counts)
 				}
 			}
 			return err

@@ -5,10 +5,13 @@ import (
 	"time"
 )
 
-// Period is a range of time.
+// MaxPeriodDays bounds a [Period].
+const MaxPeriodDays = 400
+
+// Period is a range of time. It covers every hour that it overlaps.
 type Period struct {
 	Since time.Time `query:"since" doc:"By default, the start of this month in UTC."`
-	Until time.Time `query:"until" doc:"By default, now."`
+	Until time.Time `query:"until" doc:"By default, now. At most 400 days after since."`
 }
 
 // Used is what was used.
@@ -26,7 +29,7 @@ type Used struct {
 // UsageRow is a sum. It has the fields that the request's by names.
 type UsageRow struct {
 	Day       string `json:"day,omitempty" format:"date"`
-	Plan      string `json:"plan,omitempty" doc:"The one that the tenant had at the time."`
+	Plan      string `json:"plan,omitempty" doc:"The one that the tenant had at the time. Absent where that was not recorded."`
 	Tenant    string `json:"tenant,omitempty"`
 	TenantUID string `json:"tenantUid,omitempty"`
 	Function  string `json:"function,omitempty" doc:"Absent for spares and builds."`
@@ -37,7 +40,7 @@ type UsageRow struct {
 type Traffic struct {
 	StepSeconds int      `json:"stepSeconds"`
 	Points      []Point  `json:"points" nullable:"false" doc:"One for each step, the oldest first."`
-	Functions   []Series `json:"functions,omitempty" doc:"The same for each function that was called, if asked for."`
+	Functions   []Series `json:"functions,omitempty" doc:"The same for each function that was called, if asked for: the 200 busiest, in order of their calls."`
 }
 
 // Series is one function's traffic.
@@ -60,7 +63,7 @@ type GetUsage struct {
 	InTenant
 	Paging
 	Period
-	By []string `query:"by" enum:"day,function,plan" doc:"What each row stands for. Without it there is one row."`
+	By []string `query:"by,explode" enum:"day,function,plan,tenant" doc:"What each row stands for, as in by=day&by=plan. Without it there is one row."`
 }
 
 // Op implements [Request].
@@ -91,7 +94,8 @@ type GetFleetUsage struct {
 	Returns[Page[UsageRow]]
 	Paging
 	Period
-	By []string `query:"by" enum:"day,plan,tenant" doc:"What each row stands for. Without it there is one row."`
+	By     []string `query:"by,explode" enum:"day,function,plan,tenant" doc:"What each row stands for, as in by=day&by=plan. Without it there is one row. Function needs tenant."`
+	Tenant string   `query:"tenant" maxLength:"63" pattern:"^[a-z0-9]([-a-z0-9]*[a-z0-9])?$" doc:"Only the tenants that have or had this name."`
 }
 
 // Op implements [Request].
@@ -106,7 +110,7 @@ func (GetFleetUsage) Op() Op {
 type GetTraffic struct {
 	Returns[Traffic]
 	InTenant
-	Function string `query:"function" doc:"By default, all of them together."`
+	Function string `query:"function" maxLength:"63" pattern:"^[a-z0-9]([-a-z0-9]*[a-z0-9])?$" doc:"By default, all of them together."`
 	Window   string `query:"window" enum:"1h,24h,7d,30d" default:"24h"`
 	Each     bool   `query:"each" doc:"Also give a series for each function."`
 }

@@ -13,11 +13,18 @@ import (
 	"strings"
 	"time"
 
+	"k8s.io/apimachinery/pkg/types"
+
 	"lodge.dev/lodge/internal/base/problem"
 )
 
-// Path takes records on storage's mesh port, and answers queries on its archive port.
-const Path = "/v1/usage"
+// Path takes records on storage's mesh port. It and the others answer queries on its archive port.
+const (
+	Path        = "/v1/usage"
+	PathSums    = Path + "/sums"
+	PathTraffic = Path + "/traffic"
+	PathRecent  = Path + "/recent"
+)
 
 // StorageSink sends records to storage's mesh port at address. It is nil if address is empty.
 func StorageSink(address string, mesh *tls.Config) Sink {
@@ -51,24 +58,7 @@ func StorageSink(address string, mesh *tls.Config) Sink {
 	}
 }
 
-// Query selects the hours that overlap the time from Since up to Until.
-type Query struct {
-	// Tenant is empty for all.
-	Tenant string
-	// Since is zero for the first record, and Until for now.
-	Since, Until time.Time
-}
-
-// Report is the answer to a Query.
-type Report struct {
-	// Since and Until are the query's, widened to whole hours.
-	Since time.Time `json:"since,omitzero"`
-	Until time.Time `json:"until"`
-	// Rows are in order of tenant and function.
-	Rows []Row `json:"rows"`
-}
-
-// Client reads usage, which only the operator may.
+// Client reads usage, which only the operator and the console may.
 type Client struct {
 	// URL is that of storage's archive port, such as the near end of a port-forward.
 	URL string
@@ -76,8 +66,8 @@ type Client struct {
 	HTTP *http.Client
 }
 
-// Report returns the sums by tenant and function.
-func (c Client) Report(ctx context.Context, query Query) (Report, error) {
+// Report returns the sums by tenant and function, all at once. Only the operator may ask for it.
+func (c Client) Report(ctx context.Context, query Query) (report Report, err error) {
 	values := url.Values{}
 	if query.Tenant != "" {
 		values.Set("tenant", query.Tenant)
@@ -87,23 +77,51 @@ func (c Client) Report(ctx context.Context, query Query) (Report, error) {
 			values.Set(name, t.UTC().Format(time.RFC3339Nano))
 		}
 	}
-	req, err := http.NewRequestWithContext(ctx, http.MethodGet, strings.TrimSuffix(c.URL, "/")+Path+"?"+values.Encode(), nil)
+	err = c.ask(ctx, http.MethodGet, Path+"?"+values.Encode(), nil, &report)
+	return report, err
+}
+
+// Sums returns a page of sums.
+func (c Client) Sums(ctx context.Context, query SumsQuery) (report Report, err error) {
+	err = c.ask(ctx, http.MethodPost, PathSums, query, &report)
+	return report, err
+}
+
+// Traffic returns a tenant's calls over time.
+func (c Client) Traffic(ctx context.Context, query TrafficQuery) (traffic Traffic, err error) {
+	err = c.ask(ctx, http.MethodPost, PathTraffic, query, &traffic)
+	return traffic, err
+}
+
+// Recent returns the calls, errors and busy time of each tenant that was called in the last hour.
+func (c Client) Recent(ctx context.Context) (recent map[types.UID]Counts, err error) {
+	err = c.ask(ctx, http.MethodGet, PathRecent, nil, &recent)
+	return recent, err
+}
+
+func (c Client) ask(ctx context.Context, method, path string, question, answer any) error {
+	var body bytes.Buffer
+	if question != nil {
+		if err := json.NewEncoder(&body).Encode(question); err != nil {
+			return err
+		}
+	}
+	req, err := http.NewRequestWithContext(ctx, method, strings.TrimSuffix(c.URL, "/")+path, &body)
 	if err != nil {
-		return Report{}, err
+		return err
 	}
 	resp, err := cmp.Or(c.HTTP, http.DefaultClient).Do(req)
 	if err != nil {
-		return Report{}, fmt.Errorf("read usage: %w", err)
+		return fmt.Errorf("read usage: %w", err)
 	}
 	defer resp.Body.Close()
-	var report Report
 	if err = refusal(resp); err == nil {
-		err = json.NewDecoder(resp.Body).Decode(&report)
+		err = json.NewDecoder(resp.Body).Decode(answer)
 	}
 	if err != nil {
-		return Report{}, fmt.Errorf("read usage: %w", err)
+		return fmt.Errorf("read usage: %w", err)
 	}
-	return report, nil
+	return nil
 }
 
 func refusal(resp *http.Response) error {

@@ -38,6 +38,8 @@ type Config struct {
 	// Exists reports whether a function is still there, in a namespace that is
 	// still a tenant. When it is not, its metrics go. It must not use the Meter.
 	Exists func(Function) bool
+	// Plan returns the name of the plan of a function's tenant, or "" once the tenant has gone. It must not use the Meter.
+	Plan func(Function) string
 	// Patience is how long the last flush waits for storage: 15 s if zero.
 	Patience time.Duration
 	Log      *slog.Logger
@@ -53,6 +55,8 @@ type Meter struct {
 	// hours is never empty. The last is being counted; the others wait for storage.
 	hours  []*hour
 	series map[Function]series
+	// plans has those last seen in this hour, and earlierPlans in the one before.
+	plans, earlierPlans map[types.UID]string
 }
 
 type hour struct {
@@ -70,6 +74,7 @@ func NewMeter(config Config) *Meter {
 		source: cmp.Or(config.Component, "lodge") + "-" + strings.ToLower(rand.Text()),
 		hours:  []*hour{newHour(time.Now())},
 		series: map[Function]series{},
+		plans:  map[types.UID]string{},
 	}
 }
 
@@ -179,7 +184,7 @@ func (m *Meter) collect() {
 	now, open := time.Now(), m.hours[len(m.hours)-1]
 	for _, c := range m.pending {
 		if counts := c.take(); counts != (Counts{}) {
-			open.sums.Add(c.fn, counts)
+			open.sums.Add(Key{Function: c.fn, Plan: m.planOf(c.fn)}, counts)
 			open.sequence++
 			m.addToSeries(c.fn, counts, now)
 		}
@@ -196,4 +201,15 @@ func (m *Meter) collect() {
 		m.hours = slices.Delete(m.hours, 0, 1)
 	}
 	m.hours = append(m.hours, newHour(now))
+	m.plans, m.earlierPlans = map[types.UID]string{}, m.plans
+}
+
+// planOf charges what a tenant that has gone still uses to its last plan. The caller holds mu.
+func (m *Meter) planOf(fn Function) string {
+	if m.config.Plan == nil {
+		return ""
+	}
+	uid := fn.TenantUID
+	m.plans[uid] = cmp.Or(m.config.Plan(fn), m.plans[uid], m.earlierPlans[uid])
+	return m.plans[uid]
 }

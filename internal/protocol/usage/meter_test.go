@@ -182,7 +182,7 @@ func TestSeriesGo(t *testing.T) {
 		deleted = "a"
 		a.Call(0, false, 0, 0)
 		want(map[string]float64{"lodge_usage_cold_starts_total acme/b": 1})
-		if got := m.hours[0].sums[a.fn].Calls; got != 2 {
+		if got := m.hours[0].sums[Key{Function: a.fn}].Calls; got != 2 {
 			t.Errorf("recorded %d calls, want also the one that outlived its function", got)
 		}
 
@@ -217,5 +217,28 @@ func BenchmarkCall(b *testing.B) {
 	c := NewMeter(Config{}).For("acme", "1", "hello")
 	for b.Loop() {
 		c.Call(time.Millisecond, false, 100, 100)
+	}
+}
+
+func TestRowsHaveThePlanOfTheirTime(t *testing.T) {
+	var plan string
+	var got []Row
+	m := NewMeter(Config{
+		Plan: func(Function) string { return plan },
+		Sink: func(_ context.Context, record Record) error { got = record.Rows; return nil },
+	})
+	// The open hour must outlast the test.
+	m.hours[0].start = m.hours[0].start.Add(time.Hour)
+	// The last call is counted after its tenant has gone.
+	for _, plan = range []string{"free", "pro", ""} {
+		m.For("acme", "1", "hello").Call(0, false, 0, 0)
+		if err := m.Flush(t.Context()); err != nil {
+			t.Fatal(err)
+		}
+	}
+	fn := Function{"acme", "1", "hello"}
+	want := []Row{{Function: fn, Plan: "free", Counts: Counts{Calls: 1}}, {Function: fn, Plan: "pro", Counts: Counts{Calls: 2}}}
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Errorf("(-want +got):\n%s", diff)
 	}
 }

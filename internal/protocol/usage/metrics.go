@@ -75,7 +75,7 @@ func (m *Meter) Collect(samples chan<- prometheus.Metric) {
 	m.collect()
 	m.expireSeries()
 	for fn, s := range m.series {
-		sums.Add(Function{Tenant: fn.Tenant, Name: fn.Name}, s.counts)
+		sums.Add(Key{Function: Function{Tenant: fn.Tenant, Name: fn.Name}}, s.counts)
 	}
 	m.mu.Unlock()
 

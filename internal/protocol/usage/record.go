@@ -26,9 +26,16 @@ type Function struct {
 	Name string `json:"function"`
 }
 
-// Compare orders functions by tenant, then by name.
-func (f Function) Compare(other Function) int {
-	return cmp.Or(cmp.Compare(f.Tenant, other.Tenant), cmp.Compare(f.TenantUID, other.TenantUID), cmp.Compare(f.Name, other.Name))
+// Key is what a [Row] stands for.
+type Key struct {
+	Function
+	Day, Plan string
+}
+
+// Compare orders keys by tenant, day, plan and function.
+func (k Key) Compare(other Key) int {
+	return cmp.Or(cmp.Compare(k.Tenant, other.Tenant), cmp.Compare(k.TenantUID, other.TenantUID),
+		cmp.Compare(k.Day, other.Day), cmp.Compare(k.Plan, other.Plan), cmp.Compare(k.Name, other.Name))
 }
 
 // Counts are whole numbers, so that sums are exact in any order.
@@ -57,6 +64,20 @@ func (c Counts) Plus(other Counts) Counts {
 	}
 }
 
+// Minus returns what c has more than other.
+func (c Counts) Minus(other Counts) Counts {
+	return Counts{
+		Calls:      c.Calls - other.Calls,
+		Errors:     c.Errors - other.Errors,
+		ColdStarts: c.ColdStarts - other.ColdStarts,
+		BusyMicros: c.BusyMicros - other.BusyMicros,
+		PodMillis:  c.PodMillis - other.PodMillis,
+		MiBMillis:  c.MiBMillis - other.MiBMillis,
+		BytesIn:    c.BytesIn - other.BytesIn,
+		BytesOut:   c.BytesOut - other.BytesOut,
+	}
+}
+
 // BusySeconds is the time that calls spent in pods.
 func (c Counts) BusySeconds() float64 { return float64(c.BusyMicros) / 1e6 }
 
@@ -66,11 +87,18 @@ func (c Counts) PodSeconds() float64 { return float64(c.PodMillis) / 1e3 }
 // GiBSeconds is PodSeconds weighted by each pod's memory.
 func (c Counts) GiBSeconds() float64 { return float64(c.MiBMillis) / 1024 / 1e3 }
 
-// Row is the usage of one function.
+// Row is the usage of one function on one plan. In a report it is a sum, and has only the fields that were asked for.
 type Row struct {
 	Function
+	// Day is in UTC, and only in reports.
+	Day string `json:"day,omitempty"`
+	// Plan is the one that the tenant had when this was counted. Older records have none.
+	Plan string `json:"plan,omitempty"`
 	Counts
 }
+
+// Key returns what the row stands for.
+func (r Row) Key() Key { return Key{r.Function, r.Day, r.Plan} }
 
 // Record is all that one run of one process has counted in one hour.
 type Record struct {
@@ -83,17 +111,21 @@ type Record struct {
 	Rows     []Row `json:"rows"`
 }
 
-// Sums adds up usage by function.
-type Sums map[Function]Counts
+// Sums adds up usage.
+type Sums map[Key]Counts
 
-// Add adds counts to a function's sum.
-func (s Sums) Add(fn Function, counts Counts) { s[fn] = s[fn].Plus(counts) }
+// Add adds counts to a sum. A sum of nothing is not kept.
+func (s Sums) Add(key Key, counts Counts) {
+	if s[key] = s[key].Plus(counts); s[key] == (Counts{}) {
+		delete(s, key)
+	}
+}
 
-// Rows returns the sums in order of tenant and function.
+// Rows returns the sums in the order of their keys.
 func (s Sums) Rows() []Row {
 	rows := make([]Row, 0, len(s))
-	for _, fn := range slices.SortedFunc(maps.Keys(s), Function.Compare) {
-		rows = append(rows, Row{fn, s[fn]})
+	for _, key := range slices.SortedFunc(maps.Keys(s), Key.Compare) {
+		rows = append(rows, Row{key.Function, key.Day, key.Plan, s[key]})
 	}
 	return rows
 }
