@@ -27,6 +27,7 @@ import (
 	"lodge.dev/lodge/internal/protocol/mesh"
 	"lodge.dev/lodge/internal/protocol/ticket"
 	"lodge.dev/lodge/internal/storage/bucket"
+	"lodge.dev/lodge/internal/storage/database"
 )
 
 func TestMain(m *testing.M) {
@@ -76,10 +77,16 @@ type fixture struct {
 }
 
 func newFixture(t *testing.T, config Config) fixture {
+	db, err := database.Open(database.Off)
+	must(t, err)
+	return fixtureWith(t, config, db)
+}
+
+func fixtureWith(t *testing.T, config Config, db *database.DB) fixture {
 	config.Log, config.Namespace = slog.New(slog.NewTextHandler(t.Output(), nil)), "fission"
 	b, err := bucket.Open(t.Context(), config.Bucket)
 	must(t, err)
-	s, err := newServer(t.Context(), config, b)
+	s, err := newServer(t.Context(), config, b, db)
 	must(t, err)
 	s.key = mesh.NewKey()
 	s.active = func(namespace string) (membership.Tenant, *problem.Problem) {

@@ -23,6 +23,7 @@ import (
 
 	"lodge.dev/lodge/internal/protocol/ticket"
 	"lodge.dev/lodge/internal/storage/bucket"
+	"lodge.dev/lodge/internal/storage/database"
 )
 
 // The variables that turn this test binary into a server.
@@ -41,7 +42,11 @@ func serveAsChild(address string) {
 	if err != nil {
 		log.Fatal(err)
 	}
-	s, err := newServer(context.Background(), Config{Log: slog.Default()}, b)
+	db, err := database.Open(database.Off)
+	if err != nil {
+		log.Fatal(err)
+	}
+	s, err := newServer(context.Background(), Config{Log: slog.Default()}, b, db)
 	if err != nil {
 		log.Fatal(err)
 	}

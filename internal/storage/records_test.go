@@ -1,6 +1,7 @@
 package storage
 
 import (
+	"net/http"
 	"net/http/httptest"
 	"strings"
 	"testing"
@@ -11,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"lodge.dev/lodge/internal/protocol/usage"
+	"lodge.dev/lodge/internal/storage/database/databasetest"
 )
 
 func (f fixture) sink() usage.Sink {
@@ -67,6 +69,44 @@ func TestUsageReport(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestIndexKnowsARecordFromItsListing(t *testing.T) {
+	onBothBuckets(t, func(t *testing.T, address string) {
+		db := databasetest.Open(t, databasetest.SQLiteURL(t))
+		f, hour := fixtureWith(t, Config{Bucket: address}, db), time.Date(2020, time.March, 1, 0, 0, 0, 0, time.UTC)
+		send := f.sink()
+		want := func(n int64) {
+			t.Helper()
+			got, err := usage.Client{URL: f.url}.Sums(t.Context(), usage.SumsQuery{Limit: 1})
+			if err != nil || len(got.Rows) != 1 || got.Rows[0].Calls != n {
+				t.Fatalf("got %+v, %v; want %d calls", got, err, n)
+			}
+		}
+		// The copies are of one size, and may be of one second.
+		for n := int64(1); n <= 3; n++ {
+			must(t, send(t.Context(), record(hour, "a", n, calls("acme", "1", n))))
+			want(n)
+		}
+		for object, err := range f.bucket.Below(t.Context(), usageFolder) {
+			must(t, err)
+			_, err = db.Exec(t.Context(), `UPDATE usage_days SET calls = 42 WHERE $1 IN (SELECT version FROM usage_records)`, f.bucket.ListedVersion(object))
+			must(t, err)
+		}
+		want(42)
+	})
+}
+
+func TestUsageIsNotForTenants(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t, Config{Bucket: volume(t)})
+	for path, method := range map[string]string{usage.PathSums: http.MethodPost, usage.PathTraffic: http.MethodPost, usage.PathRecent: http.MethodGet} {
+		w, r := httptest.NewRecorder(), httptest.NewRequest(method, path, strings.NewReader("{}"))
+		r.Header.Set("Authorization", "Bearer "+f.uploader("acme").token)
+		if f.archivePort().ServeHTTP(w, r); w.Code != http.StatusForbidden {
+			t.Errorf("%s answers a ticket with %d", path, w.Code)
+		}
+	}
 }
 
 func TestBadUsageIsNamed(t *testing.T) {

@@ -21,6 +21,7 @@ import (
 	"lodge.dev/lodge/internal/protocol/usage"
 	"lodge.dev/lodge/internal/storage/bucket"
 	"lodge.dev/lodge/internal/storage/database"
+	"lodge.dev/lodge/internal/storage/records"
 )
 
 // server answers on both ports.
@@ -33,7 +34,7 @@ type server struct {
 	// marked has the time of each archive's last [server.markDownload].
 	marked    sync.Map
 	inventory *inventory
-	records   *records
+	records   *records.Store
 	metrics   *metrics
 	directory *membership.Directory
 	// active is [membership.Directory.Active].
@@ -60,6 +61,9 @@ func (s *server) archivePort() *http.ServeMux {
 	}))
 	mux.Handle("DELETE "+ticket.ArchivePath, s.handle(s.delete))
 	mux.Handle("GET "+usage.Path, s.handle(s.reportUsage))
+	mux.Handle("POST "+usage.PathSums, s.handle(answerManager(s, s.records.Sums)))
+	mux.Handle("POST "+usage.PathTraffic, s.handle(answerManager(s, s.records.Traffic)))
+	mux.Handle("GET "+usage.PathRecent, s.handle(s.reportRecent))
 	return mux
 }
 

@@ -94,6 +94,7 @@ func (s *server) startServices(ctx context.Context, tasks *errgroup.Group, db *d
 		purges = append(purges, p.Purge)
 		onceUsable(p.Run)
 	}
+	onceUsable(s.records.Run)
 	onceUsable(func(ctx context.Context) { roster.Run(ctx, s.Log, purges...) })
 	tasks.Go(func() error {
 		db.Watch(ctx, s.Log)

@@ -32,6 +32,7 @@ import (
 	"lodge.dev/lodge/internal/protocol/stock"
 	"lodge.dev/lodge/internal/storage/bucket"
 	"lodge.dev/lodge/internal/storage/database"
+	"lodge.dev/lodge/internal/storage/records"
 )
 
 // Defaults of a Config.
@@ -112,7 +113,7 @@ func start(ctx context.Context, tasks *errgroup.Group, config Config, b *bucket.
 	var s *server
 	// Reading a large bucket may take longer than one attempt is given.
 	err := kube.Await(ctx, config.Log, ready.Set, func(context.Context) (err error) {
-		s, err = newServer(ctx, config, b)
+		s, err = newServer(ctx, config, b, db)
 		return err
 	})
 	if err != nil {
@@ -153,7 +154,7 @@ func start(ctx context.Context, tasks *errgroup.Group, config Config, b *bucket.
 }
 
 // newServer clears what a crash has left in the bucket, and takes stock of the rest.
-func newServer(ctx context.Context, config Config, b *bucket.Bucket) (*server, error) {
+func newServer(ctx context.Context, config Config, b *bucket.Bucket, db *database.DB) (*server, error) {
 	config.MaxArchiveBytes = cmp.Or(config.MaxArchiveBytes, DefaultMaxArchiveBytes)
 	config.URL = cmp.Or(config.URL, "http://storagesvc."+config.Namespace)
 	if err := b.Sweep(ownFolder); err != nil {
@@ -165,7 +166,7 @@ func newServer(ctx context.Context, config Config, b *bucket.Bucket) (*server, e
 		bucket:    b,
 		shared:    shared,
 		inventory: inv,
-		records:   &records{bucket: b, shared: shared, sequences: map[string]int64{}},
+		records:   records.New(records.Config{Bucket: b, Folder: usageFolder, Shared: shared, DB: db, Log: config.Log}),
 		metrics:   newMetrics(inv),
 		reviews:   make(chan struct{}, concurrentReviews),
 		consoles:  lru.New(rememberedConsoles),

@@ -47,15 +47,6 @@ func (b *Bucket) putObject(ctx context.Context, key string, body io.Reader, edit
 // ErrChanged is the error of [Bucket.Replace] when another writer came first.
 var ErrChanged = errors.New("the object has changed")
 
-// VersionOf returns what tells an object in S3 from another under its key.
-func VersionOf(object *blob.Reader) string {
-	var answer s3.GetObjectOutput
-	if !object.As(&answer) || answer.ETag == nil {
-		return ""
-	}
-	return *answer.ETag
-}
-
 // Replace stores body in S3 if key still has that version, or for an empty version, nothing.
 func (b *Bucket) Replace(ctx context.Context, key, version string, body []byte) error {
 	err := b.putObject(ctx, key, bytes.NewReader(body), func(request *transfermanager.UploadObjectInput) {

@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"strings"
 	"syscall"
+	"time"
 
 	"gocloud.dev/blob"
 	"gocloud.dev/blob/fileblob"
@@ -52,6 +53,8 @@ func (b *Bucket) putFile(ctx context.Context, key string, body io.Reader) error 
 		return err
 	}
 	if _, err = io.Copy(w, body); err == nil {
+		// The time is part of a file's version, and the kernel's clock for files is coarse. Not every volume lets it be set.
+		_ = os.Chtimes(file.Name(), time.Time{}, time.Now())
 		err = file.Sync()
 	}
 	if err != nil {

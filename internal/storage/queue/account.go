@@ -95,7 +95,7 @@ func (q *Queue) upsert(ctx context.Context, tx *sql.Tx, given accounts, set stri
 	var values []string
 	for _, uid := range slices.Sorted(maps.Keys(given)) {
 		a := given[uid]
-		values = append(values, p.add(string(uid), a.namespace, a.open.calls, a.open.bytes, a.results.calls, a.results.bytes, a.dead.calls, a.dead.bytes))
+		values = append(values, p.Add(string(uid), a.namespace, a.open.calls, a.open.bytes, a.results.calls, a.results.bytes, a.dead.calls, a.dead.bytes))
 	}
 	stored := accounts{}
 	err := database.Each(ctx, tx, func(rows *sql.Rows) error {
@@ -103,7 +103,7 @@ func (q *Queue) upsert(ctx context.Context, tx *sql.Tx, given accounts, set stri
 		stored[uid] = &a
 		return err
 	}, `INSERT INTO call_accounts (`+accountColumns+`) VALUES (`+strings.Join(values, "),(")+`)
-		ON CONFLICT (tenant) DO UPDATE SET `+set+` RETURNING `+accountColumns, p.values...)
+		ON CONFLICT (tenant) DO UPDATE SET `+set+` RETURNING `+accountColumns, p.Values...)
 	return stored, err
 }
 

@@ -95,10 +95,10 @@ func (q *Queue) insert(ctx context.Context, tx *sql.Tx, calls ...*call) error {
 	p := q.params()
 	values := make([]string, len(calls))
 	for i, c := range calls {
-		values[i] = "('queued'," + p.add(string(c.tenant), c.id, c.function, c.due.UnixMicro(), c.firstDue.UnixMicro(), c.accepted.UnixMicro(),
+		values[i] = "('queued'," + p.Add(string(c.tenant), c.id, c.function, c.due.UnixMicro(), c.firstDue.UnixMicro(), c.accepted.UnixMicro(),
 			policyOf(c.Policy).maxAttempts, c.size, c.dedup, c.version, c.requestID, c.encoded, c.body) + ")"
 	}
 	_, err := tx.ExecContext(ctx, `INSERT INTO calls (state, tenant, id, function, due, first_due, accepted,
-		max_attempts, size, dedup, version, request_id, terms, body) VALUES `+strings.Join(values, ","), p.values...)
+		max_attempts, size, dedup, version, request_id, terms, body) VALUES `+strings.Join(values, ","), p.Values...)
 	return err
 }

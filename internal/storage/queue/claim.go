@@ -82,15 +82,15 @@ type lease struct{ id, claim string }
 // renew returns the leases of these claims that still hold.
 func (q *Queue) renew(ctx context.Context, claims []any, now time.Time) (map[lease]bool, error) {
 	held, p := map[lease]bool{}, q.params()
-	statement := `UPDATE calls SET lease = ` + p.add(now.Add(q.pace.lease).UnixMicro()) +
-		` WHERE state = 'running' AND claim IN (` + p.add(claims...) + `) RETURNING id, claim`
+	statement := `UPDATE calls SET lease = ` + p.Add(now.Add(q.pace.lease).UnixMicro()) +
+		` WHERE state = 'running' AND claim IN (` + p.Add(claims...) + `) RETURNING id, claim`
 	return held, q.write(ctx, func(ctx context.Context, tx *sql.Tx) error {
 		return database.Each(ctx, tx, func(rows *sql.Rows) error {
 			var l lease
 			err := rows.Scan(&l.id, &l.claim)
 			held[l] = true
 			return err
-		}, statement, p.values...)
+		}, statement, p.Values...)
 	})
 }
 

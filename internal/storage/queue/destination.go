@@ -139,7 +139,7 @@ func (s *settlement) handOver(ctx context.Context, f *flight, a *account, to *fi
 func (s *settlement) endHandOver(ctx context.Context, f *flight, a *account) error {
 	p := s.params()
 	var size int64
-	err := s.tx.QueryRowContext(ctx, `DELETE FROM calls WHERE `+f.held(p)+` RETURNING size`, p.values...).Scan(&size)
+	err := s.tx.QueryRowContext(ctx, `DELETE FROM calls WHERE `+f.held(p)+` RETURNING size`, p.Values...).Scan(&size)
 	if errors.Is(err, sql.ErrNoRows) {
 		return nil
 	} else if err != nil {

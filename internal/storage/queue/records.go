@@ -41,7 +41,7 @@ func (q *Queue) findQuery(f filter) (string, []any) {
 	where := `function <> ''`
 	for _, term := range [][2]string{{"tenant = ", string(f.tenant)}, {"id = ", f.id}, {"function = ", f.function}, {"id < ", f.before}} {
 		if term[1] != "" {
-			where += " AND " + term[0] + p.add(term[1])
+			where += " AND " + term[0] + p.Add(term[1])
 		}
 	}
 	switch f.state {
@@ -54,7 +54,7 @@ func (q *Queue) findQuery(f filter) (string, []any) {
 	}
 	return `SELECT tenant, coalesce((SELECT namespace FROM call_accounts a WHERE a.tenant = calls.tenant), ''), id, function, version, request_id,
 		state, reason, message, attempts, max_attempts, accepted, due, ended, status, content_type, truncated, ` + large + `
-		FROM calls WHERE ` + where + ` ORDER BY id DESC LIMIT ` + p.add(f.limit), p.values
+		FROM calls WHERE ` + where + ` ORDER BY id DESC LIMIT ` + p.Add(f.limit), p.Values
 }
 
 // find returns the newest first.
@@ -169,8 +169,8 @@ func (q *Queue) cancel(ctx context.Context, tenant membership.Tenant, id string)
 		_ = json.Unmarshal(c.encoded, &t) // a call that cannot be read can still be cancelled
 		p := q.params()
 		statement := `UPDATE calls SET attempts = attempts + CASE WHEN state = 'running' THEN 1 ELSE 0 END, state = 'cancelled', claim = ''` +
-			ending(p, delivery.Cancelled, t.Once, time.Now()) + ` WHERE tenant = ` + p.add(string(tenant.UID)) + ` AND id = ` + p.add(id)
-		if _, err := tx.ExecContext(ctx, statement, p.values...); err != nil {
+			ending(p, delivery.Cancelled, t.Once, time.Now()) + ` WHERE tenant = ` + p.Add(string(tenant.UID)) + ` AND id = ` + p.Add(id)
+		if _, err := tx.ExecContext(ctx, statement, p.Values...); err != nil {
 			return err
 		}
 		a.open.remove(c.size)

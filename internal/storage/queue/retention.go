@@ -82,14 +82,14 @@ func (q *Queue) remove(ctx context.Context, tx *sql.Tx, tenant types.UID, a *acc
 		return nil
 	}
 	p := q.params()
-	statement := `DELETE FROM calls WHERE tenant = ` + p.add(string(tenant)) + ` AND id IN (` + p.add(ids...) + `) RETURNING state, size`
+	statement := `DELETE FROM calls WHERE tenant = ` + p.Add(string(tenant)) + ` AND id IN (` + p.Add(ids...) + `) RETURNING state, size`
 	return database.Each(ctx, tx, func(rows *sql.Rows) error {
 		var state delivery.State
 		var size int64
 		err := rows.Scan(&state, &size)
 		a.of(state).remove(size)
 		return err
-	}, statement, p.values...)
+	}, statement, p.Values...)
 }
 
 // removeAll deletes a tenant's calls that meet a condition, in short transactions. Its arguments start at $2.

@@ -12,6 +12,7 @@ import (
 
 	"lodge.dev/lodge/internal/model/membership"
 	"lodge.dev/lodge/internal/protocol/delivery"
+	"lodge.dev/lodge/internal/storage/database"
 )
 
 const (
@@ -108,12 +109,12 @@ func (s *settlement) store(ctx context.Context, f *flight, a *account) error {
 // update returns the call's new size. An outcome without a result or a message leaves the last one.
 func (s *settlement) update(ctx context.Context, f *flight) (size int64, err error) {
 	o, p := f.outcome, s.params()
-	set := `claim = '', state = ` + p.add(string(o.state)) + `, attempts = ` + p.add(o.attempts) + `, cuts = ` + p.add(o.cuts) + `, reason = ` + p.add(o.reason)
+	set := `claim = '', state = ` + p.Add(string(o.state)) + `, attempts = ` + p.Add(o.attempts) + `, cuts = ` + p.Add(o.cuts) + `, reason = ` + p.Add(o.reason)
 	if o.message != "" || o.state == delivery.Succeeded {
-		set += `, message = ` + p.add(storable(o.message))
+		set += `, message = ` + p.Add(storable(o.message))
 	}
 	if o.state == delivery.Queued {
-		set += `, due = ` + p.add(o.due.UnixMicro())
+		set += `, due = ` + p.Add(o.due.UnixMicro())
 	} else {
 		set += ending(p, o.state, f.Once, s.now)
 	}
@@ -122,10 +123,10 @@ func (s *settlement) update(ctx context.Context, f *flight) (size int64, err err
 		if o.state == delivery.Queued && len(body) > maxInterimBytes {
 			body, truncated = body[:maxInterimBytes], true
 		}
-		set += `, status = ` + p.add(r.StatusCode) + `, content_type = ` + p.add(storable(r.ContentType)) +
-			`, truncated = ` + p.add(truncated) + `, result = ` + p.add(body) + `, size = ` + p.add(len(f.encoded)+len(f.body)+len(body))
+		set += `, status = ` + p.Add(r.StatusCode) + `, content_type = ` + p.Add(storable(r.ContentType)) +
+			`, truncated = ` + p.Add(truncated) + `, result = ` + p.Add(body) + `, size = ` + p.Add(len(f.encoded)+len(f.body)+len(body))
 	}
-	err = s.tx.QueryRowContext(ctx, `UPDATE calls SET `+set+` WHERE `+f.held(p)+` RETURNING size`, p.values...).Scan(&size)
+	err = s.tx.QueryRowContext(ctx, `UPDATE calls SET `+set+` WHERE `+f.held(p)+` RETURNING size`, p.Values...).Scan(&size)
 	return size, err
 }
 
@@ -133,8 +134,8 @@ func (s *settlement) update(ctx context.Context, f *flight) (size int64, err err
 const maxInterimBytes = 1 << 10
 
 // ending returns the assignments that every end of a call has.
-func ending(p *params, state delivery.State, once bool, now time.Time) string {
-	set := `, ended = ` + p.add(now.UnixMicro()) + `, due = ` + p.add(now.Add(lifeOf(state)).UnixMicro())
+func ending(p *database.Params, state delivery.State, once bool, now time.Time) string {
+	set := `, ended = ` + p.Add(now.UnixMicro()) + `, due = ` + p.Add(now.Add(lifeOf(state)).UnixMicro())
 	if !once {
 		set += `, dedup = NULL`
 	}
@@ -142,6 +143,6 @@ func ending(p *params, state delivery.State, once bool, now time.Time) string {
 }
 
 // held is the condition that the call is still this flight's.
-func (f *flight) held(p *params) string {
-	return `tenant = ` + p.add(string(f.tenant)) + ` AND id = ` + p.add(f.id) + ` AND claim = ` + p.add(f.claim)
+func (f *flight) held(p *database.Params) string {
+	return `tenant = ` + p.Add(string(f.tenant)) + ` AND id = ` + p.Add(f.id) + ` AND claim = ` + p.Add(f.claim)
 }

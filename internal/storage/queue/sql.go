@@ -61,26 +61,7 @@ func outage(err error) bool {
 	return problem.As(err) != nil || database.ProblemOf(err) != nil
 }
 
-// params collects the arguments of a statement that is put together. They must be added in the order of its text.
-type params struct {
-	dialect database.Dialect
-	values  []any
-}
-
-func (q *Queue) params() *params { return &params{dialect: q.env.DB.Dialect} }
-
-// add returns the placeholders of values, with commas between them.
-func (p *params) add(values ...any) string {
-	marks := make([]string, len(values))
-	for i, value := range values {
-		p.values = append(p.values, value)
-		marks[i] = "?" // SQLite searches for each numbered one among all
-		if p.dialect == database.Postgres {
-			marks[i] = "$" + strconv.Itoa(len(p.values))
-		}
-	}
-	return strings.Join(marks, ",")
-}
+func (q *Queue) params() *database.Params { return &database.Params{Dialect: q.env.DB.Dialect} }
 
 // timeOf reads a column, in which 0 is no time.
 func timeOf(micros int64) time.Time {

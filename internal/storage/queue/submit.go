@@ -187,7 +187,7 @@ func (q *Queue) twins(ctx context.Context, tx *sql.Tx, batch []*submission) (map
 		return twins, nil
 	}
 	p := q.params()
-	query := `SELECT dedup, id, ended > 0 FROM calls WHERE dedup IN (` + p.add(keys...) + `)`
+	query := `SELECT dedup, id, ended > 0 FROM calls WHERE dedup IN (` + p.Add(keys...) + `)`
 	return twins, database.Each(ctx, tx, func(rows *sql.Rows) error {
 		var key string
 		var t twin
@@ -196,5 +196,5 @@ func (q *Queue) twins(ctx context.Context, tx *sql.Tx, batch []*submission) (map
 			twins[key] = t
 		}
 		return err
-	}, query, p.values...)
+	}, query, p.Values...)
 }
