@@ -195,8 +195,24 @@ console:
     enabled: false
     parentRefs: []
     annotations: {}
-  # The TCP ports that a NetworkPolicy lets it reach beside Lodge and DNS: those of the API server's endpoints, which
-  # Helm adds if it can see the cluster, and of the OIDC provider. With none, there is no such policy.
+  # Sign-in through an OpenID Connect provider, whose redirect URL is <url>/login/oidc/callback.
+  oidc:
+    issuer: ""
+    clientID: ""
+    # A Secret with the key clientSecret. A public client needs none.
+    existingSecret: ""
+    # Asked for besides openid, email and profile.
+    scopes: []
+    # The ID token's claim with a person's groups: groups when empty.
+    groupsClaim: ""
+    # A group of this form, such as lodge:{tenant}:{role}, gives that role in that tenant.
+    groupPattern: ""
+    # Rules of the form GROUP=TENANT:ROLE.
+    groups: []
+    # Their members are operators.
+    operatorGroups: []
+  # The TCP ports that a NetworkPolicy lets it reach beside Lodge, DNS and the port of oidc.issuer. They must have
+  # that of the API server's endpoints, which Helm adds if it can see the cluster. With none, there is no such policy.
   egressPorts: [443, 6443, 8443]
   # The size of the emptyDir that holds uploads while they are deployed.
   uploadSpace: 4Gi

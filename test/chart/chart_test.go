@@ -102,6 +102,14 @@ func TestValues(t *testing.T) {
 		"console's HTTPRoute": {
 			"console: {url: 'https://my.test', httpRoute: {enabled: true, parentRefs: [{name: g}]}}", []string{`hostnames: ["my.test"]`}, nil,
 		},
+		"single sign-on": {
+			`console: {oidc: {issuer: "https://id.test:5556/dex", clientID: c, existingSecret: s, groupPattern: "l:{tenant}:{role}", groups: ["cn=a, b=acme:view"], operatorGroups: [x, z]}}`,
+			[]string{
+				`"--oidc-issuer=https://id.test:5556/dex"`, `"--oidc-client-id=c"`, `"--oidc-group-pattern=l:{tenant}:{role}"`, `"--oidc-group=cn=a, b=acme:view"`,
+				`"--oidc-operator-group=z"`, `secretKeyRef: {name: "s", key: clientSecret}`, "port: 5556",
+			},
+			[]string{"--oidc-scope", "--oidc-groups-claim"},
+		},
 		"console beside localhost": {"domain: localhost", []string{"--console-host=console.lodge.localhost"}, nil},
 		"console's egress":         {"console: {egressPorts: [16443]}", []string{"port: 16443"}, []string{"port: 6443"}},
 		"console's egress open":    {"console: {egressPorts: []}", nil, []string{"policyTypes: [Egress]"}},
@@ -147,6 +155,7 @@ func TestBadValuesAreNamed(t *testing.T) {
 		"{domain: fn.test, httpRoute: {enabled: true}}":         "parentRefs",
 
 		"console: {url: 'https://my.test/lodge'}":                            "url",
+		"console: {oidc: {operatorGroups: [a]}}":                             "needs both issuer and clientID",
 		"console: {ingress: {enabled: true}}":                                "needs console.url",
 		"console: {url: 'https://my.test', httpRoute: {enabled: true}}":      "parentRefs",
 		"{domain: fn.test, console: {url: 'https://FN.test.'}}":              "every name below it",

@@ -86,6 +86,11 @@ env:
   {{- if eq $command "storage" }}
   {{- include "lodge.storageEnv" $own }}
   {{- end }}
+  {{- with and (eq $command "console") ($own.oidc).existingSecret }}
+  - name: LODGE_OIDC_CLIENT_SECRET
+    valueFrom:
+      secretKeyRef: {name: {{ quote . }}, key: clientSecret}
+  {{- end }}
   {{- with $own.env }}
   {{- toYaml . | nindent 2 }}
   {{- end }}

@@ -4,6 +4,9 @@
 {{- range (lookup "discovery.k8s.io/v1" "EndpointSlice" "default" "kubernetes").ports -}}
 {{- $ports = append $ports .port -}}
 {{- end -}}
+{{- with ((.Values.console).oidc).issuer -}}
+{{- $ports = append $ports (regexFind ":[0-9]+$" (urlParse .).host | trimPrefix ":" | default 443) -}}
+{{- end -}}
 # The console takes strangers' requests, and has no business with function pods or the mesh.
 apiVersion: networking.k8s.io/v1
 kind: NetworkPolicy

@@ -13,6 +13,10 @@
 {{- fail (printf "console.url and %s have the same host, %s, and browsers would send functions the console's cookies, on any port: give the console another" $value $host) -}}
 {{- end -}}
 {{- end -}}
+{{- $oidc := $console.oidc | default dict -}}
+{{- if and (compact (values $oidc)) (not (and $oidc.issuer $oidc.clientID)) -}}
+{{- fail "console.oidc needs both issuer and clientID" -}}
+{{- end -}}
 apiVersion: apps/v1
 kind: Deployment
 metadata:
@@ -40,6 +44,16 @@ spec:
             {{- end }}
             {{- if $console.createTenants }}
             - --create-tenants
+            {{- end }}
+            {{- range $flag, $value := dict "issuer" $oidc.issuer "client-id" $oidc.clientID "groups-claim" $oidc.groupsClaim "group-pattern" $oidc.groupPattern }}
+            {{- with $value }}
+            - {{ printf "--oidc-%s=%s" $flag . | quote }}
+            {{- end }}
+            {{- end }}
+            {{- range $flag, $values := dict "scope" $oidc.scopes "group" $oidc.groups "operator-group" $oidc.operatorGroups }}
+            {{- range $values }}
+            - {{ printf "--oidc-%s=%s" $flag . | quote }}
+            {{- end }}
             {{- end }}
             {{- range $console.extraArgs }}
             - {{ quote . }}
