@@ -56,6 +56,7 @@ func TestLife(t *testing.T) {
 	first := framework.StartDev(t, program, dir, "--demo")
 	checkOutput(t, first)
 	checkEnv(t, first)
+	checkConsole(t, first)
 	wantRefusal(t, start(t, dir, "--port", strconv.Itoa(framework.ReserveDevPorts(t))), "is in use by another lodge-dev")
 
 	// The namespace "default" is a tenant without the label.
@@ -84,6 +85,7 @@ func TestLife(t *testing.T) {
 	second := framework.StartDev(t, program, dir)
 	awaitPhase(t, second.Cluster, once, corev1.PodFailed)
 	awaitContainer(t, second.Cluster, always, func(s corev1.ContainerStatus) bool { return s.Ready && s.RestartCount == 1 })
+	checkConsole(t, second)
 	second.AwaitBody(t, ns, "/stored", "stored")
 	second.AwaitBody(t, ns, "/steady", "steady")
 	processes.await(t, true)

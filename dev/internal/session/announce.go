@@ -1,12 +1,17 @@
 package session
 
 import (
+	"context"
 	"fmt"
+	"net/http"
+	"net/url"
 	"regexp"
 	"strings"
 
 	"lodge.dev/lodge/internal/local/install"
 	"lodge.dev/lodge/internal/local/stack"
+	"lodge.dev/lodge/internal/protocol/account"
+	"lodge.dev/lodge/internal/protocol/manage"
 )
 
 const (
@@ -25,7 +30,7 @@ func (s *session) announceBare() error {
 }
 
 // announce prints "ready" last, so whoever waits for that finds the files and has read the warning.
-func (s *session) announce(lodge *stack.Stack) error {
+func (s *session) announce(lodge *stack.Stack, link string) error {
 	router := lodge.Routers[0]
 	public, internal, storage := router.URL(stack.Public), router.URL(stack.Internal), lodge.Storage.URL(stack.Archives)
 	if err := s.writeEnv([][2]string{
@@ -40,6 +45,7 @@ func (s *session) announce(lodge *stack.Stack) error {
 		return err
 	}
 	fmt.Fprintf(s.Out, `
+  Console          %s
   Router           %s (each tenant also on http://<tenant>.%s:%d)
   Internal router  %s
   Storage          %s
@@ -48,8 +54,20 @@ func (s *session) announce(lodge *stack.Stack) error {
 
 Warning: functions run as your user, and are not isolated from each other or from this machine.
 Lodge is ready. Ctrl-C stops it, and keeps its state.
-`, public, stack.Domain, s.Port, internal, storage, s.dir.File(logFile), quote(s.dir.File(envFile)))
+`, link, public, stack.Domain, s.Port, internal, storage, s.dir.File(logFile), quote(s.dir.File(envFile)))
 	return nil
+}
+
+// signInLink returns an address that signs a browser in to the console, as the operator.
+func signInLink(ctx context.Context, lodge *stack.Stack) (string, error) {
+	ctx, cancel := context.WithTimeout(ctx, readyTimeout)
+	defer cancel()
+	accounts := account.Client{URL: lodge.Storage.URL(stack.Archives), HTTP: &http.Client{Transport: &http.Transport{DisableKeepAlives: true}}}
+	code, err := accounts.Link(ctx, account.Owner{}, manage.Operator)
+	if err != nil {
+		return "", fmt.Errorf("make a link to the console: %w", err)
+	}
+	return lodge.PagesURL() + "/login/link?code=" + url.QueryEscape(code), nil
 }
 
 func (s *session) writeEnv(variables [][2]string) error {

@@ -82,10 +82,17 @@ func (s *session) startLodge(ctx context.Context) error {
 	if err := startServers(ctx, lodge); err != nil {
 		return err
 	}
-	if err := s.announce(lodge); err != nil || !s.Demo {
+	link, err := signInLink(ctx, lodge)
+	if err != nil {
+		// The rest of Lodge works without the database, and the doctor can then tell what ails it.
+		fmt.Fprintln(s.Out, "warning:", err)
+		link = lodge.PagesURL()
+	}
+	if err := s.announce(lodge, link); err != nil || !s.Demo {
 		return err
 	}
 	s.demo(ctx, lodge)
+	fmt.Fprintf(s.Out, "See it all in the console:\n\n  %s\n\n", link)
 	return nil
 }
 
