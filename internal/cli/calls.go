@@ -47,10 +47,10 @@ func callsCommand(k *kubeFlags) *cobra.Command {
 		f.add(cmd, f.show, &cobra.Command{
 			Use: "show ID", Short: "Print a call's state, request and result", Example: "  lodge calls show ID -o json", Args: exactly("ID"),
 		}),
-		f.add(cmd, f.change(calls.Client.Cancel), &cobra.Command{
+		f.add(cmd, f.change(callQueue.Cancel), &cobra.Command{
 			Use: "cancel ID...", Short: "Keep calls from being tried any more", Example: "  lodge calls cancel ID", Args: cobra.MinimumNArgs(1),
 		}),
-		f.add(cmd, f.change(calls.Client.Redrive), &cobra.Command{
+		f.add(cmd, f.change(callQueue.Redrive), &cobra.Command{
 			Use: "redrive ID...", Short: "Queue dead letters again",
 			Example: "  lodge calls redrive $(lodge calls list --state dead -o name)", Args: cobra.MinimumNArgs(1),
 		}),
@@ -60,34 +60,30 @@ func callsCommand(k *kubeFlags) *cobra.Command {
 	return cmd
 }
 
-type callsAction func(*cobra.Command, calls.Client, []string) error
+type callsAction func(*cobra.Command, callQueue, []string) error
 
 func (f *callsFlags) add(parent *cobra.Command, run callsAction, sub *cobra.Command) *cobra.Command {
 	sub.RunE = func(cmd *cobra.Command, args []string) error {
-		c, namespace, err := f.connect()
+		t, err := f.target(cmd)
 		if err != nil {
 			return err
 		}
-		tenant, err := c.Tenant(cmd.Context(), namespace)
+		queue, err := t.calls(cmd.Context(), f.at)
 		if err != nil {
 			return err
 		}
-		g, err := gateway.New(c, tenant, f.at)
-		if err != nil {
-			return err
-		}
-		return run(cmd, calls.Client{Gateway: g}, args)
+		return run(cmd, queue, args)
 	}
 	f.gateway(sub, &f.at)
 	parent.AddCommand(sub)
 	return sub
 }
 
-func (f *callsFlags) list(cmd *cobra.Command, client calls.Client, function []string) error {
+func (f *callsFlags) list(cmd *cobra.Command, client callQueue, function []string) error {
 	if f.limit < 1 {
 		return errors.New("--limit must be 1 or more")
 	}
-	found, more, err := client.List(cmd.Context(), calls.Filter{Function: strings.Join(function, ""), State: delivery.State(f.state)}, f.limit)
+	found, more, err := calls.List(cmd.Context(), client, calls.Filter{Function: strings.Join(function, ""), State: delivery.State(f.state)}, f.limit)
 	switch {
 	case err != nil:
 		return err
@@ -100,8 +96,8 @@ func (f *callsFlags) list(cmd *cobra.Command, client calls.Client, function []st
 }
 
 // change goes on after a call that is refused, so that one stale id does not hold up the rest.
-func (f *callsFlags) change(apply func(calls.Client, context.Context, string) (delivery.Call, error)) callsAction {
-	return func(cmd *cobra.Command, client calls.Client, ids []string) error {
+func (f *callsFlags) change(apply func(callQueue, context.Context, string) (delivery.Call, error)) callsAction {
+	return func(cmd *cobra.Command, client callQueue, ids []string) error {
 		changed := []delivery.Call{}
 		var faults []error
 		for _, id := range ids {
@@ -134,7 +130,7 @@ func (f *callsFlags) print(w io.Writer, found []delivery.Call) error {
 	return display.Table(w, rows)
 }
 
-func (f *callsFlags) show(cmd *cobra.Command, client calls.Client, id []string) error {
+func (f *callsFlags) show(cmd *cobra.Command, client callQueue, id []string) error {
 	call, err := client.Get(cmd.Context(), id[0])
 	w := cmd.OutOrStdout()
 	switch {

@@ -2,10 +2,8 @@ package cli
 
 import (
 	"errors"
-	"fmt"
 
 	"github.com/spf13/cobra"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	lodgev1 "lodge.dev/lodge/api/lodge/v1"
 	"lodge.dev/lodge/internal/client/deploy"
@@ -20,18 +18,24 @@ func deleteCommand(k *kubeFlags) *cobra.Command {
 		Args:              cobra.MinimumNArgs(1),
 		ValidArgsFunction: k.completeFunctions,
 		RunE: func(cmd *cobra.Command, names []string) error {
-			c, namespace, err := k.connect()
+			t, err := k.target(cmd)
 			if err != nil {
 				return err
 			}
 			printer := newDeployPrinter(cmd.OutOrStdout(), cmd.OutOrStdout())
 			var faults []error
 			for _, name := range names {
-				found, err := deploy.Remove(cmd.Context(), c, client.ObjectKey{Namespace: namespace, Name: name}, printer.event)
-				if err == nil && !found && !ignoreNotFound {
-					err = fmt.Errorf("%s: namespace %q has no function %q", lodgev1.ReasonFunctionNotFound, namespace, name)
+				removal, err := t.delete(cmd.Context(), name)
+				for _, part := range removal.Parts {
+					if part.Kept != "" {
+						printer.event(deploy.Kept{Kind: part.Kind, Name: part.Name, Why: part.Kept})
+					} else {
+						printer.event(deploy.Applied{Kind: part.Kind, Name: part.Name, Outcome: deploy.Deleted})
+					}
 				}
-				faults = append(faults, err)
+				if !ignoreNotFound || !hasReason(err, lodgev1.ReasonFunctionNotFound) {
+					faults = append(faults, err)
+				}
 			}
 			return errors.Join(faults...)
 		},

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"path"
@@ -12,6 +13,7 @@ import (
 
 	"lodge.dev/lodge/internal/cli/display"
 	"lodge.dev/lodge/internal/client/doctor"
+	"lodge.dev/lodge/internal/protocol/manage"
 )
 
 func doctorCommand(k *kubeFlags) *cobra.Command {
@@ -28,17 +30,13 @@ label, grants, plan, Environments, Packages, Functions and triggers. Without a
 namespace it lists what is amiss in every tenant. It changes nothing, works while
 the executor is down, and fails if it finds a fault.
 
-On a cluster that still runs Fission, it lists what Lodge would refuse.`,
+On a cluster that still runs Fission, it lists what Lodge would refuse.
+With a token, it examines that tenant alone, and not the install.`,
 		Example: `  lodge doctor acme
   lodge doctor -o json`,
 		Args:              cobra.MaximumNArgs(1),
 		ValidArgsFunction: k.completeTenants,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			c, namespace, err := k.connect()
-			if err != nil {
-				return err
-			}
-			opts.Fallback, opts.GatewayURL = namespace, k.address("LODGE_GATEWAY_URL")
 			if len(args) > 0 {
 				opts.Namespace = args[0]
 			} else if !everywhere {
@@ -47,7 +45,7 @@ On a cluster that still runs Fission, it lists what Lodge would refuse.`,
 			if opts.Namespace != "" && len(validation.IsDNS1123Label(opts.Namespace)) > 0 {
 				return fmt.Errorf("%q cannot be the name of a namespace", opts.Namespace)
 			}
-			report, err := doctor.Run(cmd.Context(), c.REST, opts)
+			report, err := k.diagnose(cmd, opts)
 			if err != nil {
 				return err
 			}
@@ -67,6 +65,29 @@ On a cluster that still runs Fission, it lists what Lodge would refuse.`,
 	output.bind(cmd, formatJSON, formatYAML)
 	k.lodgeNamespace(cmd, &opts.LodgeNamespace)
 	return cmd
+}
+
+// diagnose examines a cluster, or with a token one tenant's own links.
+func (k *kubeFlags) diagnose(cmd *cobra.Command, opts doctor.Options) (doctor.Report, error) {
+	api, err := k.session(cmd, "all-namespaces", "migration")
+	if err != nil {
+		return doctor.Report{}, err
+	}
+	if api != nil {
+		api.Tenant = cmp.Or(opts.Namespace, api.Tenant)
+		in, err := api.In()
+		if err != nil {
+			return doctor.Report{}, err
+		}
+		diagnosis, err := manage.Call(cmd.Context(), api.Client, manage.Diagnose{InTenant: in})
+		return doctor.Report(diagnosis), err
+	}
+	c, namespace, err := k.connect()
+	if err != nil {
+		return doctor.Report{}, err
+	}
+	opts.Fallback, opts.GatewayURL = namespace, k.address("LODGE_GATEWAY_URL")
+	return doctor.Run(cmd.Context(), c.REST, opts)
 }
 
 func printReport(w io.Writer, report doctor.Report) {

@@ -16,14 +16,11 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	fissionv1 "lodge.dev/lodge/api/fission/v1"
 	"lodge.dev/lodge/internal/base/problem"
-	"lodge.dev/lodge/internal/base/status"
 	"lodge.dev/lodge/internal/base/text"
 	"lodge.dev/lodge/internal/cli/display"
-	"lodge.dev/lodge/internal/client/cluster"
 	"lodge.dev/lodge/internal/client/gateway"
 	"lodge.dev/lodge/internal/protocol/headers"
 )
@@ -63,7 +60,7 @@ public callers do not get. FUNCTION:ALIAS and FUNCTION:VERSION call a version.`,
 			if err != nil {
 				return err
 			}
-			c, namespace, err := k.connect()
+			t, err := k.target(cmd)
 			if err != nil {
 				return err
 			}
@@ -73,7 +70,7 @@ public callers do not get. FUNCTION:ALIAS and FUNCTION:VERSION call a version.`,
 				ctx, cancel = context.WithTimeout(ctx, f.timeout)
 				defer cancel()
 			}
-			return f.invoke(ctx, cmd.OutOrStdout(), c, namespace, call)
+			return f.invoke(ctx, cmd.OutOrStdout(), t, call)
 		},
 	}
 	flags := cmd.Flags()
@@ -167,21 +164,10 @@ func typed(saved []byte) (body []byte, contentType string) {
 	return saved, http.DetectContentType(saved)
 }
 
-func (f *invokeFlags) invoke(ctx context.Context, w io.Writer, c *cluster.Cluster, namespace string, call gateway.Call) error {
-	tenant, err := c.Tenant(ctx, namespace)
-	if err != nil {
-		return err
-	}
-	g, err := gateway.New(c, tenant, f.gateway)
-	if err != nil {
-		return err
-	}
-	resp, err := g.Invoke(ctx, call)
+func (f *invokeFlags) invoke(ctx context.Context, w io.Writer, t target, call gateway.Call) error {
+	resp, err := t.invoke(ctx, f.gateway, call)
 	if p := problem.As(err); p != nil {
 		return fmt.Errorf("%w (status %d, request %s)", p, p.Status, cmp.Or(p.RequestID, "unknown"))
-	}
-	if ready := status.Ready(tenant); err != nil && ready.Status == metav1.ConditionFalse {
-		return fmt.Errorf("%w\ntenant %q is not ready: %s", err, namespace, cluster.Cause(&ready))
 	}
 	if err != nil {
 		return err
@@ -210,7 +196,7 @@ func (f *invokeFlags) invoke(ctx context.Context, w io.Writer, c *cluster.Cluste
 	}
 	if resp.StatusCode >= http.StatusBadRequest {
 		function, _, _ := strings.Cut(call.Function, ":")
-		return fmt.Errorf("the function answered %s; see: lodge logs %s -n %s", resp.Status, function, namespace)
+		return fmt.Errorf("the function answered %s; see: lodge logs %s -n %s", resp.Status, function, t.name())
 	}
 	return nil
 }

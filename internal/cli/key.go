@@ -1,15 +1,20 @@
 package cli
 
 import (
-	"errors"
 	"fmt"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"lodge.dev/lodge/internal/cli/display"
-	"lodge.dev/lodge/internal/client/key"
+	"lodge.dev/lodge/internal/protocol/manage"
 )
+
+// keyRings are the keys of the routes that were chosen, and those of the whole function.
+type keyRings struct {
+	keyRing
+	whole keyRing
+}
 
 func keyCommand(k *kubeFlags) *cobra.Command {
 	cmd := &cobra.Command{
@@ -23,14 +28,14 @@ func keyCommand(k *kubeFlags) *cobra.Command {
 	}
 	var route string
 	cmd.PersistentFlags().StringVar(&route, "route", "", "only the route with this path or name (default all of the function's)")
-	withRing := func(sub *cobra.Command, run func(*cobra.Command, key.Ring, []string) error) *cobra.Command {
+	withRing := func(sub *cobra.Command, run func(*cobra.Command, keyRings, []string) error) *cobra.Command {
 		sub.ValidArgsFunction = k.completeFunctions
 		sub.RunE = func(cmd *cobra.Command, args []string) error {
-			c, namespace, err := k.connect()
+			t, err := k.target(cmd)
 			if err != nil {
 				return err
 			}
-			return run(cmd, key.Ring{Cluster: c, Namespace: namespace, Function: args[0], Route: route}, args[1:])
+			return run(cmd, keyRings{t.keys(args[0], route), t.keys(args[0], "")}, args[1:])
 		}
 		cmd.AddCommand(sub)
 		return sub
@@ -42,34 +47,34 @@ func keyCommand(k *kubeFlags) *cobra.Command {
 	var output format
 	output.bind(withRing(&cobra.Command{Use: "list FUNCTION", Aliases: []string{"ls"}, Short: "List the names of the keys",
 		Example: "  lodge key list api", Args: exactly("FUNCTION")},
-		func(cmd *cobra.Command, ring key.Ring, _ []string) error { return listKeys(cmd, ring, output) }), formatJSON, formatYAML)
+		func(cmd *cobra.Command, ring keyRings, _ []string) error { return listKeys(cmd, ring, output) }), formatJSON, formatYAML)
 
 	var open bool
 	revoke := withRing(&cobra.Command{Use: "revoke FUNCTION NAME", Short: "Make a key useless",
 		Example: "  lodge key revoke api shop", Args: cobra.ExactArgs(2)},
-		func(cmd *cobra.Command, ring key.Ring, args []string) error {
+		func(cmd *cobra.Command, ring keyRings, args []string) error {
 			return revokeKey(cmd, ring, args[0], open)
 		})
 	revoke.Flags().BoolVar(&open, "open", false, "also revoke a route's last key, which opens it to everyone")
 	return cmd
 }
 
-func createKey(cmd *cobra.Command, ring key.Ring, name []string) error {
-	made, text, err := ring.Create(cmd.Context(), strings.Join(name, ""))
+func createKey(cmd *cobra.Command, ring keyRings, name []string) error {
+	made, err := ring.Create(cmd.Context(), strings.Join(name, ""))
 	if err != nil {
 		return err
 	}
 	fmt.Fprintf(cmd.ErrOrStderr(), "key/%s created for %s. Send it as \"Authorization: Bearer KEY\". It is not shown again:\n", made.Name, paths(made.Routes))
-	fmt.Fprintln(cmd.OutOrStdout(), text)
-	ring.Route = ""
-	if _, open, err := ring.List(cmd.Context()); err == nil && len(open) > 0 {
-		fmt.Fprintf(cmd.ErrOrStderr(), "Warning: no key is needed for %s, so a caller may reach all of the function that way.\n", paths(open))
+	fmt.Fprintln(cmd.OutOrStdout(), made.Secret)
+	if all, err := ring.whole.List(cmd.Context()); err == nil && len(all.Open) > 0 {
+		fmt.Fprintf(cmd.ErrOrStderr(), "Warning: no key is needed for %s, so a caller may reach all of the function that way.\n", paths(all.Open))
 	}
 	return nil
 }
 
-func listKeys(cmd *cobra.Command, ring key.Ring, output format) error {
-	keys, open, err := ring.List(cmd.Context())
+func listKeys(cmd *cobra.Command, ring keyRings, output format) error {
+	all, err := ring.List(cmd.Context())
+	keys, open := all.Keys, all.Open
 	if err != nil {
 		return err
 	}
@@ -89,17 +94,17 @@ func listKeys(cmd *cobra.Command, ring key.Ring, output format) error {
 	return display.Table(cmd.OutOrStdout(), rows)
 }
 
-func revokeKey(cmd *cobra.Command, ring key.Ring, name string, open bool) error {
+func revokeKey(cmd *cobra.Command, ring keyRings, name string, open bool) error {
 	revoked, err := ring.Revoke(cmd.Context(), name, open)
-	if errors.Is(err, key.ErrLastKey) {
+	if hasReason(err, manage.ReasonLastKey) {
 		return fmt.Errorf("%w; create another first, or give --open", err)
 	}
 	if err != nil {
 		return err
 	}
 	fmt.Fprintf(cmd.OutOrStdout(), "key/%s revoked for %s\n", revoked.Name, paths(revoked.Routes))
-	if _, opened, err := ring.List(cmd.Context()); err == nil && len(opened) > 0 {
-		fmt.Fprintf(cmd.ErrOrStderr(), "No key is needed for %s.\n", paths(opened))
+	if left, err := ring.List(cmd.Context()); err == nil && len(left.Open) > 0 {
+		fmt.Fprintf(cmd.ErrOrStderr(), "No key is needed for %s.\n", paths(left.Open))
 	}
 	return nil
 }

@@ -8,17 +8,15 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/duration"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	fissionv1 "lodge.dev/lodge/api/fission/v1"
-	lodgev1 "lodge.dev/lodge/api/lodge/v1"
 	"lodge.dev/lodge/internal/base/status"
 	"lodge.dev/lodge/internal/cli/display"
 	"lodge.dev/lodge/internal/client/cluster"
-	"lodge.dev/lodge/internal/client/deploy"
+	"lodge.dev/lodge/internal/protocol/manage"
 )
 
 func listCommand(k *kubeFlags) *cobra.Command {
@@ -34,39 +32,36 @@ func listCommand(k *kubeFlags) *cobra.Command {
   lodge list -A -o wide`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			c, namespace, err := k.connect()
+			t, err := k.target(cmd, "all-namespaces")
 			if err != nil {
 				return err
 			}
-			if everywhere {
-				namespace = ""
+			asTable := !output.structured() && output.name != formatName
+			if direct, ok := t.(directTarget); ok {
+				if everywhere {
+					direct.namespace = ""
+				}
+				if t = direct; !asTable {
+					return printFunctionObjects(cmd, direct, output)
+				}
 			}
-			var functions fissionv1.FunctionList
-			if err := c.List(cmd.Context(), &functions, client.InNamespace(namespace)); err != nil {
+			functions, err := t.functions(cmd.Context())
+			switch {
+			case err != nil:
 				return err
-			}
-			if printed, err := output.objects(cmd.OutOrStdout(), c.Scheme(), &functions); printed {
-				return err
-			}
-			if len(functions.Items) == 0 {
-				fmt.Fprintf(cmd.ErrOrStderr(), "No functions found in %s.\n", cmp.Or(namespace, "any namespace"))
+			case output.structured():
+				// The objects have the values of variables, which the API never gives back.
+				return output.write(cmd.OutOrStdout(), manage.Page[manage.Function]{Items: functions})
+			case !asTable:
+				for _, fn := range functions {
+					fmt.Fprintf(cmd.OutOrStdout(), "function.%s/%s\n", fissionv1.GroupVersion().Group, display.Line(fn.Name))
+				}
+				return nil
+			case len(functions) == 0:
+				fmt.Fprintf(cmd.ErrOrStderr(), "No functions found in %s.\n", cmp.Or(t.name(), "any namespace"))
 				return nil
 			}
-			var routes fissionv1.HTTPTriggerList
-			if err := c.List(cmd.Context(), &routes, client.InNamespace(namespace)); err != nil {
-				return err
-			}
-			var timers fissionv1.TimeTriggerList
-			if err := c.List(cmd.Context(), &timers, client.InNamespace(namespace)); err != nil {
-				return err
-			}
-			// A role that was made before queues were served may lack them.
-			var queues fissionv1.MessageQueueTriggerList
-			if err := c.List(cmd.Context(), &queues, client.InNamespace(namespace)); err != nil && !apierrors.IsForbidden(err) {
-				return err
-			}
-			reached := reaches(routes.Items, timers.Items, queues.Items)
-			return display.Table(cmd.OutOrStdout(), functionRows(functions.Items, reached, everywhere, output.name == formatWide))
+			return display.Table(cmd.OutOrStdout(), functionRows(functions, everywhere, output.name == formatWide))
 		},
 	}
 	cmd.Flags().BoolVarP(&everywhere, "all-namespaces", "A", false, "list the functions of every namespace")
@@ -74,52 +69,24 @@ func listCommand(k *kubeFlags) *cobra.Command {
 	return cmd
 }
 
-// reach is how a function is called.
-type reach struct{ routes, schedules, topics []string }
-
-func reaches(routes []fissionv1.HTTPTrigger, timers []fissionv1.TimeTrigger, queues []fissionv1.MessageQueueTrigger) map[client.ObjectKey]reach {
-	all := map[client.ObjectKey]reach{}
-	for i := range routes {
-		route := &routes[i]
-		path := route.Spec.Host + deploy.Path(route)
-		if len(route.Spec.APIKeys) > 0 {
-			path += "(key)"
-		}
-		for _, name := range deploy.Targets(route) {
-			key := client.ObjectKey{Namespace: route.Namespace, Name: name}
-			all[key] = reach{routes: append(all[key].routes, path)}
-		}
+func printFunctionObjects(cmd *cobra.Command, t directTarget, output format) error {
+	var functions fissionv1.FunctionList
+	if err := t.cluster.List(cmd.Context(), &functions, client.InNamespace(t.namespace)); err != nil {
+		return err
 	}
-	for _, timer := range timers {
-		key := client.ObjectKey{Namespace: timer.Namespace, Name: timer.Spec.FunctionReference.Name}
-		all[key] = reach{routes: all[key].routes, schedules: append(all[key].schedules, timer.Spec.Cron)}
-	}
-	for i := range queues {
-		queue := &queues[i]
-		key, topic := client.ObjectKey{Namespace: queue.Namespace, Name: queue.Spec.FunctionReference.Name}, queue.Spec.Topic
-		if ready := readiness(queue); ready.Status == metav1.ConditionFalse {
-			topic += "(" + ready.Reason + ")"
-		}
-		all[key] = reach{all[key].routes, all[key].schedules, append(all[key].topics, topic)}
-	}
-	return all
+	_, err := output.objects(cmd.OutOrStdout(), t.cluster.Scheme(), &functions)
+	return err
 }
 
-func functionRows(functions []fissionv1.Function, reached map[client.ObjectKey]reach, everywhere, wide bool) [][]string {
+func functionRows(functions []manage.Function, everywhere, wide bool) [][]string {
 	rows := [][]string{{
 		"NAMESPACE", "NAME", "READY", "REASON", "PODS", "ENVIRONMENT", "ROUTES", "AGE", "VERSION", "SCHEDULES", "TOPICS", "EXECUTOR", "MEMORY", "MESSAGE",
 	}}
-	for i := range functions {
-		fn := &functions[i]
-		ready, by := readiness(fn), reached[client.ObjectKeyFromObject(fn)]
-		var memory string
-		if limit := fn.Spec.Resources.Limits.Memory(); !limit.IsZero() {
-			memory = limit.String()
-		}
+	for _, fn := range functions {
 		rows = append(rows, []string{
-			fn.Namespace, fn.Name, string(ready.Status), ready.Reason, strconv.Itoa(int(fn.Status.Pods)), fn.Spec.Environment.Name,
-			strings.Join(by.routes, ","), age(fn), strings.TrimPrefix(fn.Status.Version, fn.Name+"-"), strings.Join(by.schedules, "; "),
-			strings.Join(by.topics, ","), string(fn.Spec.Executor()), memory, ready.Message,
+			fn.Tenant, fn.Name, fn.Ready, fn.State.Reason, strconv.Itoa(fn.Pods), fn.Runtime, strings.Join(fn.Routes, ","),
+			duration.HumanDuration(time.Since(fn.CreatedAt)), strings.TrimPrefix(fn.Version, fn.Name+"-"), strings.Join(fn.Schedules, "; "),
+			strings.Join(fn.Topics, ","), fn.Executor, fn.Memory, fn.State.Message,
 		})
 	}
 	for i, row := range rows {
@@ -134,13 +101,7 @@ func functionRows(functions []fissionv1.Function, reached map[client.ObjectKey]r
 	return rows
 }
 
-// readiness is unknown while status is about an earlier spec.
-func readiness(obj status.Object) metav1.Condition {
-	if ready := cluster.Current(obj, lodgev1.ConditionReady); ready != nil {
-		return *ready
-	}
-	return metav1.Condition{Status: metav1.ConditionUnknown, Message: "the executor has not reported on it yet"}
-}
+func readiness(obj status.Object) metav1.Condition { return cluster.Readiness(obj) }
 
 func age(obj client.Object) string {
 	return duration.HumanDuration(time.Since(obj.GetCreationTimestamp().Time))

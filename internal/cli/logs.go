@@ -42,11 +42,11 @@ failed, come last. The line about each call goes to standard error, unless
 			if follow && !opts.Query.Until.IsZero() {
 				return errors.New("--follow has no end, so it takes no --until")
 			}
-			c, namespace, err := k.connect()
+			t, err := k.target(cmd)
 			if err != nil {
 				return err
 			}
-			if opts.Function.Namespace = namespace; !all {
+			if opts.Function.Namespace = t.name(); !all {
 				opts.Function.Name = args[0]
 			}
 			opts.Query.Kinds = []journal.Kind{journal.Output}
@@ -59,10 +59,7 @@ failed, come last. The line about each call goes to standard error, unless
 			printer.out, printer.notes = cmd.OutOrStdout(), cmd.ErrOrStderr()
 			printer.json, printer.callsAreOutput, printer.functions = output.name == formatJSON, cmd.Flags().Changed("calls"), all
 			opts.Report = printer.print
-			if follow {
-				return logs.Follow(cmd.Context(), c, opts)
-			}
-			return logs.Read(cmd.Context(), c, opts)
+			return t.logs(cmd.Context(), opts, follow)
 		},
 	}
 	flags := cmd.Flags()

@@ -7,14 +7,10 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/duration"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	lodgev1 "lodge.dev/lodge/api/lodge/v1"
 	"lodge.dev/lodge/internal/cli/display"
-	"lodge.dev/lodge/internal/client/cluster"
-	"lodge.dev/lodge/internal/client/release"
+	"lodge.dev/lodge/internal/protocol/manage"
 )
 
 func releasesCommand(k *kubeFlags) *cobra.Command {
@@ -26,28 +22,28 @@ func releasesCommand(k *kubeFlags) *cobra.Command {
 		Args:              exactly("function"),
 		ValidArgsFunction: k.completeFunctions,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			c, namespace, err := k.connect()
+			t, err := k.target(cmd)
 			if err != nil {
 				return err
 			}
-			history, err := release.Read(cmd.Context(), c, client.ObjectKey{Namespace: namespace, Name: args[0]})
+			history := t.releases(args[0])
+			list, err := history.List(cmd.Context())
 			if err != nil {
 				return err
 			}
-			list, err := history.List(cmd.Context(), c)
-			switch {
-			case err != nil:
-				return err
-			case output.structured():
+			if output.structured() {
 				return output.write(cmd.OutOrStdout(), list)
-			case len(list) == 0:
-				fmt.Fprintf(cmd.ErrOrStderr(), "%s has no versions: %s.\n", args[0], display.Line(history.WhyNone()))
+			}
+			versioning, err := history.Versioning(cmd.Context())
+			if err != nil {
+				return err
+			}
+			if len(list) == 0 {
+				fmt.Fprintf(cmd.ErrOrStderr(), "%s has no versions: %s.\n", args[0], display.Line(versioning.WhyNone))
 				return nil
 			}
-			for _, conditionType := range []string{lodgev1.ConditionReady, lodgev1.ConditionVersioned} {
-				if fault := cluster.Current(history.Function, conditionType); fault != nil && fault.Status == metav1.ConditionFalse {
-					fmt.Fprintln(cmd.ErrOrStderr(), "warning:", display.Block(cluster.Cause(fault)))
-				}
+			for _, warning := range versioning.Warnings {
+				fmt.Fprintln(cmd.ErrOrStderr(), "warning:", display.Block(warning))
 			}
 			return display.Table(cmd.OutOrStdout(), releaseRows(list))
 		},
@@ -56,7 +52,7 @@ func releasesCommand(k *kubeFlags) *cobra.Command {
 	return cmd
 }
 
-func releaseRows(list []release.Release) [][]string {
+func releaseRows(list []manage.Release) [][]string {
 	rows := [][]string{{"VERSION", "SERVING", "AGE", "CODE", "ALIASES", "CHANGE"}}
 	for _, r := range list {
 		serving, change := "no", strings.Join(r.Changed, ", ")

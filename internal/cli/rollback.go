@@ -6,9 +6,8 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"lodge.dev/lodge/internal/client/release"
+	"lodge.dev/lodge/internal/cli/display"
 )
 
 func rollbackCommand(k *kubeFlags) *cobra.Command {
@@ -25,28 +24,25 @@ The result is a new version. If the old one no longer loads, nothing is changed.
 		Args:              cobra.RangeArgs(1, 2),
 		ValidArgsFunction: k.completeFunctions,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			c, namespace, err := k.connect()
+			t, err := k.target(cmd)
 			if err != nil {
 				return err
 			}
+			history := t.releases(args[0])
 			ctx, cancel := context.WithTimeout(cmd.Context(), timeout)
 			defer cancel()
-			history, err := release.Read(ctx, c, client.ObjectKey{Namespace: namespace, Name: args[0]})
+			to, err := history.Get(ctx, append(args, "")[1])
 			if err != nil {
 				return err
 			}
-			target, err := history.Pick(append(args, "")[1])
+			fmt.Fprintf(cmd.ErrOrStderr(), "rolling %s back to v%d\n", args[0], to.Number)
+			done, err := history.Rollback(cmd.Context(), to.Name, timeout)
 			if err != nil {
 				return err
 			}
-			fmt.Fprintf(cmd.ErrOrStderr(), "rolling %s back to v%d\n", args[0], target.Spec.Sequence)
-			serving, err := history.Rollback(ctx, c, target)
-			if err != nil {
-				return err
-			}
-			outcome := fmt.Sprintf("%s is live with the code and settings of v%d", args[0], target.Spec.Sequence)
-			if serving != "" && serving != target.Name {
-				outcome += ", as " + serving
+			outcome := fmt.Sprintf("%s is live with the code and settings of v%d", args[0], to.Number)
+			if done.Serving != "" && done.Serving != to.Name {
+				outcome += ", as " + display.Line(done.Serving)
 			}
 			fmt.Fprintln(cmd.OutOrStdout(), outcome)
 			return nil

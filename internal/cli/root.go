@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 	"k8s.io/apimachinery/pkg/api/meta"
 
+	"lodge.dev/lodge/internal/base/problem"
 	"lodge.dev/lodge/internal/cli/display"
 	"lodge.dev/lodge/internal/client/cluster"
 )
@@ -95,4 +96,10 @@ func exactly(name string) cobra.PositionalArgs {
 		}
 		return nil
 	}
+}
+
+// hasReason reports whether err is a refusal for this reason.
+func hasReason(err error, reason string) bool {
+	p := problem.As(err)
+	return p != nil && p.Reason == reason
 }

@@ -11,6 +11,7 @@ import (
 
 	"lodge.dev/lodge/internal/cli/display"
 	"lodge.dev/lodge/internal/client/secret"
+	"lodge.dev/lodge/internal/protocol/manage"
 )
 
 func secretCommand(k *kubeFlags) *cobra.Command {
@@ -24,11 +25,6 @@ func secretCommand(k *kubeFlags) *cobra.Command {
 	}
 	cmd.AddCommand(secretSetCommand(k), secretListCommand(k), secretDeleteCommand(k))
 	return cmd
-}
-
-func (k *kubeFlags) secrets() (secret.Store, error) {
-	c, namespace, err := k.connect()
-	return secret.Store{Client: c, Namespace: namespace}, err
 }
 
 func secretSetCommand(k *kubeFlags) *cobra.Command {
@@ -49,20 +45,20 @@ func secretSetCommand(k *kubeFlags) *cobra.Command {
 			return secret.Check(args[0], args[1:]...)
 		},
 		RunE: func(cmd *cobra.Command, args []string) error {
-			c, namespace, err := k.connect()
+			t, err := k.target(cmd)
 			if err != nil {
 				return err
 			}
-			if _, err := c.Tenant(cmd.Context(), namespace); err != nil {
+			if err := t.check(cmd.Context()); err != nil {
 				return err
 			}
 			values, err := readValues(cmd, strings.Join(args[1:], ""), raw)
 			if err != nil {
 				return err
 			}
-			result, err := secret.Store{Client: c, Namespace: namespace}.Set(cmd.Context(), args[0], values)
+			result, err := t.secrets().Set(cmd.Context(), args[0], values)
 			if err == nil {
-				fmt.Fprintf(cmd.OutOrStdout(), "secret/%s %s\n", args[0], result)
+				fmt.Fprintf(cmd.OutOrStdout(), "secret/%s %s\n", args[0], result.Outcome)
 			}
 			return err
 		},
@@ -80,18 +76,18 @@ func secretListCommand(k *kubeFlags) *cobra.Command {
 		Short:   "List Secrets, with their keys and the functions that use them",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			store, err := k.secrets()
+			t, err := k.target(cmd)
 			if err != nil {
 				return err
 			}
-			secrets, err := store.List(cmd.Context())
+			secrets, err := t.secrets().List(cmd.Context())
 			switch {
 			case err != nil:
 				return err
 			case output.structured():
 				return output.write(cmd.OutOrStdout(), secrets)
 			case len(secrets) == 0:
-				fmt.Fprintf(cmd.ErrOrStderr(), "No Secrets found in %s.\n", store.Namespace)
+				fmt.Fprintf(cmd.ErrOrStderr(), "No Secrets found in %s.\n", t.name())
 				return nil
 			}
 			rows := [][]string{{"NAME", "KEYS", "USED BY", "AGE"}}
@@ -113,13 +109,13 @@ func secretDeleteCommand(k *kubeFlags) *cobra.Command {
 		Short:   "Delete a Secret, or one key of it",
 		Args:    cobra.RangeArgs(1, 2),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			store, err := k.secrets()
+			t, err := k.target(cmd)
 			if err != nil {
 				return err
 			}
 			what := "secret/" + strings.Join(args, "/")
-			users, err := store.Delete(cmd.Context(), args[0], strings.Join(args[1:], ""), force)
-			if inUse := new(secret.InUseError); errors.As(err, &inUse) {
+			users, err := t.secrets().Delete(cmd.Context(), args[0], strings.Join(args[1:], ""), force)
+			if hasReason(err, manage.ReasonInUse) {
 				return fmt.Errorf("%s stays, since %w; deploy them without it, or give --force", what, err)
 			}
 			if err != nil {

@@ -12,7 +12,6 @@ import (
 
 	"lodge.dev/lodge/internal/cli/display"
 	"lodge.dev/lodge/internal/client/gateway"
-	"lodge.dev/lodge/internal/client/topic"
 	"lodge.dev/lodge/internal/protocol/delivery"
 )
 
@@ -34,23 +33,19 @@ func topicCommand(k *kubeFlags) *cobra.Command {
 }
 
 // withTopics makes run the command's work.
-func (k *kubeFlags) withTopics(cmd *cobra.Command, run func(topic.Client, []string) error) *cobra.Command {
+func (k *kubeFlags) withTopics(cmd *cobra.Command, run func(topicStore, []string) error) *cobra.Command {
 	var at gateway.Location
 	k.gateway(cmd, &at)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		c, namespace, err := k.connect()
+		t, err := k.target(cmd)
 		if err != nil {
 			return err
 		}
-		tenant, err := c.Tenant(cmd.Context(), namespace)
+		topics, err := t.topics(cmd.Context(), at)
 		if err != nil {
 			return err
 		}
-		g, err := gateway.New(c, tenant, at)
-		if err != nil {
-			return err
-		}
-		return run(topic.Client{Gateway: g}, args)
+		return run(topics, args)
 	}
 	return cmd
 }
@@ -60,7 +55,7 @@ func topicListCommand(k *kubeFlags) *cobra.Command {
 		Example: "  lodge topic list", Args: cobra.NoArgs}
 	var output format
 	output.bind(cmd, formatJSON, formatYAML)
-	return k.withTopics(cmd, func(topics topic.Client, _ []string) error {
+	return k.withTopics(cmd, func(topics topicStore, _ []string) error {
 		found, err := topics.List(cmd.Context())
 		switch {
 		case err != nil:
@@ -106,7 +101,7 @@ func topicPublishCommand(k *kubeFlags) *cobra.Command {
 	flags.StringVar(&event.ContentType, "content-type", "", "the event's type (default told from the data)")
 	flags.StringVar(&event.Type, "mqtype", delivery.BuiltIn, "a broker's messageQueueType, to publish there")
 	flags.StringVar(&event.Secret, "secret", "", "the Secret that names that broker (default the broker of the oldest trigger of the type)")
-	return k.withTopics(cmd, func(topics topic.Client, args []string) (err error) {
+	return k.withTopics(cmd, func(topics topicStore, args []string) (err error) {
 		if !flags.Changed("data") {
 			return errors.New("give the event with --data")
 		}
@@ -137,7 +132,7 @@ func topicPeekCommand(k *kubeFlags) *cobra.Command {
 	output.bind(cmd, formatJSON, formatYAML)
 	limit := cmd.Flags().Int("limit", 10, "how many, up to 100")
 	before := cmd.Flags().Int64("before", 0, "only events with a lower number")
-	return k.withTopics(cmd, func(topics topic.Client, args []string) error {
+	return k.withTopics(cmd, func(topics topicStore, args []string) error {
 		peek, err := topics.Peek(cmd.Context(), args[0], *limit, *before)
 		switch {
 		case err != nil:
@@ -170,7 +165,7 @@ func glimpse(payload []byte) string {
 func topicPurgeCommand(k *kubeFlags) *cobra.Command {
 	cmd := &cobra.Command{Use: "purge TOPIC", Short: "Delete a topic's events, also those that triggers have yet to get",
 		Example: "  lodge topic purge failed-orders", Args: exactly("TOPIC")}
-	return k.withTopics(cmd, func(topics topic.Client, args []string) error {
+	return k.withTopics(cmd, func(topics topicStore, args []string) error {
 		count, err := topics.Purge(cmd.Context(), args[0])
 		if err == nil {
 			fmt.Fprintf(cmd.OutOrStdout(), "topic/%s purged; events deleted: %d\n", args[0], count)

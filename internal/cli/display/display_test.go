@@ -4,10 +4,13 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"os"
+	"regexp"
 	"strings"
 	"testing"
 
 	"lodge.dev/lodge/internal/client/advice"
+	"lodge.dev/lodge/internal/protocol/manage"
 )
 
 func TestTextCannotSteerATerminal(t *testing.T) {
@@ -46,9 +49,23 @@ func TestExplain(t *testing.T) {
 	if got, want := Explain(err), "upload: no image; give --image\nand more"; got != want {
 		t.Errorf("Explain() = %q, want %q", got, want)
 	}
-	for action := range advice.SetSecret + 1 {
+	refusal := manage.Invalidf("hello cannot run")
+	refusal.Advice, refusal.Function = string(advice.ReadLogs), "hello"
+	if got, want := Explain(refusal), "hello cannot run\nFor its output, run: lodge logs hello; for a remedy: lodge doctor"; got != want {
+		t.Errorf("Explain() = %q, want %q", got, want)
+	}
+}
+
+func TestEveryActionHasARemedy(t *testing.T) {
+	source, err := os.ReadFile("../../client/advice/advice.go")
+	actions := regexp.MustCompile(`Action = "(\w+)"`).FindAllSubmatch(source, -1)
+	if len(actions) == 0 {
+		t.Fatalf("found no action: %v", err)
+	}
+	for _, found := range actions {
+		action := advice.Action(found[1])
 		if remedy(&advice.Error{Action: action}) == "" {
-			t.Errorf("action %d has no remedy", action)
+			t.Errorf("action %s has no remedy", action)
 		}
 	}
 }

@@ -12,6 +12,7 @@ import (
 
 	"lodge.dev/lodge/internal/client/gateway"
 	"lodge.dev/lodge/internal/protocol/delivery"
+	"lodge.dev/lodge/internal/protocol/manage"
 )
 
 // plainID cannot be read as another path.
@@ -26,20 +27,31 @@ type Filter struct {
 	State    delivery.State
 }
 
+// Page returns at most limit calls, newest first, after those that gave token.
+func (c Client) Page(ctx context.Context, f Filter, limit int, token string) (delivery.Page, error) {
+	query := url.Values{"function": {f.Function}, "state": {string(f.State)}, "limit": {strconv.Itoa(limit)}}
+	if token != "" {
+		query.Set("token", token)
+	}
+	return ask[delivery.Page](ctx, c, http.MethodGet, delivery.CallsPath, query)
+}
+
+// Pager has a tenant's calls page by page, as a [Client] does.
+type Pager interface {
+	Page(ctx context.Context, f Filter, limit int, token string) (delivery.Page, error)
+}
+
 // List returns the newest calls, at most limit of them, and whether there are more.
-func (c Client) List(ctx context.Context, f Filter, limit int) (found []delivery.Call, more bool, err error) {
+func List(ctx context.Context, from Pager, f Filter, limit int) (found []delivery.Call, more bool, err error) {
 	found = []delivery.Call{}
-	query := url.Values{"function": {f.Function}, "state": {string(f.State)}}
-	for len(found) < limit {
-		query.Set("limit", strconv.Itoa(limit-len(found)))
-		page, err := ask[delivery.Page](ctx, c, http.MethodGet, delivery.CallsPath, query)
+	for token := ""; len(found) < limit; {
+		page, err := from.Page(ctx, f, limit-len(found), token)
 		if err != nil {
 			return nil, false, err
 		}
-		if found = append(found, page.Calls...); page.NextToken == "" || len(page.Calls) == 0 {
+		if found, token = append(found, page.Calls...), page.NextToken; token == "" || len(page.Calls) == 0 {
 			return found, false, nil
 		}
-		query.Set("token", page.NextToken)
 	}
 	return found, true, nil
 }
@@ -67,7 +79,7 @@ func (c Client) Redrive(ctx context.Context, id string) (delivery.Call, error) {
 func (c Client) one(ctx context.Context, method, id, action string) (delivery.Call, error) {
 	path := delivery.CallsPath + "/" + id
 	if !plainID.MatchString(id) || path == delivery.SummaryPath {
-		return delivery.Call{}, fmt.Errorf("%.80q is not a call's id", id)
+		return delivery.Call{}, manage.Invalidf("%.80q is not a call's id", id)
 	}
 	return ask[delivery.Call](ctx, c, method, path+action, nil)
 }

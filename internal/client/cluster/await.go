@@ -82,6 +82,14 @@ func Current(obj status.Object, conditionType string) *metav1.Condition {
 	return condition
 }
 
+// Readiness returns the Ready condition, which is unknown while status is about an earlier spec.
+func Readiness(obj status.Object) metav1.Condition {
+	if ready := Current(obj, lodgev1.ConditionReady); ready != nil {
+		return *ready
+	}
+	return metav1.Condition{Status: metav1.ConditionUnknown, Message: "the executor has not reported on it yet"}
+}
+
 // Cause returns a condition as one sentence.
 func Cause(condition *metav1.Condition) string {
 	if condition.Message == "" {

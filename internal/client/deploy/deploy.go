@@ -78,7 +78,7 @@ func (dr Deployer) Run(ctx context.Context, request Request) (Result, error) {
 	}
 	result := Result{Name: d.Name, Took: time.Since(start), Version: d.awaitVersion(ctx)}
 	for _, p := range d.routes {
-		result.URLs = append(result.URLs, address(cmp.Or(d.tenant.Status.URL, d.RouterURL), p.Object.(*fissionv1.HTTPTrigger)))
+		result.URLs = append(result.URLs, Address(cmp.Or(d.tenant.Status.URL, d.RouterURL), p.Object.(*fissionv1.HTTPTrigger)))
 	}
 	return result, nil
 }

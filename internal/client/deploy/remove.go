@@ -10,7 +10,24 @@ import (
 
 	fissionv1 "lodge.dev/lodge/api/fission/v1"
 	"lodge.dev/lodge/internal/client/cluster"
+	"lodge.dev/lodge/internal/protocol/manage"
 )
+
+// Delete is [Remove] for a function that should exist. It returns what has become of its parts, also with an error.
+func Delete(ctx context.Context, c *cluster.Cluster, key client.ObjectKey) (removal manage.Removal, err error) {
+	found, err := Remove(ctx, c, key, func(event Event) {
+		switch e := event.(type) {
+		case Applied:
+			removal.Parts = append(removal.Parts, manage.RemovedPart{Kind: e.Kind, Name: e.Name})
+		case Kept:
+			removal.Parts = append(removal.Parts, manage.RemovedPart{Kind: e.Kind, Name: e.Name, Kept: e.Why})
+		}
+	})
+	if err == nil && !found {
+		err = cluster.NoFunction(key)
+	}
+	return removal, err
+}
 
 // Remove deletes a function, with the routes, the schedules and the Package that a deploy
 // made for it, unless they serve another too. The Environment is shared, and stays.

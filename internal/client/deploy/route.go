@@ -151,8 +151,8 @@ func Path(route *fissionv1.HTTPTrigger) string {
 	return route.Spec.RelativeURL
 }
 
-// address is the path alone where the operator has not said how the router is reached.
-func address(base string, route *fissionv1.HTTPTrigger) string {
+// Address returns a route's URL. It is the path alone where the operator has not said how the router is reached.
+func Address(base string, route *fissionv1.HTTPTrigger) string {
 	path := routing.PathOf(route)
 	if !strings.Contains(path, "{") {
 		path = (&url.URL{Path: path}).EscapedPath()

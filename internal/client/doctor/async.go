@@ -50,6 +50,8 @@ func (s *site) deadLetters(ctx context.Context) {
 	switch p := problem.As(err); {
 	case p != nil && p.Reason == lodgev1.ReasonDatabaseOff:
 		s.lacksDatabase(p)
+	case err != nil && s.customer:
+		s.add(about, Warning, ReasonUnreachable, "the part of the platform that takes calls does not answer")
 	case err != nil:
 		s.add(about, Skipped, "", "cannot ask for dead letters: %v", err)
 	case summary.Dead > 0:

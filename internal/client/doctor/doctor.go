@@ -22,10 +22,11 @@ import (
 	"lodge.dev/lodge/internal/base/problem"
 	"lodge.dev/lodge/internal/client/cluster"
 	"lodge.dev/lodge/internal/model/membership"
+	"lodge.dev/lodge/internal/protocol/manage"
 )
 
 // Verdict is what a check found.
-type Verdict string
+type Verdict = string
 
 // The verdicts. Only a fault makes a report unhealthy.
 const (
@@ -49,23 +50,11 @@ const (
 	linkMigration  = "migration"
 )
 
-// Check is the verdict on one link.
-type Check struct {
-	Link      string  `json:"link"`
-	Namespace string  `json:"namespace,omitempty"`
-	Name      string  `json:"name,omitempty"`
-	Verdict   Verdict `json:"verdict"`
-	// Reason is a key of [Remedies], for a fault or a warning.
-	Reason string `json:"reason,omitempty"`
-	Detail string `json:"detail,omitempty"`
-	Remedy string `json:"remedy,omitempty"`
-}
+// Check is the verdict on one link. Its reason, for a fault or a warning, is a key of [Remedies].
+type Check = manage.Check
 
 // Report lists checks in the order of the chain, so the first fault is the one to mend first.
-type Report struct {
-	Healthy bool    `json:"healthy"`
-	Checks  []Check `json:"checks"`
-}
+type Report manage.Diagnosis
 
 // Count returns how many checks have a verdict.
 func (r Report) Count(verdict Verdict) (n int) {
@@ -109,6 +98,9 @@ type exam struct {
 	everywhere obstacles
 	// reviewed counts the tenants whose grants have been reviewed.
 	reviewed int
+	// customer keeps the platform's faults out of the report. Unreadable is then the first of them.
+	customer   bool
+	unreadable error
 }
 
 // Run examines a cluster. What goes wrong in reaching it is part of the report.
@@ -166,6 +158,10 @@ func (e *exam) problem(s subject, verdict Verdict, p *problem.Problem) *Check {
 
 // unread records a link that could not be read. Only a lack of rights is no fault.
 func (e *exam) unread(s subject, action string, err error) {
+	if e.customer {
+		e.unreadable = cmp.Or(e.unreadable, fmt.Errorf("%s: %w", action, err))
+		return
+	}
 	if apierrors.IsForbidden(err) {
 		e.add(s, Skipped, "", "you may not %s", action)
 		return

@@ -108,12 +108,17 @@ func shelfOf[T client.Object](kinds []kindShelf) shelf[T] {
 
 // readTenancy adds what Lodge keeps and runs in tenants, and what limits them.
 func (e *exam) readTenancy(ctx context.Context, inv *inventory) {
-	in, own := client.InNamespace(e.Namespace), client.HasLabels{lodgev1.LabelRole}
-	inv.tenants = read[*lodgev1.Tenant](ctx, e, &lodgev1.TenantList{}, in)
+	e.readOwnTenancy(ctx, inv)
 	inv.plans = read[*lodgev1.TenantPlan](ctx, e, &lodgev1.TenantPlanList{})
-	inv.bindings = read[*rbacv1.RoleBinding](ctx, e, &rbacv1.RoleBindingList{}, in, own)
+	inv.bindings = read[*rbacv1.RoleBinding](ctx, e, &rbacv1.RoleBindingList{}, client.InNamespace(e.Namespace), client.HasLabels{lodgev1.LabelRole})
+}
+
+// readOwnTenancy adds the part of that which is a tenant's to see.
+func (e *exam) readOwnTenancy(ctx context.Context, inv *inventory) {
+	in := client.InNamespace(e.Namespace)
+	inv.tenants = read[*lodgev1.Tenant](ctx, e, &lodgev1.TenantList{}, in)
 	inv.quotas = read[*corev1.ResourceQuota](ctx, e, &corev1.ResourceQuotaList{}, in)
-	inv.pods = read[*corev1.Pod](ctx, e, &corev1.PodList{}, in, own)
+	inv.pods = read[*corev1.Pod](ctx, e, &corev1.PodList{}, in, client.HasLabels{lodgev1.LabelRole})
 }
 
 // holdsObjects reports whether someone meant a namespace to run functions.

@@ -3,8 +3,8 @@ package key
 
 import (
 	"context"
-	"errors"
 	"fmt"
+	"net/http"
 	"slices"
 	"strconv"
 	"time"
@@ -16,16 +16,15 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	fissionv1 "lodge.dev/lodge/api/fission/v1"
+	"lodge.dev/lodge/internal/base/problem"
 	"lodge.dev/lodge/internal/client/cluster"
 	"lodge.dev/lodge/internal/client/deploy"
 	"lodge.dev/lodge/internal/protocol/apikey"
+	"lodge.dev/lodge/internal/protocol/manage"
 )
 
 // seenTimeout bounds the wait for Lodge to have seen a change.
 const seenTimeout = 5 * time.Second
-
-// ErrLastKey refuses a revocation that would open a route to everyone.
-var ErrLastKey = errors.New("it is the last key, and a route without keys is open to everyone")
 
 // Ring is the keys of one function.
 type Ring struct {
@@ -35,41 +34,35 @@ type Ring struct {
 	Route string
 }
 
-// Key is a key's name, and the paths that it opens.
-type Key struct {
-	Name   string   `json:"name"`
-	Routes []string `json:"routes"`
-}
-
 // List returns the keys, and the paths that need none.
-func (r Ring) List(ctx context.Context) (keys []Key, open []string, err error) {
+func (r Ring) List(ctx context.Context) (manage.Keys, error) {
 	routes, err := r.routes(ctx)
-	keys = []Key{}
+	all := manage.Keys{Keys: []manage.Key{}}
 	for _, route := range routes {
 		if len(route.Spec.APIKeys) == 0 {
-			open = append(open, place(route))
+			all.Open = append(all.Open, place(route))
 		}
 		for _, stored := range route.Spec.APIKeys {
-			at := slices.IndexFunc(keys, func(k Key) bool { return k.Name == stored.Name })
+			at := slices.IndexFunc(all.Keys, func(k manage.Key) bool { return k.Name == stored.Name })
 			if at < 0 {
-				at, keys = len(keys), append(keys, Key{Name: stored.Name})
+				at, all.Keys = len(all.Keys), append(all.Keys, manage.Key{Name: stored.Name})
 			}
-			keys[at].Routes = append(keys[at].Routes, place(route))
+			all.Keys[at].Routes = append(all.Keys[at].Routes, place(route))
 		}
 	}
-	return keys, open, err
+	return all, err
 }
 
 // Create adds a key to each route, and returns its text, which is stored nowhere. Without a name it makes one up.
-func (r Ring) Create(ctx context.Context, name string) (made Key, text string, err error) {
+func (r Ring) Create(ctx context.Context, name string) (manage.IssuedKey, error) {
 	whole := r
 	whole.Route = ""
-	existing, _, err := whole.List(ctx)
+	existing, err := whole.List(ctx)
 	if err != nil {
-		return Key{}, "", err
+		return manage.IssuedKey{}, err
 	}
 	taken := func(name string) bool {
-		return slices.ContainsFunc(existing, func(k Key) bool { return k.Name == name })
+		return slices.ContainsFunc(existing.Keys, func(k manage.Key) bool { return k.Name == name })
 	}
 	for n := 1; name == ""; n++ {
 		if next := "key-" + strconv.Itoa(n); !taken(next) {
@@ -78,47 +71,49 @@ func (r Ring) Create(ctx context.Context, name string) (made Key, text string, e
 	}
 	switch {
 	case len(validation.IsDNS1123Label(name)) > 0:
-		return Key{}, "", fmt.Errorf("the name %q must be at most 63 lower-case letters, digits and hyphens", name)
+		return manage.IssuedKey{}, manage.Invalidf("the name %q must be at most 63 lower-case letters, digits and hyphens", name)
 	case taken(name):
-		return Key{}, "", fmt.Errorf("function %q already has a key named %q", r.Function, name)
+		return manage.IssuedKey{}, manage.Conflictf("function %q already has a key named %q", r.Function, name)
 	}
 	routes, err := r.routes(ctx)
 	if err != nil {
-		return Key{}, "", err
+		return manage.IssuedKey{}, err
 	}
 
 	text, hash := apikey.New()
-	add := func(spec *fissionv1.HTTPTriggerSpec) error {
-		spec.APIKeys = append(spec.APIKeys, fissionv1.APIKey{Name: name, SHA256: hash})
+	add := func(route *fissionv1.HTTPTrigger) error {
+		route.Spec.APIKeys = append(route.Spec.APIKeys, fissionv1.APIKey{Name: name, SHA256: hash})
 		return nil
 	}
-	if made, err = r.edit(ctx, name, routes, add); err != nil {
-		return Key{}, "", err
+	made, err := r.edit(ctx, name, routes, add)
+	if err != nil {
+		return manage.IssuedKey{}, err
 	}
-	return made, text, nil
+	return manage.IssuedKey{Key: made, Secret: text}, nil
 }
 
 // Revoke takes a key off each route. Unless mayOpen is set, it refuses to take a route's last.
-func (r Ring) Revoke(ctx context.Context, name string, mayOpen bool) (Key, error) {
+func (r Ring) Revoke(ctx context.Context, name string, mayOpen bool) (manage.Key, error) {
 	routes, err := r.routes(ctx)
 	if err != nil {
-		return Key{}, err
+		return manage.Key{}, err
 	}
 	named := func(k fissionv1.APIKey) bool { return k.Name == name }
 	routes = slices.DeleteFunc(routes, func(route *fissionv1.HTTPTrigger) bool { return !slices.ContainsFunc(route.Spec.APIKeys, named) })
 	if len(routes) == 0 {
-		return Key{}, fmt.Errorf("function %q has no key of that name", r.Function)
+		return manage.Key{}, manage.NotFoundf("function %q has no key of that name", r.Function)
 	}
-	return r.edit(ctx, name, routes, func(spec *fissionv1.HTTPTriggerSpec) error {
-		if spec.APIKeys = slices.DeleteFunc(spec.APIKeys, named); len(spec.APIKeys) == 0 && !mayOpen {
-			return ErrLastKey
+	return r.edit(ctx, name, routes, func(route *fissionv1.HTTPTrigger) error {
+		if route.Spec.APIKeys = slices.DeleteFunc(route.Spec.APIKeys, named); len(route.Spec.APIKeys) == 0 && !mayOpen {
+			return manage.Errorf(http.StatusConflict, manage.ReasonLastKey,
+				"key %q of route %s: it is the last key, and a route without keys is open to everyone", name, place(route))
 		}
 		return nil
 	})
 }
 
 // edit rehearses a change on all routes before it makes it on any.
-func (r Ring) edit(ctx context.Context, name string, routes []*fissionv1.HTTPTrigger, change func(*fissionv1.HTTPTriggerSpec) error) (Key, error) {
+func (r Ring) edit(ctx context.Context, name string, routes []*fissionv1.HTTPTrigger, change func(*fissionv1.HTTPTrigger) error) (manage.Key, error) {
 	// Unless it is strict, an API server drops the keys that its CRD has no field for.
 	strict := client.WithFieldValidation(r.Cluster, metav1.FieldValidationStrict)
 	for _, writer := range []client.Client{client.NewDryRunClient(strict), strict} {
@@ -127,23 +122,26 @@ func (r Ring) edit(ctx context.Context, name string, routes []*fissionv1.HTTPTri
 				if err := writer.Get(ctx, client.ObjectKeyFromObject(route), route); err != nil {
 					return err
 				}
-				if err := change(&route.Spec); err != nil {
+				if err := change(route); err != nil {
 					return err
 				}
 				return writer.Update(ctx, route)
 			})
+			if problem.As(err) != nil {
+				return manage.Key{}, err
+			}
 			if apierrors.IsBadRequest(err) {
 				err = fmt.Errorf("this cluster's Lodge may be too old for API keys: %w", err)
 			}
 			if err != nil {
-				return Key{}, fmt.Errorf("key %q of route %s: %w", name, place(route), err)
+				return manage.Key{}, fmt.Errorf("key %q of route %s: %w", name, place(route), err)
 			}
 		}
 	}
 
 	ctx, cancel := context.WithTimeout(ctx, seenTimeout)
 	defer cancel()
-	edited := Key{Name: name}
+	edited := manage.Key{Name: name}
 	for _, route := range routes {
 		edited.Routes = append(edited.Routes, place(route))
 		// The change is stored, so a slow executor must not cost the user the key.
@@ -175,9 +173,9 @@ func (r Ring) routes(ctx context.Context) ([]*fissionv1.HTTPTrigger, error) {
 	case len(routes) > 0:
 		return routes, nil
 	case r.Route != "":
-		return nil, fmt.Errorf("function %q has no route %q", r.Function, r.Route)
+		return nil, manage.NotFoundf("function %q has no route %q", r.Function, r.Route)
 	default:
-		return nil, fmt.Errorf("no route in namespace %q leads to a function %q, and keys belong to routes", r.Namespace, r.Function)
+		return nil, manage.NotFoundf("no route in namespace %q leads to a function %q, and keys belong to routes", r.Namespace, r.Function)
 	}
 }
 

@@ -60,3 +60,15 @@ func (Incident) event()    {}
 func (NoPod) event()       {}
 func (Unseen) event()      {}
 func (Trouble) event()     {}
+
+// Fault returns the error that an event tells of, if it does.
+func Fault(event Event) error {
+	switch e := event.(type) {
+	case NoHistory:
+		return e.Err
+	case Trouble:
+		return e.Err
+	default:
+		return nil
+	}
+}

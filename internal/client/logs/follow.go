@@ -19,7 +19,10 @@ const (
 	// maxStreams bounds the connections to the API server. Further containers wait their turn.
 	maxStreams = 100
 	lookEvery  = 500 * time.Millisecond
-	retryAfter = 2 * time.Second
+	// These two are for a frugal follower. The history brings the lines of the containers that wait.
+	frugalStreams   = 16
+	frugalLookEvery = 2 * time.Second
+	retryAfter      = 2 * time.Second
 )
 
 // Follow reports the history, and then each line as it comes, also from pods that start later, until ctx ends.
@@ -56,7 +59,11 @@ func (r *reader) followPods(ctx context.Context, began time.Time) error {
 		readers.Go(func() { r.awaitHistory(ctx, began, r.openHistory) })
 	}
 
-	seen, reading := map[run]bool{}, make(chan struct{}, maxStreams)
+	atOnce, pause := maxStreams, lookEvery
+	if r.Frugal {
+		atOnce, pause = frugalStreams, frugalLookEvery
+	}
+	seen, reading := map[run]bool{}, make(chan struct{}, atOnce)
 	var lastFault string
 	for first := true; ; first = false {
 		fn, err := r.function(ctx)
@@ -98,7 +105,7 @@ func (r *reader) followPods(ctx context.Context, began time.Time) error {
 				r.follow(ctx, s, from)
 			})
 		}
-		if !sleep.For(ctx, lookEvery) {
+		if !sleep.For(ctx, pause) {
 			return nil
 		}
 	}

@@ -7,7 +7,6 @@ package logs
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"sync"
 
@@ -15,10 +14,10 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	fissionv1 "lodge.dev/lodge/api/fission/v1"
-	lodgev1 "lodge.dev/lodge/api/lodge/v1"
 	"lodge.dev/lodge/internal/client/cluster"
 	"lodge.dev/lodge/internal/client/gateway"
 	"lodge.dev/lodge/internal/protocol/journal"
+	"lodge.dev/lodge/internal/protocol/manage"
 )
 
 // Options select the output.
@@ -30,6 +29,8 @@ type Options struct {
 	// Query has the filters. Its function, package and paging are not for the caller to set.
 	Query   journal.Query
 	Gateway gateway.Location
+	// Frugal is for a server, where a follower costs others: it looks for pods less often, and reads fewer at once.
+	Frugal bool
 	// Report gets the events, one at a time.
 	Report func(Event)
 }
@@ -56,7 +57,7 @@ func begin(ctx context.Context, c *cluster.Cluster, opts Options) (r *reader, fn
 	// A deploy names the package after its function.
 	r.Query.Function, r.Query.Package = opts.Function.Name, opts.Function.Name
 	if _, err := journal.ParseQuery(r.Query.Values()); err != nil {
-		return nil, nil, nil, err
+		return nil, nil, nil, manage.Invalidf("%v", err)
 	}
 	if r.matches, err = r.Query.Filter(); err != nil || r.Function.Name == "" {
 		return r, nil, nil, err
@@ -113,12 +114,14 @@ type notFound struct {
 	hasHistory bool
 }
 
-func (e notFound) Error() string {
-	message := fmt.Sprintf("%s: namespace %q has no function %q", lodgev1.ReasonFunctionNotFound, e.Namespace, e.Name)
+func (e notFound) Error() string { return e.Unwrap().Error() }
+
+func (e notFound) Unwrap() error {
+	p := cluster.NoFunction(e.ObjectKey)
 	if e.hasHistory {
-		message += "; the lines above are from before it was deleted"
+		p.Detail += "; the lines above are from before it was deleted"
 	}
-	return message
+	return p
 }
 
 // absence is the error for having found no function, unless none was asked for.

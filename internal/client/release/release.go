@@ -8,34 +8,16 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"k8s.io/apimachinery/pkg/api/equality"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	fissionv1 "lodge.dev/lodge/api/fission/v1"
 	lodgev1 "lodge.dev/lodge/api/lodge/v1"
 	"lodge.dev/lodge/internal/client/cluster"
 	"lodge.dev/lodge/internal/model/releases"
+	"lodge.dev/lodge/internal/protocol/manage"
 )
-
-// Release describes one version.
-type Release struct {
-	Number    int64     `json:"number"`
-	Name      string    `json:"name"`
-	Published time.Time `json:"published"`
-	// Code is the digest that an alias can name. It is empty for a container function.
-	Code        string `json:"code,omitempty"`
-	Description string `json:"description,omitempty"`
-	// Changed names what differs from the version before, if that is still there.
-	Changed []string `json:"changed,omitempty"`
-	// SameAs is the number of an earlier version that this one repeats, as after a rollback.
-	SameAs  int64    `json:"sameAs,omitempty"`
-	Aliases []string `json:"aliases,omitempty"`
-	// Serving is set on the version that answers the calls to the function itself.
-	Serving bool `json:"serving"`
-}
 
 // History is a Function with its versions, oldest first.
 type History struct {
@@ -45,10 +27,9 @@ type History struct {
 
 // Read returns the history of the Function at key.
 func Read(ctx context.Context, c *cluster.Cluster, key client.ObjectKey) (History, error) {
-	h := History{Function: &fissionv1.Function{}}
-	if err := c.Get(ctx, key, h.Function); apierrors.IsNotFound(err) {
-		return h, fmt.Errorf("%s: namespace %q has no function %q", lodgev1.ReasonFunctionNotFound, key.Namespace, key.Name)
-	} else if err != nil {
+	fn, err := c.Function(ctx, key)
+	h := History{Function: fn}
+	if err != nil {
 		return h, err
 	}
 	var list fissionv1.FunctionVersionList
@@ -63,7 +44,7 @@ func Read(ctx context.Context, c *cluster.Cluster, key client.ObjectKey) (Histor
 }
 
 // List describes the versions, newest first.
-func (h History) List(ctx context.Context, c *cluster.Cluster) ([]Release, error) {
+func (h History) List(ctx context.Context, c *cluster.Cluster) ([]manage.Release, error) {
 	var aliases fissionv1.FunctionAliasList
 	if err := c.List(ctx, &aliases, client.InNamespace(h.Function.Namespace)); err != nil {
 		return nil, fmt.Errorf("list aliases: %w", err)
@@ -71,10 +52,10 @@ func (h History) List(ctx context.Context, c *cluster.Cluster) ([]Release, error
 	return h.describe(aliases.Items), nil
 }
 
-func (h History) describe(aliases []fissionv1.FunctionAlias) []Release {
-	named, list := h.aliasNames(aliases), []Release{}
+func (h History) describe(aliases []fissionv1.FunctionAlias) []manage.Release {
+	named, list := h.aliasNames(aliases), []manage.Release{}
 	for i, v := range slices.Backward(h.Versions) {
-		r := Release{
+		r := manage.Release{
 			Number: v.Spec.Sequence, Name: v.Name, Published: v.Spec.PublishedAt.UTC(), Description: v.Annotations[fissionv1.AnnotationDescription],
 			Aliases: named[v], Serving: v.Name == h.Function.Status.Version,
 		}
@@ -133,15 +114,15 @@ func changes(from, to *fissionv1.FunctionVersion) (changed []string) {
 func (h History) Pick(name string) (*fissionv1.FunctionVersion, error) {
 	fn := h.Function
 	if len(h.Versions) == 0 {
-		return nil, fmt.Errorf("%s has no versions: %s", fn.Name, h.WhyNone())
+		return nil, manage.NotFoundf("%s has no versions: %s", fn.Name, h.WhyNone())
 	}
-	if name == "" {
+	if name == "" || name == manage.PreviousRelease {
 		serving := slices.Index(h.Versions, releases.Find(h.Versions, fn.Status.Version))
 		if serving < 0 {
 			serving = len(h.Versions) - 1
 		}
 		if serving == 0 {
-			return nil, fmt.Errorf("%s has no version before %s", fn.Name, h.Versions[0].Name)
+			return nil, manage.NotFoundf("%s has no version before %s", fn.Name, h.Versions[0].Name)
 		}
 		return h.Versions[serving-1], nil
 	}
@@ -155,7 +136,9 @@ func (h History) Pick(name string) (*fissionv1.FunctionVersion, error) {
 	for _, v := range h.Versions {
 		have = append(have, fmt.Sprintf("v%d", v.Spec.Sequence))
 	}
-	return nil, fmt.Errorf("%w; it has %s", releases.NotFound(fn.Name, name), strings.Join(have, ", "))
+	missing := releases.NotFound(fn.Name, name)
+	missing.Detail += "; it has " + strings.Join(have, ", ")
+	return nil, missing
 }
 
 // Refusal returns why the Function's next version cannot be published, if that is so.

@@ -11,6 +11,7 @@ import (
 
 	fissionv1 "lodge.dev/lodge/api/fission/v1"
 	"lodge.dev/lodge/internal/model/releases"
+	"lodge.dev/lodge/internal/protocol/manage"
 )
 
 // history has a version for each code, from the second on.
@@ -56,7 +57,7 @@ func TestDescribe(t *testing.T) {
 	h.Versions[1].Spec.Snapshot = fissionv1.FunctionSpec{Env: []corev1.EnvVar{{Name: "A"}}, FunctionTimeout: 5}
 	split := fissionv1.FunctionAliasSpec{FunctionName: "hello", Version: "hello-v2", SecondaryVersion: "hello-v3", Weight: new(90)}
 	all := []string{"code", "variables", "settings"}
-	want := []Release{
+	want := []manage.Release{
 		{Number: 4, Name: "hello-v4", Code: "sha256:a", Changed: all, SameAs: 2, Serving: true},
 		{Number: 3, Name: "hello-v3", Code: "sha256:b", Changed: all, Aliases: []string{"live (10%)"}},
 		{Number: 2, Name: "hello-v2", Code: "sha256:a", Aliases: []string{"live (90%)"}},

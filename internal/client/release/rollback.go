@@ -93,7 +93,7 @@ func (r *rollback) plan(ctx context.Context, v *fissionv1.FunctionVersion) error
 	}
 	archive, runnable := code.Runnable(&copied)
 	if !runnable || code.Lost(&copied, archive) {
-		return fmt.Errorf("%s has no code that can run: Package %q says %s", v.Name, copied.Name, cluster.Cause(new(status.Ready(&copied))))
+		return notLive{fmt.Errorf("%s has no code that can run: Package %q says %s", v.Name, copied.Name, cluster.Cause(new(status.Ready(&copied))))}
 	}
 	r.code = code.Digest(archive)
 	var err error

@@ -3,6 +3,7 @@ package release
 import (
 	"context"
 	"errors"
+	"fmt"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -17,6 +18,9 @@ import (
 // settle is how long a fault must stand that may be older than the rollback. New code leaves a Function's generation alone.
 const settle = 4 * time.Second
 
+// notLive is a failure that the tenant's own objects explain.
+type notLive struct{ error }
+
 // awaitLive waits until the restored function has loaded and nothing older answers, and returns the version that it is.
 func (r *rollback) awaitLive(ctx context.Context) (serving string, err error) {
 	var faultySince time.Time
@@ -30,7 +34,7 @@ func (r *rollback) awaitLive(ctx context.Context) (serving string, err error) {
 		}
 		ready, loaded := cluster.Current(fn, lodgev1.ConditionReady), cluster.Current(fn, lodgev1.ConditionLoaded)
 		if ready == nil || loaded == nil {
-			return cluster.Pending("the executor has not reported on %s", fn.Name)
+			return cluster.Pending("%w", notLive{fmt.Errorf("the executor has not reported on %s", fn.Name)})
 		}
 		aboutOurCode := fn.Status.Code == r.code
 		faulty := ready.Status == metav1.ConditionFalse && ready.Reason != lodgev1.ReasonUnschedulable
@@ -40,12 +44,12 @@ func (r *rollback) awaitLive(ctx context.Context) (serving string, err error) {
 		refused := faulty && aboutOurCode && loaded.Status == metav1.ConditionFalse && fn.Status.Revision != r.was.fn.Status.Revision
 		switch {
 		case refused, time.Since(faultySince) > settle:
-			return errors.New(cluster.Cause(ready))
+			return notLive{errors.New(cluster.Cause(ready))}
 		case aboutOurCode && ready.Reason == lodgev1.ReasonLive:
 			serving, err = r.versionOf(ctx, fn)
 			return err
 		default:
-			return cluster.Pending("%s is not live: %s", fn.Name, cluster.Cause(ready))
+			return cluster.Pending("%w", notLive{fmt.Errorf("%s is not live: %s", fn.Name, cluster.Cause(ready))})
 		}
 	})
 	return serving, err

@@ -3,6 +3,7 @@ package topic
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -14,6 +15,7 @@ import (
 
 	"lodge.dev/lodge/internal/client/gateway"
 	"lodge.dev/lodge/internal/protocol/delivery"
+	"lodge.dev/lodge/internal/protocol/manage"
 )
 
 // maxAnswerBytes is above the largest peek, in base64.
@@ -31,11 +33,8 @@ func (c Client) List(ctx context.Context) ([]delivery.Topic, error) {
 
 // Publish returns once the event is committed. One for a broker is then on its way there.
 func (c Client) Publish(ctx context.Context, event delivery.Event) (delivery.Published, error) {
-	if err := checkName(event.Type, event.Topic); err != nil {
-		return delivery.Published{}, err
-	}
-	if len(event.Body) > delivery.MaxBodyBytes {
-		return delivery.Published{}, fmt.Errorf("an event has at most %d KiB, and this one has %d bytes", delivery.MaxBodyBytes>>10, len(event.Body))
+	if err := cmp.Or(checkName(event.Type, event.Topic), event.CheckSize()); err != nil {
+		return delivery.Published{}, manage.Invalidf("%v", err)
 	}
 	query := url.Values{"mqtype": {event.Type}, "secret": {event.Secret}}
 	header := http.Header{"Content-Type": {event.ContentType}}
@@ -45,7 +44,7 @@ func (c Client) Publish(ctx context.Context, event delivery.Event) (delivery.Pub
 // Peek returns the newest events that a topic keeps, or the newest before a number that is not 0.
 func (c Client) Peek(ctx context.Context, topic string, limit int, before int64) (delivery.Peek, error) {
 	if err := delivery.CheckTopicName(topic); err != nil {
-		return delivery.Peek{}, err
+		return delivery.Peek{}, manage.Invalidf("%v", err)
 	}
 	query := url.Values{"limit": {strconv.Itoa(limit)}}
 	if before != 0 {
@@ -57,7 +56,7 @@ func (c Client) Peek(ctx context.Context, topic string, limit int, before int64)
 // Purge deletes a topic's events, delivered or not, and counts them.
 func (c Client) Purge(ctx context.Context, topic string) (int64, error) {
 	if err := delivery.CheckTopicName(topic); err != nil {
-		return 0, err
+		return 0, manage.Invalidf("%v", err)
 	}
 	purged, err := ask[delivery.Counted](ctx, c, http.MethodDelete, pathOf(topic), nil, nil, nil)
 	return purged.Count, err

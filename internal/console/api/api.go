@@ -76,6 +76,16 @@ func New(config Config) *Server {
 	s.serveAudit()
 
 	// functions
+	s.serveFunctions()
+	s.serveInvocations()
+	s.serveReleases()
+	s.serveTriggers()
+	s.serveKeys()
+	s.serveVariables()
+	s.serveSecrets()
+	s.serveLogs()
+	s.serveCalls()
+	s.serveTopics()
 
 	// deploys
 

@@ -46,6 +46,8 @@ func isUnauthenticated(err error) bool {
 // refusalOf words an error for the caller. What is the platform's fault goes to the log, since it may name the platform's insides.
 func (s *Server) refusalOf(ctx context.Context, c *call, err error) *manage.Error {
 	if refusal := classify(err); refusal != nil {
+		// Lodge's other parts call a tenant by its name in Kubernetes.
+		refusal.Detail = strings.ReplaceAll(refusal.Detail, "namespace "+strconv.Quote(c.Tenant.Name), "tenant "+strconv.Quote(c.Tenant.Name))
 		return refusal
 	}
 	s.Log.ErrorContext(ctx, "a request failed", "request", c.id, "tenant", c.Tenant.Name, "error", err)

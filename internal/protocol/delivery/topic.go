@@ -109,6 +109,14 @@ type Event struct {
 	Body        []byte `json:"body"`
 }
 
+// CheckSize says why an event is too large.
+func (e Event) CheckSize() error {
+	if len(e.Body) > MaxBodyBytes {
+		return fmt.Errorf("an event has at most %d KiB, and this one has %d bytes", MaxBodyBytes>>10, len(e.Body))
+	}
+	return nil
+}
+
 // Claim asks for events. It is answered as soon as there is one, or after Wait with none.
 type Claim struct {
 	Limit int           `json:"limit"`

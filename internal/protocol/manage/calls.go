@@ -12,7 +12,7 @@ type ListCalls struct {
 	InTenant
 	Paging
 	Function string `query:"function"`
-	State    string `query:"state"`
+	State    string `query:"state" doc:"One of queued, running, succeeded, dead and cancelled."`
 }
 
 // Op implements [Request].

@@ -6,12 +6,13 @@ import (
 
 // Check is one finding of the doctor.
 type Check struct {
-	Link    string `json:"link" doc:"What was examined, such as Function."`
-	Name    string `json:"name,omitempty"`
-	Verdict string `json:"verdict"`
-	Reason  string `json:"reason,omitempty"`
-	Detail  string `json:"detail,omitempty"`
-	Remedy  string `json:"remedy,omitempty"`
+	Link      string `json:"link" doc:"What was examined, such as Function."`
+	Namespace string `json:"namespace,omitempty" doc:"The tenant."`
+	Name      string `json:"name,omitempty"`
+	Verdict   string `json:"verdict" enum:"ok,warning,fault,skipped"`
+	Reason    string `json:"reason,omitempty"`
+	Detail    string `json:"detail,omitempty"`
+	Remedy    string `json:"remedy,omitempty"`
 }
 
 // Diagnosis is all that the doctor found.

@@ -1,6 +1,10 @@
 package manage
 
-import "lodge.dev/lodge/internal/base/problem"
+import (
+	"net/http"
+
+	"lodge.dev/lodge/internal/base/problem"
+)
 
 // The reasons that only the management API gives. It also passes on those of Lodge's other servers.
 const (
@@ -36,4 +40,19 @@ func (e *Error) Error() string {
 // Errorf returns a refusal.
 func Errorf(status int, reason, format string, args ...any) *Error {
 	return &Error{Problem: *problem.New(status, reason, format, args...)}
+}
+
+// Invalidf refuses a request that cannot work as it is.
+func Invalidf(format string, args ...any) *Error {
+	return Errorf(http.StatusUnprocessableEntity, ReasonInvalid, format, args...)
+}
+
+// NotFoundf refuses a request for something that does not exist.
+func NotFoundf(format string, args ...any) *Error {
+	return Errorf(http.StatusNotFound, ReasonNotFound, format, args...)
+}
+
+// Conflictf refuses a request that something else stands in the way of.
+func Conflictf(format string, args ...any) *Error {
+	return Errorf(http.StatusConflict, ReasonConflict, format, args...)
 }

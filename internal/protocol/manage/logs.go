@@ -9,19 +9,32 @@ import (
 
 // LogFilter selects lines of the log.
 type LogFilter struct {
-	Function  string    `query:"function" doc:"By default, all of them."`
+	Function  string    `query:"function" maxLength:"63" pattern:"^[a-z0-9]([-a-z0-9]*[a-z0-9])?$" doc:"By default, all of them."`
 	Since     time.Time `query:"since"`
 	Until     time.Time `query:"until"`
 	Search    string    `query:"search" maxLength:"1024" doc:"A regular expression for the text."`
 	RequestID string    `query:"requestId"`
 	Version   string    `query:"version"`
-	Kinds     []string  `query:"kind,explode"`
+	Kinds     []string  `query:"kind,explode" doc:"Any of output, build and call. By default, all."`
 }
 
 // LogEvent is a line, or a notice about the log.
 type LogEvent struct {
-	Line   *journal.Line `json:"line,omitempty"`
-	Notice string        `json:"notice,omitempty" doc:"Such as that lines were dropped, or that the function has crashed."`
+	Line     *journal.Line `json:"line,omitempty"`
+	Notice   string        `json:"notice,omitempty" doc:"Such as that lines were dropped, or that the function has crashed."`
+	Previous bool          `json:"previous,omitempty" doc:"Set on a line from before its container's last restart."`
+	Report   *LogReport    `json:"report,omitempty" doc:"The notice's parts."`
+}
+
+// LogReport is a notice, taken apart.
+type LogReport struct {
+	Kind     string    `json:"kind" doc:"One of dropped, build, incident, status, no-pod, no-history, unseen and trouble."`
+	Time     time.Time `json:"time,omitzero"`
+	Pod      string    `json:"pod,omitempty"`
+	Reason   string    `json:"reason,omitempty"`
+	Text     string    `json:"text,omitempty"`
+	Count    int64     `json:"count,omitempty"`
+	Retrying bool      `json:"retrying,omitempty"`
 }
 
 // ListLogs searches past logs, from the last page back.
@@ -45,7 +58,7 @@ type StreamLogs struct {
 	Returns[Stream[LogEvent]]
 	InTenant
 	LogFilter
-	Tail   int64 `query:"tail" minimum:"-1" doc:"How many past lines to begin with, or -1 for all."`
+	Tail   int64 `query:"tail" minimum:"-1" maximum:"5000" doc:"How many past lines to begin with, or -1 for all."`
 	Follow bool  `query:"follow" doc:"Go on with new lines."`
 }
 

@@ -102,6 +102,9 @@ const (
 	functionPath = tenantPath + "/functions/{function}"
 )
 
+// MaxPageItems is the highest limit of a page.
+const MaxPageItems = 500
+
 // Paging is embedded in a request for a list.
 type Paging struct {
 	Limit int    `query:"limit" minimum:"1" maximum:"500" default:"100" doc:"The most items in a page."`

@@ -20,7 +20,8 @@ type Release struct {
 
 // RollbackSpec names the release to return to.
 type RollbackSpec struct {
-	Version string `json:"version,omitempty" doc:"Its name or number. By default, the one before that which serves."`
+	Version        string `json:"version,omitempty" doc:"Its name or number. By default, the one before that which serves."`
+	TimeoutSeconds int    `json:"timeoutSeconds,omitempty" minimum:"1" maximum:"1500" doc:"The longest wait for it to load: by default, 300."`
 }
 
 // RolledBack is the result of a rollback.
@@ -56,5 +57,43 @@ func (Rollback) Op() Op {
 	return Op{
 		ID: "rollback", Method: http.MethodPost, Path: functionPath + "/rollback", Needs: Deploy,
 		Topic: "Releases", Summary: "Return to an earlier release, and wait until it serves",
+	}
+}
+
+// PreviousRelease names the release before that which serves.
+const PreviousRelease = "previous"
+
+// GetRelease reads a release.
+type GetRelease struct {
+	Returns[Release]
+	InFunction
+	Version string `path:"version" doc:"Its name or number, or previous for the one before that which serves."`
+}
+
+// Op implements [Request].
+func (GetRelease) Op() Op {
+	return Op{
+		ID: "getRelease", Method: http.MethodGet, Path: functionPath + "/releases/{version}", Needs: View,
+		Topic: "Releases", Summary: "Read a release",
+	}
+}
+
+// Versioning says what keeps a function from having releases.
+type Versioning struct {
+	WhyNone  string   `json:"whyNone,omitempty" doc:"Set if it has no release at all."`
+	Warnings []string `json:"warnings,omitempty" doc:"Why its latest change has not become one."`
+}
+
+// GetVersioning tells what keeps a function from having releases.
+type GetVersioning struct {
+	Returns[Versioning]
+	InFunction
+}
+
+// Op implements [Request].
+func (GetVersioning) Op() Op {
+	return Op{
+		ID: "getVersioning", Method: http.MethodGet, Path: functionPath + "/versioning", Needs: View,
+		Topic: "Releases", Summary: "Tell what keeps a function from having releases",
 	}
 }

@@ -5,11 +5,15 @@ import (
 	"time"
 )
 
+// ReasonInUse refuses to delete a secret that functions need.
+const ReasonInUse = "InUse"
+
 // Variable is one of a function's variables. No value is ever read back.
 type Variable struct {
-	Name   string `json:"name" doc:"Empty where a whole secret gives a variable for each of its keys."`
-	Secret string `json:"secret,omitempty" doc:"The secret that has the value."`
-	Key    string `json:"key,omitempty"`
+	Name      string `json:"name" doc:"Empty where a whole secret gives a variable for each of its keys."`
+	Secret    string `json:"secret,omitempty" doc:"The secret that has the value."`
+	ConfigMap string `json:"configMap,omitempty" doc:"The ConfigMap that has it, for a function that was made by other means."`
+	Key       string `json:"key,omitempty"`
 }
 
 // VariableSpec is a value, or where to find one.

@@ -14,7 +14,7 @@ import (
 	fissionv1 "lodge.dev/lodge/api/fission/v1"
 	lodgev1 "lodge.dev/lodge/api/lodge/v1"
 	"lodge.dev/lodge/internal/cli"
-	"lodge.dev/lodge/internal/client/release"
+	"lodge.dev/lodge/internal/protocol/manage"
 	"lodge.dev/lodge/test/framework"
 )
 
@@ -98,7 +98,7 @@ func TestRollbackUnderTraffic(t *testing.T) {
 	}
 
 	wantText(t, s.lodge(0, "releases", "hello"), "same as v1 v2 no")
-	var list []release.Release
+	var list []manage.Release
 	framework.Must(t, json.Unmarshal([]byte(s.lodge(0, "releases", "hello", "-o", "json")), &list))
 	if len(list) != 4 || list[0].Name != "hello-v4" || !list[0].Serving || list[1].Serving {
 		t.Errorf("the releases are %+v", list)
