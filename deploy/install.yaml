@@ -26427,6 +26427,58 @@ spec:
                 x-kubernetes-list-map-keys:
                 - type
                 x-kubernetes-list-type: map
+              domains:
+                description: Domains has the state of each custom domain that the
+                  Namespace names.
+                items:
+                  description: |-
+                    Domain is the state of a host that a Namespace names, by the operator's grant or the tenant's
+                    claim. The tenant holds it if it is among the Tenant's hosts.
+                  properties:
+                    claimedAt:
+                      description: ClaimedAt is the time of the claim that this state
+                        is about.
+                      format: date-time
+                      maxItems: 0
+                      minItems: 1
+                      pattern: ^[0-9-]{10}T[0-9:]{8}(\.[0-9]+)?(Z|[+-]([01][0-9]|2[0-3]):[0-5][0-9])$
+                      type: string
+                    host:
+                      type: string
+                    message:
+                      type: string
+                    proved:
+                      description: Proved is true once the claim's TXT record has
+                        been found.
+                      type: boolean
+                    reason:
+                      description: Reason is what the host waits for, or HostReady.
+                      type: string
+                    records:
+                      description: Records are what the host needs at its DNS provider.
+                      items:
+                        description: DNSRecord is a record in a domain's zone.
+                        properties:
+                          name:
+                            type: string
+                          type:
+                            type: string
+                          value:
+                            type: string
+                        required:
+                        - name
+                        - type
+                        - value
+                        type: object
+                      type: array
+                    url:
+                      description: URL is where a host that the tenant holds is called.
+                      type: string
+                  required:
+                  - host
+                  - reason
+                  type: object
+                type: array
               gatewayURL:
                 description: |-
                   GatewayURL is where the CLI uploads archives and invokes functions. When
@@ -26803,7 +26855,7 @@ rules:
     resources: [namespaces]
     verbs: [list, watch]
   - apiGroups: [lodge.dev]
-    resources: [tenantplans]
+    resources: [tenantplans, tenants]
     verbs: [list, watch]
   - apiGroups: [fission.io]
     resources: [functions, functionversions, functionaliases, httptriggers]
@@ -27083,6 +27135,12 @@ rules:
   - apiGroups: [networking.k8s.io]
     resources: [ingresses]
     verbs: [list, watch, create, patch, delete]
+  - apiGroups: [gateway.networking.k8s.io]
+    resources: [httproutes]
+    verbs: [list, watch, create, patch, delete]
+  - apiGroups: [cert-manager.io]
+    resources: [certificates]
+    verbs: [list, watch]
   - apiGroups: [""]
     resources: [configmaps]
     resourceNames: [lodge-routers]
@@ -27564,6 +27622,7 @@ spec:
             - --storage-url=http://storagesvc.fission
             - --storage-mesh=storagesvc.fission:8891
             - --ingress-annotations=nginx.ingress.kubernetes.io/ssl-redirect,nginx.ingress.kubernetes.io/force-ssl-redirect,nginx.ingress.kubernetes.io/proxy-body-size,nginx.ingress.kubernetes.io/proxy-read-timeout,nginx.ingress.kubernetes.io/proxy-send-timeout
+            - --domain-expose=
             - --runtime=binary=ghcr.io/fission/binary-env,ghcr.io/fission/binary-builder
             - --runtime=node=ghcr.io/fission/node-env,ghcr.io/fission/node-builder
             - --runtime=python=ghcr.io/fission/python-env,ghcr.io/fission/python-builder

@@ -77,6 +77,23 @@ httpRoute:
   parentRefs: []
   annotations: {}
 
+# The hosts that tenants claim, and those that you grant in lodge.dev/hosts.
+customDomains:
+  # Ingress or HTTPRoute gives each host one. When it is empty, you lead their traffic to the router yourself.
+  expose: ""
+  # These default to ingress.className and httpRoute.parentRefs.
+  className: ""
+  parentRefs: []
+  # Such as cert-manager.io/cluster-issuer: letsencrypt
+  annotations: {}
+  # Whether each host needs a certificate of cert-manager's to be ready.
+  tls: true
+  # The name, or the addresses separated by commas, that customers point their hosts at.
+  # It defaults to the address of the host's Ingress, and for an HTTPRoute to the domain.
+  target: ""
+  # The DNS server that checks their records, as ADDRESS:PORT. It defaults to the cluster's.
+  resolver: ""
+
 monitoring:
   # Have the Prometheus Operator scrape Lodge.
   serviceMonitor: false

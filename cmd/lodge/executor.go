@@ -20,6 +20,7 @@ func executorCommand() *cobra.Command {
 	var (
 		server          serverFlags
 		config          executor.Config
+		domains         domainFlags
 		announce, mesh  string
 		offered, native []string
 	)
@@ -35,6 +36,9 @@ func executorCommand() *cobra.Command {
 				return fmt.Errorf("--cluster-starts is %d; give a bound, or 0 to follow what the cluster can take", config.ClusterStarts)
 			}
 			if config.Runtimes, err = parseRuntimes(offered, native); err != nil {
+				return err
+			}
+			if config.Domains, err = domains.parse(); err != nil {
 				return err
 			}
 			if config.REST, config.Log, err = server.connect("executor"); err != nil {
@@ -82,6 +86,7 @@ func executorCommand() *cobra.Command {
 	flags.StringSliceVar(&config.ClusterCIDRs, "cluster-cidrs", nil, "address ranges that a plan with External egress closes")
 	flags.StringVar(&config.Ingress.Class, "ingress-class", "", "class of the Ingresses that createingress makes; without it, the cluster's default")
 	flags.StringSliceVar(&config.Ingress.Annotations, "ingress-annotations", nil, "annotations that tenants may put on those Ingresses")
+	domains.bind(cmd)
 	cobra.CheckErr(cmd.MarkFlagRequired("fetcher-image"))
 	return cmd
 }

@@ -48,6 +48,7 @@ func New(getenv func(string) string, servers ...*cobra.Command) *cobra.Command {
 	k := &kubeFlags{getenv: getenv}
 	addGroup(root, groupFunctions, "For tenants:", k.bind(deployCommand(k), invokeCommand(k), callsCommand(k), logsCommand(k), listCommand(k),
 		releasesCommand(k), rollbackCommand(k), deleteCommand(k), secretCommand(k), keyCommand(k), topicCommand(k))...)
+	addGroup(root, groupFunctions, "", k.bind(domainCommand(k))...)
 	addGroup(root, groupFunctions, "", initCommand(), schemaCommand(), loginCommand(getenv), logoutCommand(getenv))
 	addGroup(root, groupOperators, "For operators:", k.bind(tenantCommand(k), usageCommand(k), verifyCommand(k))...)
 	addGroup(root, groupBoth, "For both:", k.bind(doctorCommand(k))...)

@@ -109,6 +109,9 @@ func (t *tenantChange) add(ctx context.Context, terms tenant.Terms) (string, err
 		return "labelled", nil
 	}
 	report, err := t.AwaitServing(ctx, terms.Plan)
+	if err == nil {
+		err = t.AwaitHosts(ctx, terms)
+	}
 	if err != nil {
 		return "", err
 	}

@@ -59,8 +59,6 @@ type Config struct {
 	// OIDC is the provider through which people sign in, if there is one.
 	OIDC signin.OIDC
 
-	// domains
-
 	// tenants
 
 	// CreateTenants is true if the install has given the console the right to create Namespaces.

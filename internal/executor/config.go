@@ -10,6 +10,7 @@ import (
 	"k8s.io/client-go/rest"
 
 	lodgev1 "lodge.dev/lodge/api/lodge/v1"
+	"lodge.dev/lodge/internal/executor/domain"
 	"lodge.dev/lodge/internal/executor/trigger/ingress"
 	"lodge.dev/lodge/internal/model/membership"
 )
@@ -74,6 +75,8 @@ type Config struct {
 	ClusterCIDRs []string
 	// Ingress bounds what createingress may ask for.
 	Ingress ingress.Policy
+	// Domains says how custom domains are checked and exposed.
+	Domains domain.Policy
 }
 
 // advertised returns the address at which others reach listener.

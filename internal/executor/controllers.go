@@ -9,6 +9,7 @@ func (e *executor) addControllers(ctx context.Context) error {
 	for _, add := range []func(context.Context) error{
 		e.openMeter,
 		e.addTenants,
+		e.addDomains,
 		e.addFunctions,
 		e.addUnserved,
 		e.addHTTPTriggers,

@@ -133,7 +133,7 @@ func (p *process) connect(ctx context.Context) (err error) {
 		return err
 	}
 	if err := errors.Join(
-		kube.CanWatch(ctx, p.api, "", &corev1.Namespace{}, &corev1.Pod{}, &lodgev1.TenantPlan{},
+		kube.CanWatch(ctx, p.api, "", &corev1.Namespace{}, &corev1.Pod{}, &lodgev1.TenantPlan{}, &lodgev1.Tenant{},
 			&fissionv1.Function{}, &fissionv1.FunctionVersion{}, &fissionv1.FunctionAlias{}, &fissionv1.HTTPTrigger{}),
 		kube.CanWatch(ctx, p.api, p.Namespace, &coordinationv1.Lease{}),
 	); err != nil {

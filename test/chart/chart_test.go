@@ -57,12 +57,22 @@ func TestValues(t *testing.T) {
 		"own runtimes": {
 			"runtimes: {go: {image: 'a:1', builder: 'b:1', native: true}}", []string{"--runtime=go=a:1,b:1", "--native-runtime=go"}, []string{"--native-runtime=node"},
 		},
-		"no namespaces": {"namespaces: []", []string{"FISSION_RESOURCE_NAMESPACES\n              value: \"\""}, nil},
-		"large numbers": {"{executor: {spareBudget: 2000000}}", []string{"--spare-budget=2000000", "--max-archive-bytes=1073741824"}, nil},
-		"plan":          {"defaultPlan: {name: free, spec: {limits: {pods: 3}}}", []string{"kind: TenantPlan", "pods: 3", "--default-plan=free"}, nil},
-		"long drain":    {"router: {drainTimeoutSeconds: 600}", []string{"--drain-timeout=600s", "terminationGracePeriodSeconds: 630"}, nil},
-		"emptyDir":      {"storage: {type: emptyDir}", []string{"sizeLimit: 10Gi", "--database=off"}, []string{"PersistentVolumeClaim"}},
-		"own claim":     {"storage: {volume: {existingClaim: old}}", []string{"claimName: old"}, []string{"kind: PersistentVolumeClaim"}},
+		"custom domains by Ingress": {
+			"{ingress: {className: edge}, customDomains: {expose: Ingress, annotations: {a.example/b: 'c=d, e: f'}, resolver: '192.0.2.53:53'}}",
+			[]string{"--domain-expose=Ingress", "--domain-ingress-class=edge", `"--domain-annotation=a.example/b=c=d, e: f"`, "--domain-resolver=192.0.2.53:53"},
+			[]string{"--domain-tls", "--domain-target"},
+		},
+		"custom domains by HTTPRoute": {
+			"{domain: fn.example, customDomains: {expose: HTTPRoute, tls: false, parentRefs: [{name: edge}]}}",
+			[]string{`--domain-parent-refs=[{\"name\":\"edge\"}]`, "--domain-target=fn.example", "--domain-tls=false"}, nil,
+		},
+		"values from before custom domains": {"customDomains: null", []string{"--domain-expose=\n"}, []string{"--domain-tls"}},
+		"no namespaces":                     {"namespaces: []", []string{"FISSION_RESOURCE_NAMESPACES\n              value: \"\""}, nil},
+		"large numbers":                     {"{executor: {spareBudget: 2000000}}", []string{"--spare-budget=2000000", "--max-archive-bytes=1073741824"}, nil},
+		"plan":                              {"defaultPlan: {name: free, spec: {limits: {pods: 3}}}", []string{"kind: TenantPlan", "pods: 3", "--default-plan=free"}, nil},
+		"long drain":                        {"router: {drainTimeoutSeconds: 600}", []string{"--drain-timeout=600s", "terminationGracePeriodSeconds: 630"}, nil},
+		"emptyDir":                          {"storage: {type: emptyDir}", []string{"sizeLimit: 10Gi", "--database=off"}, []string{"PersistentVolumeClaim"}},
+		"own claim":                         {"storage: {volume: {existingClaim: old}}", []string{"claimName: old"}, []string{"kind: PersistentVolumeClaim"}},
 		"S3": {
 			`storage: {type: s3, s3: {url: "s3://b?region=r&x=y", credentialsSecret: keys}}`,
 			[]string{"--bucket=s3://b?region=r&x=y", "name: keys", "--database=off"}, []string{"PersistentVolumeClaim", "/archives", "Recreate"},

@@ -62,6 +62,9 @@ type TenantStatus struct {
 	// Hosts are served for this tenant alone.
 	// +optional
 	Hosts []string `json:"hosts,omitempty"`
+	// Domains has the state of each custom domain that the Namespace names.
+	// +optional
+	Domains []Domain `json:"domains,omitempty"`
 	// URL is where the tenant's routes are reached from outside.
 	// +optional
 	URL string `json:"url,omitempty"`

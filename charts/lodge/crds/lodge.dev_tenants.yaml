@@ -111,6 +111,58 @@ spec:
                 x-kubernetes-list-map-keys:
                 - type
                 x-kubernetes-list-type: map
+              domains:
+                description: Domains has the state of each custom domain that the
+                  Namespace names.
+                items:
+                  description: |-
+                    Domain is the state of a host that a Namespace names, by the operator's grant or the tenant's
+                    claim. The tenant holds it if it is among the Tenant's hosts.
+                  properties:
+                    claimedAt:
+                      description: ClaimedAt is the time of the claim that this state
+                        is about.
+                      format: date-time
+                      maxItems: 0
+                      minItems: 1
+                      pattern: ^[0-9-]{10}T[0-9:]{8}(\.[0-9]+)?(Z|[+-]([01][0-9]|2[0-3]):[0-5][0-9])$
+                      type: string
+                    host:
+                      type: string
+                    message:
+                      type: string
+                    proved:
+                      description: Proved is true once the claim's TXT record has
+                        been found.
+                      type: boolean
+                    reason:
+                      description: Reason is what the host waits for, or HostReady.
+                      type: string
+                    records:
+                      description: Records are what the host needs at its DNS provider.
+                      items:
+                        description: DNSRecord is a record in a domain's zone.
+                        properties:
+                          name:
+                            type: string
+                          type:
+                            type: string
+                          value:
+                            type: string
+                        required:
+                        - name
+                        - type
+                        - value
+                        type: object
+                      type: array
+                    url:
+                      description: URL is where a host that the tenant holds is called.
+                      type: string
+                  required:
+                  - host
+                  - reason
+                  type: object
+                type: array
               gatewayURL:
                 description: |-
                   GatewayURL is where the CLI uploads archives and invokes functions. When

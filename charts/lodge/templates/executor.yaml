@@ -61,6 +61,7 @@ spec:
             {{- with .Values.ingress.tenantAnnotations }}
             - --ingress-annotations={{ join "," . }}
             {{- end }}
+            {{- include "lodge.domainArgs" . | nindent 12 }}
             {{- range $language, $runtime := .Values.runtimes }}
             - --runtime={{ $language }}={{ $runtime.image }}{{ with $runtime.builder }},{{ . }}{{ end }}
             {{- if $runtime.native }}

@@ -14,6 +14,7 @@ func Remedies() []Topic {
 		{"Functions", functionRemedies()},
 		{"Versions and aliases", releaseRemedies()},
 		{"Routes and ingress", routeRemedies()},
+		{"Custom domains", domainRemedies()},
 		{"Timers, watches and canaries", triggerRemedies()},
 		{"Message queues", queueRemedies()},
 		{"The database", databaseRemedies()},

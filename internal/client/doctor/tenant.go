@@ -113,6 +113,7 @@ func (s *site) examine(ctx context.Context) {
 		s.choosePlan()
 		s.closedPlan()
 		s.sharedPools()
+		s.domains()
 	} else {
 		note(&s.toCalls, s.last())
 	}

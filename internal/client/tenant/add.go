@@ -8,8 +8,6 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/util/sets"
-	"k8s.io/apimachinery/pkg/util/validation"
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
 	fissionv1 "lodge.dev/lodge/api/fission/v1"
@@ -29,13 +27,14 @@ func (c Client) Add(ctx context.Context, terms Terms) (member membership.Member,
 	if why := c.Rules.Reserved(c.Name); why != nil {
 		return member, why
 	}
-	hosts, dropped := lowered(terms.Hosts), lowered(terms.DroppedHosts)
-	for _, host := range hosts {
-		if len(validation.IsDNS1123Subdomain(host)) > 0 {
-			return member, invalid("host %q must be a DNS name, without a scheme or a port", host)
-		}
+	granted, dropped, err := terms.hosts()
+	if err != nil {
+		return member, err
 	}
 	if err := c.CheckPlan(ctx, terms.Plan); err != nil {
+		return member, err
+	}
+	if err := c.checkFree(ctx, granted); err != nil {
 		return member, err
 	}
 	ns := &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: c.Name}}
@@ -47,11 +46,14 @@ func (c Client) Add(ctx context.Context, terms Terms) (member membership.Member,
 		if terms.Plan != "" {
 			metav1.SetMetaDataAnnotation(&ns.ObjectMeta, lodgev1.AnnotationPlan, terms.Plan)
 		}
-		if len(hosts)+len(dropped) > 0 {
-			held, _ := c.Rules.Of(ns)
-			kept := sets.New(held.CustomHosts...).Insert(hosts...).Delete(dropped...)
-			metav1.SetMetaDataAnnotation(&ns.ObjectMeta, lodgev1.AnnotationHosts, strings.Join(sets.List(kept), ","))
+		hosts := membership.HostsOf(ns)
+		for _, host := range granted {
+			hosts.Grant(host)
 		}
+		for _, item := range dropped {
+			hosts.Drop(item)
+		}
+		hosts.Write(ns)
 		return nil
 	})
 	member, _ = c.Rules.Of(ns)
@@ -77,11 +79,4 @@ func (c Client) CheckPlan(ctx context.Context, plan string) error {
 		names = append(names, item.Name)
 	}
 	return invalid("there is no TenantPlan %.253q; there are: [%s]", plan, strings.Join(names, ", "))
-}
-
-func lowered(hosts []string) (lower []string) {
-	for _, host := range hosts {
-		lower = append(lower, strings.ToLower(strings.TrimSpace(host)))
-	}
-	return lower
 }

@@ -90,6 +90,7 @@ func New(config Config) *Server {
 	// deploys
 
 	// domains
+	s.serveDomains()
 
 	// tenants and the platform
 

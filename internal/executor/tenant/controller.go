@@ -58,6 +58,8 @@ type reconciler struct {
 	api    client.Reader
 
 	namespaces kube.View[*corev1.Namespace]
+	naming     func(host string) []*corev1.Namespace
+	holders    holders
 	children   children
 	workloads  workloads
 	apiServer  *apiServer
@@ -75,8 +77,8 @@ func Setup(ctx context.Context, mgr manager.Manager, options Options) (err error
 	if r.namespaces, err = kube.NewView(ctx, mgr.GetCache(), &corev1.Namespace{}); err != nil {
 		return err
 	}
-	if err := mgr.GetFieldIndexer().IndexField(ctx, &corev1.Namespace{}, hostIndex, r.customHosts); err != nil {
-		return fmt.Errorf("index hosts: %w", err)
+	if r.naming, err = r.namespaces.Index(hostIndex, r.hostsNamed); err != nil {
+		return err
 	}
 	if r.children, err = watchChildren(ctx, mgr.GetCache()); err != nil {
 		return err
@@ -94,12 +96,12 @@ func Setup(ctx context.Context, mgr manager.Manager, options Options) (err error
 	return builder.ControllerManagedBy(mgr).
 		Named("tenant").
 		WithOptions(kube.FairOptions(workers)).
-		WatchesRawSource(kube.Source(func(enqueue kube.Enqueue) error { return r.subscribe(ctx, enqueue) })).
+		WatchesRawSource(kube.Source(r.subscribe)).
 		Complete(r)
 }
 
 // subscribe queues a namespace whenever anything that a reconcile reads has changed.
-func (r *reconciler) subscribe(ctx context.Context, enqueue kube.Enqueue) error {
+func (r *reconciler) subscribe(enqueue kube.Enqueue) error {
 	changed := func(namespace string) { enqueue("", namespace) }
 	for _, child := range r.children.all() {
 		if err := child.onChange(changed); err != nil {
@@ -129,7 +131,7 @@ func (r *reconciler) subscribe(ctx context.Context, enqueue kube.Enqueue) error 
 			}
 		}
 	})
-	return errors.Join(err, r.onHostsChange(ctx, changed), r.Directory.OnChange(changed))
+	return errors.Join(err, r.onHostsChange(changed), r.Directory.OnChange(changed))
 }
 
 // Reconcile brings one namespace to the state that its membership asks for.

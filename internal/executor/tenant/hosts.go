@@ -1,16 +1,14 @@
 package tenant
 
 import (
-	"context"
-	"fmt"
-	"net"
-	"net/url"
+	"cmp"
+	"errors"
 	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	lodgev1 "lodge.dev/lodge/api/lodge/v1"
 	"lodge.dev/lodge/internal/model/membership"
 	"lodge.dev/lodge/internal/model/routing"
 )
@@ -18,68 +16,90 @@ import (
 // hostIndex finds the tenants' Namespaces that name a custom host.
 const hostIndex = "lodge.dev/hosts"
 
-// customHosts returns what a Namespace asks for, as the routers spell it.
-func (r *reconciler) customHosts(obj client.Object) []string {
-	ns, _ := obj.(*corev1.Namespace)
+func (r *reconciler) hostsNamed(ns *corev1.Namespace) []string {
 	member, _ := r.Directory.Rules.Of(ns)
-	for i, host := range member.CustomHosts {
-		member.CustomHosts[i] = routing.NormalHost(host)
-	}
-	return slices.Compact(member.CustomHosts)
-}
-
-func (r *reconciler) claimants(ctx context.Context, host string) ([]corev1.Namespace, error) {
-	var list corev1.NamespaceList
-	if err := r.client.List(ctx, &list, client.MatchingFields{hostIndex: host}, client.UnsafeDisableDeepCopy); err != nil {
-		return nil, fmt.Errorf("find the owner of host %q: %w", host, err)
-	}
-	return list.Items, nil
+	return member.Named()
 }
 
 // onHostsChange calls changed with each tenant that may have won or lost a host to another.
-func (r *reconciler) onHostsChange(ctx context.Context, changed func(namespace string)) error {
-	_, err := r.namespaces.OnChange(func(before, after *corev1.Namespace) {
-		was, is := r.hostsAsked(before), r.hostsAsked(after)
-		if slices.Equal(was, is) {
-			return
-		}
-		for _, host := range slices.Concat(was, is) {
-			claimants, _ := r.claimants(ctx, host) // the cache fails only once it has stopped
-			for i := range claimants {
-				changed(claimants[i].Name)
+func (r *reconciler) onHostsChange(changed func(namespace string)) error {
+	reopen := func(hosts []string) {
+		for _, host := range hosts {
+			for _, ns := range r.naming(host) {
+				changed(ns.Name)
 			}
 		}
+	}
+	_, ofNamespaces := r.namespaces.OnChange(func(before, after *corev1.Namespace) {
+		was, _ := r.Directory.Rules.Of(before)
+		is, _ := r.Directory.Rules.Of(after)
+		if was.UID == is.UID && slices.Equal(was.CustomHosts, is.CustomHosts) && slices.Equal(was.Named(), is.Named()) {
+			return
+		}
+		for _, host := range was.Named() {
+			if !is.Entitled(host, r.statusOf(is.Name)) {
+				r.holders.release(host, was.Name)
+			}
+		}
+		// A tenant takes its <tenant>.<domain> from whoever has that as a custom host.
+		reopen(slices.Concat(was.Named(), is.Named(), r.ownHost(cmp.Or(after, before).Name)))
 	})
-	return err
+	_, ofTenants := r.children.tenant.view.OnChange(func(before, after *lodgev1.Tenant) {
+		if was, is := stakes(before), stakes(after); !slices.Equal(was, is) {
+			reopen(slices.Concat(was, is))
+		}
+	})
+	return errors.Join(ofNamespaces, ofTenants)
 }
 
-// hostsAsked adds a tenant's <tenant>.<domain>, which it takes from whoever has it as a custom host.
-func (r *reconciler) hostsAsked(ns *corev1.Namespace) []string {
-	hosts := r.customHosts(ns)
-	if member, ok := r.Directory.Rules.Of(ns); ok && r.Directory.Rules.Domain != "" {
-		hosts = append(hosts, routing.NormalHost(member.Name+"."+r.Directory.Rules.Domain))
+// stakes returns all that a Tenant's status means to its rivals: the hosts that it holds, and those that it has proved.
+func stakes(report *lodgev1.Tenant) []string {
+	if report == nil {
+		return nil
+	}
+	hosts := append(slices.Clone(report.Status.Hosts), "")
+	for _, domain := range report.Status.Domains {
+		if domain.Proved {
+			hosts = append(hosts, domain.Host)
+		}
 	}
 	return hosts
 }
 
-// hostsOf returns the hosts that serve a tenant alone. As in the routers, the oldest Namespace gets one that several name.
-func (r *reconciler) hostsOf(ctx context.Context, tenant membership.Tenant) ([]string, error) {
-	var hosts []string
-	if domain := r.Directory.Rules.Domain; domain != "" {
-		hosts = append(hosts, routing.NormalHost(tenant.Name+"."+domain))
+func (r *reconciler) statusOf(namespace string) *lodgev1.TenantStatus {
+	if report, ok := r.children.tenant.view.Get(namespace, namespace); ok {
+		return &report.Status
 	}
-	ns, _ := r.namespaces.Get("", tenant.Name)
-	for _, host := range r.customHosts(ns) {
-		claimants, err := r.claimants(ctx, host)
-		if err != nil {
-			return nil, err
-		}
-		lost := slices.ContainsFunc(claimants, func(other corev1.Namespace) bool { return membership.ByAge(&other, ns) < 0 })
-		if !lost && !r.isTenantHost(host) {
+	return &lodgev1.TenantStatus{}
+}
+
+// ownHost returns <tenant>.<domain>, if there is a domain.
+func (r *reconciler) ownHost(tenant string) []string {
+	if r.Directory.Rules.Domain == "" {
+		return nil
+	}
+	return []string{routing.NormalHost(tenant + "." + r.Directory.Rules.Domain)}
+}
+
+// hostsOf returns the hosts that serve a tenant alone.
+func (r *reconciler) hostsOf(tenant membership.Tenant) []string {
+	hosts := r.ownHost(tenant.Name)
+	for _, host := range tenant.Named() {
+		if !r.isTenantHost(host) && r.holders.take(host, tenant.Name, func() []contender { return r.contenders(host) }) {
 			hosts = append(hosts, host)
 		}
 	}
-	return hosts, nil
+	return hosts
+}
+
+func (r *reconciler) contenders(host string) (all []contender) {
+	for _, ns := range r.naming(host) {
+		member, _ := r.Directory.Rules.Of(ns)
+		if status := r.statusOf(ns.Name); member.Entitled(host, status) {
+			all = append(all, contender{name: member.Name, created: member.Created, holds: slices.Contains(status.Hosts, host)})
+		}
+	}
+	return all
 }
 
 // isTenantHost reports whether host is some tenant's <tenant>.<domain>, which no annotation can take.
@@ -94,14 +114,5 @@ func tenantURL(public string, hosts []string) string {
 	if len(hosts) == 0 {
 		return public
 	}
-	u, err := url.Parse(public)
-	if err != nil || u.Host == "" {
-		return "http://" + hosts[0]
-	}
-	if port := u.Port(); port != "" {
-		u.Host = net.JoinHostPort(hosts[0], port)
-	} else {
-		u.Host = hosts[0]
-	}
-	return u.String()
+	return routing.URLOf(public, hosts[0])
 }

@@ -17,10 +17,7 @@ import (
 )
 
 func (p *reconciliation) reportOnboarding(ctx context.Context, report *lodgev1.Tenant, tenant membership.Tenant, result outcome) error {
-	hosts, err := p.hostsOf(ctx, tenant)
-	if err != nil {
-		return err
-	}
+	hosts := p.hostsOf(tenant)
 	_, inactive := p.Directory.Active(p.namespace)
 	if tenant.Suspended {
 		inactive = tenant.Notice()

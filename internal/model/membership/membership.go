@@ -64,8 +64,8 @@ type Member struct {
 	SuspensionReason string
 	// PlanName is what the Namespace asks for; it may not exist.
 	PlanName string
-	// CustomHosts are in lower case, sorted, and not checked, but never the console's.
-	CustomHosts []string
+	// Hosts never have the console's.
+	Hosts
 }
 
 // Of returns the tenant that a Namespace is, if it is one.
@@ -81,15 +81,21 @@ func (r Rules) Of(ns *corev1.Namespace) (Member, bool) {
 	if labelled {
 		source = lodgev1.SourceLabel
 	}
+	hosts := HostsOf(ns)
+	for _, host := range hosts.Named() {
+		if r.IsConsoleHost(host) {
+			hosts.Drop(host)
+		}
+	}
 	return Member{
-		Name:        ns.Name,
-		UID:         ns.UID,
-		Created:     ns.CreationTimestamp.Time,
-		Source:      source,
-		Installed:   installed,
-		Suspended:   ns.Labels[lodgev1.Suspended] == "true" || ns.Annotations[lodgev1.Suspended] == "true",
-		PlanName:    cmp.Or(strings.TrimSpace(ns.Annotations[lodgev1.AnnotationPlan]), r.DefaultPlan),
-		CustomHosts: slices.DeleteFunc(splitList(strings.ToLower(ns.Annotations[lodgev1.AnnotationHosts])), r.IsConsoleHost),
+		Name:      ns.Name,
+		UID:       ns.UID,
+		Created:   ns.CreationTimestamp.Time,
+		Source:    source,
+		Installed: installed,
+		Suspended: ns.Labels[lodgev1.Suspended] == "true" || ns.Annotations[lodgev1.Suspended] == "true",
+		PlanName:  cmp.Or(strings.TrimSpace(ns.Annotations[lodgev1.AnnotationPlan]), r.DefaultPlan),
+		Hosts:     hosts,
 
 		SuspensionReason: ns.Annotations[lodgev1.AnnotationSuspensionReason],
 	}, true

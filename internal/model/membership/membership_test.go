@@ -55,7 +55,7 @@ func TestOf(t *testing.T) {
 			metav1.ObjectMeta{Name: "a", Labels: managed, Annotations: pairs{
 				lodgev1.Suspended: "true", lodgev1.AnnotationPlan: " paid ", lodgev1.AnnotationHosts: "B.example, a.example,b.example",
 			}},
-			&Member{Name: "a", Source: lodgev1.SourceLabel, Suspended: true, PlanName: "paid", CustomHosts: []string{"a.example", "b.example"}},
+			&Member{Name: "a", Source: lodgev1.SourceLabel, Suspended: true, PlanName: "paid", Hosts: Hosts{CustomHosts: []string{"a.example", "b.example"}}},
 		},
 	}
 	for name, tt := range tests {

@@ -42,7 +42,9 @@ func Roles() []Role {
 			{"get update", "", "secrets", "lodge-mesh-key lodge-signing-key", "Make and read Lodge's keys"},
 			{"get update", "", "configmaps", "lodge-timers", "Tell the next leader which timers have fired"},
 			{"get", "", "configmaps", "lodge-queues", "Tell which message-queue triggers are older than Lodge's serving of them"},
-			{"list watch create patch delete", "networking.k8s.io", "ingresses", "", "Serve createingress"},
+			{"list watch create patch delete", "networking.k8s.io", "ingresses", "", "Serve createingress and custom domains"},
+			{"list watch create patch delete", "gateway.networking.k8s.io", "httproutes", "", "Serve custom domains through a Gateway"},
+			{"list watch", "cert-manager.io", "certificates", "", "Tell whether a custom domain has its certificate, without reading its Secret"},
 			{"get update patch", "", "configmaps", "lodge-routers", "Tell the next leader which routers hold slots"},
 		}},
 		{Executor, Shared, "lodge-shared-spares", []Rule{
@@ -77,6 +79,7 @@ func Roles() []Role {
 		{Router, Cluster, "lodge-router", []Rule{
 			{"list watch", "", "namespaces", "", "Learn which namespaces are tenants"},
 			{"list watch", lodge, "tenantplans", "", "Learn each tenant's limits"},
+			{"list watch", lodge, "tenants", "", "Learn which tenant holds each custom domain"},
 			{"list watch", fission, "functions functionversions functionaliases httptriggers", "", "Build the route table"},
 			{"list watch", "", "pods", "", "Tell whose pod calls the internal port"},
 			{"create", "authentication.k8s.io", "tokenreviews", "", "Check callers of the gateway"},

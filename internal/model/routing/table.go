@@ -35,6 +35,8 @@ type tenant struct {
 	functions aged[*fissionv1.Function]
 	shelf     shelf
 	index     index
+	// held are the hosts in its status, and filed those under which it is in the table's custom.
+	held, filed []string
 }
 
 // NewTable returns a table without tenants.

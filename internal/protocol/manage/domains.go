@@ -23,7 +23,7 @@ type DNSRecord struct {
 
 // DomainSpec names a host.
 type DomainSpec struct {
-	Host string `json:"host" maxLength:"300"`
+	Host string `json:"host" maxLength:"300" doc:"A DNS name, such as www.example.com. Adding one again renews its claim, and has its records looked up at once."`
 }
 
 // ListDomains lists a tenant's domains.
@@ -82,6 +82,6 @@ type DeleteDomain struct {
 func (DeleteDomain) Op() Op {
 	return Op{
 		ID: "deleteDomain", Method: http.MethodDelete, Path: tenantPath + "/domains/{host}", Needs: Deploy,
-		Topic: "Domains", Summary: "Give a domain up",
+		Topic: "Domains", Summary: "Give up a domain or a claim",
 	}
 }

@@ -12,6 +12,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	fissionv1 "lodge.dev/lodge/api/fission/v1"
+	lodgev1 "lodge.dev/lodge/api/lodge/v1"
 	"lodge.dev/lodge/internal/base/kube"
 	"lodge.dev/lodge/internal/model/membership"
 	"lodge.dev/lodge/internal/model/routing"
@@ -24,6 +25,7 @@ type Catalog struct {
 
 	table     *routing.Table
 	directory *membership.Directory
+	reports   kube.View[*lodgev1.Tenant]
 	functions kube.View[*fissionv1.Function]
 	versions  kube.View[*fissionv1.FunctionVersion]
 	aliases   kube.View[*fissionv1.FunctionAlias]
@@ -57,7 +59,11 @@ func New(ctx context.Context, informers cache.Informers, directory *membership.D
 	if err != nil {
 		return nil, err
 	}
-	return &Catalog{Triggers: triggers, table: table, directory: directory, functions: functions, versions: versions, aliases: aliases}, nil
+	reports, err := kube.NewView(ctx, informers, &lodgev1.Tenant{})
+	if err != nil {
+		return nil, err
+	}
+	return &Catalog{Triggers: triggers, table: table, directory: directory, reports: reports, functions: functions, versions: versions, aliases: aliases}, nil
 }
 
 // Follow fills the table from the cache, which must have synced, and returns once
@@ -84,10 +90,7 @@ func (c *Catalog) Follow(changed func(Change)) error {
 	}); err != nil {
 		return err
 	}
-	if err := c.directory.OnChange(func(namespace string) {
-		c.syncTenant(namespace)
-		changed(Change{Namespace: namespace})
-	}); err != nil {
+	if err := c.followTenants(changed); err != nil {
 		return err
 	}
 	for _, tenant := range c.directory.All() {
@@ -98,6 +101,22 @@ func (c *Catalog) Follow(changed func(Change)) error {
 		changed(Change{Namespace: trigger.Namespace, Trigger: trigger.Name})
 	}
 	return nil
+}
+
+func (c *Catalog) followTenants(changed func(Change)) error {
+	copyTenant := func(namespace string) {
+		c.syncTenant(namespace)
+		changed(Change{Namespace: namespace})
+	}
+	if _, err := c.reports.OnChange(func(before, after *lodgev1.Tenant) {
+		namespace := cmp.Or(after, before).Namespace
+		if tenant, _ := c.directory.Lookup(namespace); len(tenant.Named()) > 0 && !slices.Equal(before.HeldHosts(), after.HeldHosts()) {
+			copyTenant(namespace)
+		}
+	}); err != nil {
+		return err
+	}
+	return c.directory.OnChange(copyTenant)
 }
 
 func (c *Catalog) followReleases(changed func(Change)) error {
@@ -141,7 +160,9 @@ func (c *Catalog) syncTenant(namespace string) {
 		c.table.RemoveTenant(namespace)
 		return
 	}
-	if !c.table.SetTenant(tenant) {
+	added := c.table.SetTenant(tenant)
+	report, _ := c.reports.Get(namespace, namespace)
+	if c.table.SetHeld(namespace, report.HeldHosts()); !added {
 		return
 	}
 	for _, v := range c.versions.In(namespace) {
