@@ -8,7 +8,9 @@ import (
 	lodgev1 "lodge.dev/lodge/api/lodge/v1"
 	"lodge.dev/lodge/internal/base/problem"
 	"lodge.dev/lodge/internal/model/routing"
+	"lodge.dev/lodge/internal/protocol/account"
 	"lodge.dev/lodge/internal/protocol/headers"
+	"lodge.dev/lodge/internal/router/caller"
 	"lodge.dev/lodge/internal/router/invoke"
 	"lodge.dev/lodge/internal/router/proxy"
 )
@@ -18,7 +20,7 @@ const uploadTimeout = 30 * time.Minute
 // serveGateway serves users who have rights in their own namespace only:
 //
 //	/v1/namespaces/{namespace}/functions/{name}/{path...}
-//	/v1/namespaces/{namespace}/{calls,topics,logs,outbox}/{path...}
+//	/v1/namespaces/{namespace}/{calls,topics,logs,outbox,tokens}/{path...}
 //	POST /v1/namespaces/{namespace}/packages/{name}/archive
 func (h *handler) serveGateway(w http.ResponseWriter, r *http.Request) {
 	path, ok := h.cleanPath(w, r)
@@ -26,20 +28,27 @@ func (h *handler) serveGateway(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	if namespace, part := tenantPart(path); part.name != "" {
-		if h.admitToken(w, r, namespace) {
+		if h.admitToken(w, r, h.tokens, namespace) {
 			h.forwardFor(w, r, path, part, namespace)
 		}
 		return
 	}
+	whole := path
 	var segments [5]string
 	for i := range segments {
 		segments[i], path = path.Cut()
 	}
 	namespace, kind, name := segments[2], segments[3], segments[4]
-	named := segments[0] == "v1" && segments[1] == "namespaces" && name != ""
+	ofTenant := segments[0] == "v1" && segments[1] == "namespaces"
+	named := ofTenant && name != ""
 	switch {
+	case ofTenant && "/"+kind == account.PathTokens:
+		// It is no [tenantPart], since those are open to the tenant's pods on the internal port.
+		if h.admitToken(w, r, h.keepers, namespace) {
+			h.forwardFor(w, r, whole, storagePart{name: kind}, namespace)
+		}
 	case named && kind == "functions":
-		if h.admitToken(w, r, namespace) {
+		if h.admitToken(w, r, h.tokens, namespace) {
 			h.invokeByName(w, r, invoke.Owner, namespace, name, path)
 		}
 	case named && kind == "packages" && path.Is("/archive") && r.Method == http.MethodPost:
@@ -50,13 +59,13 @@ func (h *handler) serveGateway(w http.ResponseWriter, r *http.Request) {
 }
 
 // admitToken reports whether the caller has shown a token of namespace, and refuses one who has not.
-func (h *handler) admitToken(w http.ResponseWriter, r *http.Request, namespace string) bool {
-	switch home, err := h.tokens.Namespace(r.Context(), r.Header.Get(headers.Token)); {
+func (h *handler) admitToken(w http.ResponseWriter, r *http.Request, tokens *caller.Tokens, namespace string) bool {
+	switch home, err := tokens.Namespace(r.Context(), r.Header.Get(headers.Token)); {
 	case err != nil:
 		h.refuse(w, r, invoke.Stranger, invoke.Unavailable("%v", err))
 	case home == "":
 		h.refuse(w, r, invoke.Owner, problem.New(http.StatusUnauthorized, lodgev1.ReasonUnauthenticated,
-			"%s needs a token of the tenant's ServiceAccount fission-fetcher, for the audience lodge", headers.Token))
+			"%s needs a token of the tenant's ServiceAccount fission-fetcher, for the audience %s", headers.Token, tokens.Audience()))
 	case home != namespace:
 		h.refuse(w, r, invoke.Owner, problem.New(http.StatusForbidden, lodgev1.ReasonForeignCaller, "the token is for namespace %q", home))
 	default:

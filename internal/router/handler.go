@@ -37,6 +37,7 @@ type handler struct {
 	login            *login.Guard
 	pods             *caller.Pods
 	tokens           *caller.Tokens
+	keepers          *caller.Tokens // of the management API's tokens
 	trustedProxies   []netip.Prefix
 	distrustLoopback bool
 

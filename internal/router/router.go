@@ -29,6 +29,7 @@ import (
 	"lodge.dev/lodge/internal/model/membership"
 	"lodge.dev/lodge/internal/model/routing"
 	"lodge.dev/lodge/internal/model/routing/catalog"
+	"lodge.dev/lodge/internal/protocol/account"
 	"lodge.dev/lodge/internal/protocol/fetcherapi"
 	"lodge.dev/lodge/internal/protocol/journal"
 	"lodge.dev/lodge/internal/protocol/mesh"
@@ -206,7 +207,8 @@ func (p *process) join(table *routing.Table) error {
 	meter := p.newMeter(table)
 
 	h := newHandler(&p.Config, table, holder, upstream, meter, p.registry)
-	h.pods, h.tokens = p.pods, caller.NewTokens(p.api)
+	h.pods, h.tokens = p.pods, caller.NewTokens(p.api, caller.Audience)
+	h.keepers = caller.NewTokens(p.api, account.TokensAudience)
 	h.invoker.Journal = p.shipLogs()
 	h.submitter = submit.NewClient(p.StorageMesh, p.tls)
 	p.handler = h

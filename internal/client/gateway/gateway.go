@@ -49,6 +49,8 @@ type Client struct {
 	base      string
 	transport http.RoundTripper
 	proxied   bool
+	// audience is the usual one if empty.
+	audience string
 }
 
 // New returns a tenant's client.
@@ -68,6 +70,13 @@ func New(c *cluster.Cluster, tenant *lodgev1.Tenant, at Location) (*Client, erro
 	}
 	g.base = strings.TrimRight(g.base, "/") + "/v1/namespaces/" + url.PathEscape(g.namespace)
 	return g, nil
+}
+
+// For returns a client whose tokens have another audience, as some paths need.
+func (g *Client) For(audience string) *Client {
+	other := *g
+	other.audience = audience
+	return &other
 }
 
 // Call is a request to a function.
@@ -124,7 +133,7 @@ func foreignAnswer(req *http.Request, resp *http.Response) error {
 
 func (g *Client) sendAsTenant(req *http.Request) (*http.Response, error) {
 	token, err := g.cluster.Core.ServiceAccounts(g.namespace).CreateToken(req.Context(), string(rights.Fetcher), &authenticationv1.TokenRequest{
-		Spec: authenticationv1.TokenRequestSpec{Audiences: []string{audience}, ExpirationSeconds: new(int64(tokenSeconds))},
+		Spec: authenticationv1.TokenRequestSpec{Audiences: []string{cmp.Or(g.audience, audience)}, ExpirationSeconds: new(int64(tokenSeconds))},
 	}, metav1.CreateOptions{})
 	if err != nil {
 		return nil, fmt.Errorf("get a token for the gateway: %w", err)
