@@ -4,12 +4,17 @@ import (
 	"cmp"
 	"fmt"
 	"net"
+	"os"
+	"strings"
 
 	"github.com/spf13/cobra"
 	"k8s.io/client-go/transport"
 
 	"lodge.dev/lodge/internal/console"
 )
+
+// envClientSecret keeps the OIDC client's secret out of the pod's spec.
+const envClientSecret = "LODGE_OIDC_CLIENT_SECRET"
 
 func consoleCommand() *cobra.Command {
 	var (
@@ -23,6 +28,8 @@ func consoleCommand() *cobra.Command {
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) (err error) {
 			config.Namespace, config.Rules = server.namespace, server.rules
+			// A Secret that was made from a file ends in a newline.
+			config.OIDC.ClientSecret = strings.TrimSpace(os.Getenv(envClientSecret))
 			config.GatewayURL = cmp.Or(config.GatewayURL, "http://router-gateway."+server.namespace)
 			config.StorageURL = cmp.Or(config.StorageURL, "http://storagesvc."+server.namespace)
 			if config.REST, config.Log, err = server.connect("console"); err != nil {
@@ -49,6 +56,13 @@ func consoleCommand() *cobra.Command {
 	flags.StringVar(&tokenFile, "storage-token-file", "/var/run/secrets/lodge/token", "token of the console's ServiceAccount for the audience lodge")
 
 	// sign-in
+	flags.StringVar(&config.OIDC.Issuer, "oidc-issuer", "", "URL of the OpenID Connect provider through which people sign in")
+	flags.StringVar(&config.OIDC.ClientID, "oidc-client-id", "", "the console's id there; its secret is in $"+envClientSecret)
+	flags.StringArrayVar(&config.OIDC.Scopes, "oidc-scope", nil, "a scope to ask for besides openid, email and profile (repeatable)")
+	flags.StringVar(&config.OIDC.GroupsClaim, "oidc-groups-claim", "", "the ID token's claim with a person's groups (default groups)")
+	flags.StringVar(&config.OIDC.GroupPattern, "oidc-group-pattern", "", "the form of groups that give a role in a tenant, such as lodge:{tenant}:{role}")
+	flags.StringArrayVar(&config.OIDC.Groups, "oidc-group", nil, "GROUP=TENANT:ROLE, where the role is view or deploy (repeatable)")
+	flags.StringArrayVar(&config.OIDC.OperatorGroups, "oidc-operator-group", nil, "a group whose members are operators (repeatable)")
 
 	// domains
 
