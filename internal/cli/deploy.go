@@ -46,13 +46,13 @@ In a folder with a lodge.yaml, or given one, it deploys that project.`,
 			} else if folder != "" {
 				return projectRun{ofProject, deployer, request.Force, dryRun, output}.run(cmd, k, folder)
 			}
-			c, namespace, err := k.connect()
+			target, err := k.deployTarget(cmd, deployer, output, "")
 			if err != nil {
 				return err
 			}
 			printer := newDeployPrinter(cmd.OutOrStdout(), cmd.ErrOrStderr())
-			deployer.Cluster, deployer.RouterURL, deployer.Report = c, k.address("FISSION_ROUTER_URL"), printer.event
-			request.Namespace = namespace
+			deployer := target.function(printer.event)
+			request.Namespace = target.tenant
 			run := func(ctx context.Context) error {
 				return withSource(args[0], request.Code.Options, func(code bundle.Input) error {
 					request := request
@@ -66,7 +66,7 @@ In a folder with a lodge.yaml, or given one, it deploys that project.`,
 						if err != nil {
 							return err
 						}
-						return printer.dryRun(c.Scheme(), changes, output)
+						return printer.dryRun(changes, output)
 					}
 					result, err := deployer.Run(ctx, request)
 					printer.outcome(request, result, err)

@@ -6,11 +6,11 @@ import (
 	"io"
 	"strings"
 
-	"k8s.io/apimachinery/pkg/runtime"
-
+	"lodge.dev/lodge/internal/base/kube"
 	"lodge.dev/lodge/internal/cli/display"
 	"lodge.dev/lodge/internal/client/cluster"
 	"lodge.dev/lodge/internal/client/deploy"
+	"lodge.dev/lodge/internal/protocol/manage"
 )
 
 // deployPrinter writes what was asked for to out, and progress to notes.
@@ -56,8 +56,8 @@ func (p deployPrinter) event(event deploy.Event) {
 
 // outcome prints all of a deploy's end but its error.
 func (p deployPrinter) outcome(request deploy.Request, result deploy.Result, err error) {
-	if build := new(deploy.BuildError); errors.As(err, &build) && build.Log != "" {
-		p.say("%s", display.Indent("  | ", build.Log))
+	if log := buildLog(err); log != "" {
+		p.say("%s", display.Indent("  | ", log))
 	}
 	if err != nil {
 		return
@@ -78,14 +78,24 @@ func (p deployPrinter) outcome(request deploy.Request, result deploy.Result, err
 	}
 }
 
-func (p deployPrinter) dryRun(scheme *runtime.Scheme, changes []deploy.Change, output format) error {
+func buildLog(err error) string {
+	if build, ok := errors.AsType[*deploy.BuildError](err); ok {
+		return build.Log
+	}
+	if refusal, ok := errors.AsType[*manage.Error](err); ok {
+		return refusal.Log
+	}
+	return ""
+}
+
+func (p deployPrinter) dryRun(changes []deploy.Change, output format) error {
 	if !output.structured() {
 		for _, change := range changes {
 			fmt.Fprintln(p.out, summary(change.Applied), "(dry run)")
 		}
 		return nil
 	}
-	manifests, err := deploy.Manifests(scheme, changes)
+	manifests, err := deploy.Manifests(kube.Scheme(), changes)
 	if err != nil {
 		return err
 	}

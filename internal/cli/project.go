@@ -95,14 +95,13 @@ func (r projectRun) run(cmd *cobra.Command, k *kubeFlags, folder string) error {
 	if asked := k.overrides.Context.Namespace; asked != "" && plan.Tenant != "" && asked != plan.Tenant {
 		return fmt.Errorf("%s puts %s in tenant %q, but -n says %q", project.FileName, project.Describe(plan.Project, plan.Stage), plan.Tenant, asked)
 	}
-	c, namespace, err := k.connect()
+	target, err := k.deployTarget(cmd, r.deployer, r.output, plan.Tenant)
 	if err != nil {
 		return err
 	}
-	plan.Tenant = cmp.Or(plan.Tenant, namespace)
+	plan.Tenant = target.tenant
 	printer := newDeployPrinter(cmd.OutOrStdout(), cmd.ErrOrStderr())
-	deployer := project.Deployer{Deployer: r.deployer, Prune: r.prune, Force: r.force, Progress: printer.eventOf()}
-	deployer.Cluster, deployer.RouterURL = c, k.address("FISSION_ROUTER_URL")
+	deployer := target.project(r.prune, r.force, printer.eventOf())
 	printer.say("%s, in tenant %s", project.Describe(plan.Project, plan.Stage), plan.Tenant)
 	for _, warning := range plan.Warnings {
 		printer.event(warning)
@@ -121,12 +120,12 @@ func (r projectRun) run(cmd *cobra.Command, k *kubeFlags, folder string) error {
 	return errors.Join(err, printer.outcomes(outcomes, r.prune))
 }
 
-func (r projectRun) preview(ctx context.Context, deployer project.Deployer, plan *project.Plan, printer deployPrinter) error {
+func (r projectRun) preview(ctx context.Context, deployer projectDeployer, plan *project.Plan, printer deployPrinter) error {
 	preview, err := deployer.DryRun(ctx, plan)
 	if err != nil {
 		return err
 	}
-	if err := printer.dryRun(deployer.Cluster.Scheme(), preview.Changes, r.output); err != nil {
+	if err := printer.dryRun(preview.Changes, r.output); err != nil {
 		return err
 	}
 	for _, name := range preview.LeftOver {

@@ -20,7 +20,7 @@ const uploadTimeout = 30 * time.Minute
 // serveGateway serves users who have rights in their own namespace only:
 //
 //	/v1/namespaces/{namespace}/functions/{name}/{path...}
-//	/v1/namespaces/{namespace}/{calls,topics,logs,outbox,tokens}/{path...}
+//	/v1/namespaces/{namespace}/{calls,topics,logs,outbox,tokens,archives}/{path...}
 //	POST /v1/namespaces/{namespace}/packages/{name}/archive
 func (h *handler) serveGateway(w http.ResponseWriter, r *http.Request) {
 	path, ok := h.cleanPath(w, r)

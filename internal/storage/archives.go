@@ -29,6 +29,19 @@ func (s *server) download(w http.ResponseWriter, r *http.Request) error {
 	if err := s.mayRead(r, id); err != nil {
 		return err
 	}
+	return s.sendArchive(w, r, id)
+}
+
+// downloadOwn answers a tenant whom a router has admitted. The operator's archives may hold anyone's code, so it gets none of those.
+func (s *server) downloadOwn(w http.ResponseWriter, r *http.Request) error {
+	id := r.PathValue("id")
+	if ownerOf(id) != r.PathValue("namespace") {
+		return notFound(id)
+	}
+	return s.sendArchive(w, r, id)
+}
+
+func (s *server) sendArchive(w http.ResponseWriter, r *http.Request, id string) error {
 	key, ok := keyOf(id)
 	if !ok {
 		return notFound(id)

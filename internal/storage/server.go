@@ -71,6 +71,7 @@ func (s *server) archivePort() *http.ServeMux {
 func (s *server) meshPort() *http.ServeMux {
 	mux := http.NewServeMux()
 	mux.Handle("POST /v1/namespaces/{namespace}/packages/{name}/archive", s.handle(s.uploadForPackage))
+	mux.Handle("GET /v1/namespaces/{namespace}/archives/{id}", s.handle(s.downloadOwn))
 	mux.Handle("POST "+stock.Path, s.handle(s.reportMissing))
 	mux.Handle("GET "+stock.PathSizes, s.handle(s.reportSizes))
 	mux.Handle("PUT "+usage.Path, s.handle(s.storeUsage))

@@ -45,6 +45,8 @@ type Options struct {
 	Language string
 	// Entrypoint is in the runtime's own notation.
 	Entrypoint string
+	// Earlier is the entry point that the function has. Without an Entrypoint it stays, if the code still has it.
+	Earlier string
 	// Command starts a program that listens on $PORT. Code that has one needs no entry point.
 	Command string
 	// Gitignore leaves out what .gitignore files list, as the line [IncludeGitignore] does.
@@ -172,6 +174,7 @@ func (s *Source) openFile(in Input, name string, size int64) error {
 		s.Entrypoint = "index." + s.Entrypoint
 	}
 	s.file = data
+	s.keepEntrypoint()
 	return nil
 }
 
@@ -213,6 +216,27 @@ func (s *Source) openZip(in Input, size int64) error {
 	}
 	return s.inspect()
 }
+
+// Facts are all that a deploy needs to know of code, beside its bytes.
+type Facts struct {
+	Language, Entrypoint, Dependencies string
+	// App is [Source.PlainlyAnApp].
+	App bool
+	// Vendored is nil where [Source.Vendored] cannot tell.
+	Vendored *bool
+}
+
+// Facts returns what has been found out.
+func (s *Source) Facts() Facts {
+	facts := Facts{Language: s.Language, Entrypoint: s.Entrypoint, Dependencies: s.Dependencies, App: s.PlainlyAnApp()}
+	if vendored, known := s.Vendored(); known {
+		facts.Vendored = &vendored
+	}
+	return facts
+}
+
+// WantsBuild reports whether a builder has work to do. One for a language that Lodge does not know is there to compile it.
+func (f Facts) WantsBuild() bool { return f.Dependencies != "" || f.Language == "" }
 
 // Vendored reports whether a tree brings its dependencies along, where that can be told.
 func (s *Source) Vendored() (vendored, known bool) {

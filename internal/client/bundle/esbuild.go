@@ -1,6 +1,7 @@
 package bundle
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"path"
@@ -17,6 +18,8 @@ const (
 	// esmPrelude lets an ES module call require, as TypeScript's own runners do.
 	esmPrelude = `import { createRequire as __createRequire } from "node:module"; const require = __createRequire(import.meta.url);`
 )
+
+var errGlob = errors.New("it puts a relative path together inside import() or require(); put the path in a variable, and import that")
 
 // compiler translates TypeScript file by file, and checks no types. It answers
 // every import itself, so that esbuild reads nothing of this machine.
@@ -90,6 +93,10 @@ func (c compiler) compile(name string) (s script) {
 	if err != nil {
 		return script{err: fmt.Errorf("%s: %w", name, err)}
 	}
+	// esbuild would open the file that such a comment names. Only the last one counts.
+	if bytes.Contains(source, []byte("sourceMappingURL")) {
+		source = slices.Concat(source, []byte("\n//# sourceMappingURL=none:\n"))
+	}
 	options := esbuild.BuildOptions{
 		Stdin:       &esbuild.StdinOptions{Contents: string(source), Sourcefile: path.Base(name), Loader: esbuild.LoaderTS},
 		Bundle:      true,
@@ -111,6 +118,9 @@ func (c compiler) compile(name string) (s script) {
 	}
 
 	result := esbuild.Build(options)
+	if slices.ContainsFunc(slices.Concat(result.Errors, result.Warnings), aboutGlob) {
+		return script{err: fmt.Errorf("%s: %w", name, errGlob)}
+	}
 	s.needsModule = slices.ContainsFunc(slices.Concat(result.Errors, result.Warnings), func(m esbuild.Message) bool {
 		return m.ID == "empty-import-meta" || strings.HasPrefix(m.Text, "Top-level await")
 	})
@@ -167,7 +177,15 @@ func (c compiler) imports(importer string, found *[]string) esbuild.Plugin {
 	return esbuild.Plugin{Name: "lodge", Setup: func(build esbuild.PluginBuild) {
 		build.OnResolve(esbuild.OnResolveOptions{Filter: ".*"}, resolve)
 		build.OnLoad(esbuild.OnLoadOptions{Filter: ".*", Namespace: "json"}, load)
+		build.OnLoad(esbuild.OnLoadOptions{Filter: ".*", Namespace: "file"}, func(esbuild.OnLoadArgs) (esbuild.OnLoadResult, error) {
+			return esbuild.OnLoadResult{}, errGlob
+		})
 	}}
+}
+
+// aboutGlob finds the traces of an import such as `./${name}.js`, which esbuild looks up on this machine without asking a plugin.
+func aboutGlob(m esbuild.Message) bool {
+	return m.ID == "empty-glob" || m.Text == errGlob.Error() || strings.HasPrefix(m.Text, "Could not resolve ")
 }
 
 // find returns the first file that one of places names, as TypeScript reads an import: "./db.js" may be db.ts.

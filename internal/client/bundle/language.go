@@ -147,6 +147,7 @@ func (s *Source) inspect() (err error) {
 	}
 	l, known := languageNamed(s.Language)
 	if !known {
+		s.keepEntrypoint()
 		return nil
 	}
 
@@ -166,7 +167,9 @@ func (s *Source) inspect() (err error) {
 	case l.RunsOn != "" && s.Dependencies == "" && i >= 0:
 		s.Dependencies = files[i]
 	case l.RunsOn == "" && s.Entrypoint == "" && s.options.Command == "":
-		return s.findEntrypoint(l, declared, files)
+		if err := s.findEntrypoint(l, declared, files); !s.keepEntrypoint() {
+			return err
+		}
 	}
 	return nil
 }

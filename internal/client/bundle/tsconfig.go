@@ -23,6 +23,7 @@ type tsconfig struct {
 	// baseURL and pathsFolder are relative to the tree. baseURL is empty if it is not set.
 	baseURL, pathsFolder string
 	paths                map[string][]string
+	files                int
 }
 
 // read adds a file's settings, if the tree has it. One that a dependency would bring is not there yet.
@@ -31,7 +32,7 @@ func (c *tsconfig) read(tree fs.FS, name string, depth int) error {
 	if errors.Is(err, fs.ErrNotExist) || !fs.ValidPath(name) {
 		return nil
 	}
-	if depth > maxExtends {
+	if c.files++; depth > maxExtends || c.files > maxExtends*maxExtends {
 		err = errors.New("it extends itself, or too many others")
 	}
 	var file struct {

@@ -4,6 +4,7 @@ import (
 	"archive/zip"
 	"bytes"
 	"cmp"
+	"encoding/base64"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -132,5 +133,29 @@ func TestTypeScriptThatIsNotRun(t *testing.T) {
 	built := typeScript{forBuild: true, files: map[string]string{"package.json": `{"scripts": {"build": "tsc"}}`, "src/index.ts": "1"}}
 	if code, err := built.pack(); err != nil || code.Files != 2 {
 		t.Errorf("what a build script compiles: %d files, %v, want 2", code.Files, err)
+	}
+}
+
+func TestTypeScriptReadsNothingOutsideItsCode(t *testing.T) {
+	const private = "not-for-the-function"
+	dir := t.TempDir()
+	t.Chdir(dir)
+	for name, text := range map[string]string{
+		"data/own.json": `"` + private + `"`,
+		"own.map":       `{"version": 3, "sources": ["` + private + `"], "names": [], "mappings": "AAAA"}`,
+	} {
+		if err := cmp.Or(os.MkdirAll(filepath.Dir(name), 0o755), os.WriteFile(name, []byte(text), 0o644)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	_, err := typeScript{path: "a.ts", files: map[string]string{"a.ts": "console.log(require(`./data/${process.pid}.json`))"}}.pack()
+	if err == nil || !strings.Contains(err.Error(), "put the path in a variable") {
+		t.Errorf("a path that is put together: got %v", err)
+	}
+	code, err := typeScript{path: "a.ts", files: map[string]string{"a.ts": "console.log(1)\n//# sourceMappingURL=file://" + dir + "/own.map"}}.pack()
+	_, encoded, _ := bytes.Cut(code.Data, []byte("base64,"))
+	sourceMap, _ := base64.StdEncoding.DecodeString(strings.TrimSpace(string(encoded)))
+	if err != nil || !bytes.Contains(sourceMap, []byte("a.ts")) || bytes.Contains(sourceMap, []byte(private)) {
+		t.Errorf("a comment that names a file: got %v and the map %s", err, sourceMap)
 	}
 }

@@ -72,6 +72,9 @@ func (dr Deployer) Run(ctx context.Context, request Request) (Result, error) {
 		if errors.Is(err, context.DeadlineExceeded) && ctx.Err() != nil {
 			err = fmt.Errorf("timed out: %w", err)
 		}
+		if err != nil && errors.Is(ctx.Err(), context.DeadlineExceeded) {
+			err = &TimeoutError{err}
+		}
 		if err != nil {
 			return Result{}, errors.Join(err, d.withdrawProof(ctx), d.restore(ctx, err))
 		}

@@ -31,7 +31,7 @@ func (d *deployment) chooseEnvironment(ctx context.Context, language string) err
 		}
 		switch exists := d.env.UID != ""; {
 		case d.Settings.Environment != "" && !exists:
-			return fmt.Errorf("%s: namespace %q has no Environment %q", lodgev1.ReasonEnvironmentNotFound, d.Namespace, name)
+			return refusef("%s: namespace %q has no Environment %q", lodgev1.ReasonEnvironmentNotFound, d.Namespace, name)
 		case d.Settings.Environment != "", exists && !Made(&d.env) && d.Code.Language == "":
 			return nil
 		}
@@ -95,12 +95,12 @@ func (d *deployment) onFissionsImages() bool {
 	return runtimes.Stock(env.Spec.Runtime.Image) || env.Annotations[annotationImages] == imagesOf(env)
 }
 
-func (d *deployment) checkShape(source *bundle.Source) error {
+func (d *deployment) checkShape(facts bundle.Facts) error {
 	switch {
 	case d.Code.Command != "":
-		return d.requireNative("a command", source.Language)
-	case source.PlainlyAnApp():
-		return d.requireNative("a web app", source.Language)
+		return d.requireNative("a command", facts.Language)
+	case facts.App:
+		return d.requireNative("a web app", facts.Language)
 	default:
 		return nil
 	}
@@ -116,6 +116,6 @@ func (d *deployment) requireNative(what, language string) error {
 		remedy = fmt.Sprintf("to move it and all its functions to Lodge's, run: kubectl annotate environment %s -n %s %s=%s",
 			d.env.Name, d.Namespace, lodgev1.AnnotationRuntime, language)
 	}
-	return fmt.Errorf("the Environment %q is on Fission's runtime %s, which runs handlers but not %s; %s",
-		d.env.Name, d.effective().Spec.Runtime.Image, what, remedy)
+	return &RequestError{Remedy: remedy, Cause: fmt.Errorf("the Environment %q is on Fission's runtime %s, which runs handlers but not %s",
+		d.env.Name, d.effective().Spec.Runtime.Image, what)}
 }

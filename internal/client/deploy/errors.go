@@ -49,3 +49,41 @@ type RouteError struct {
 func (e *RouteError) Error() string {
 	return fmt.Sprintf("route %s of %s is not served: %s", e.Path, e.Function, cluster.Cause(&e.Condition))
 }
+
+// RequestError means that the request cannot work as it stands.
+type RequestError struct {
+	Cause error
+	// Remedy, if there is one, takes rights in the cluster.
+	Remedy string
+}
+
+func refusef(format string, args ...any) error {
+	return &RequestError{Cause: fmt.Errorf(format, args...)}
+}
+
+func (e *RequestError) Error() string {
+	if e.Remedy == "" {
+		return e.Cause.Error()
+	}
+	return e.Cause.Error() + "; " + e.Remedy
+}
+
+func (e *RequestError) Unwrap() error { return e.Cause }
+
+// TimeoutError means that a deploy has used up its time. Its cause says what it was waiting for.
+type TimeoutError struct{ Cause error }
+
+func (e *TimeoutError) Error() string { return e.Cause.Error() }
+
+func (e *TimeoutError) Unwrap() error { return e.Cause }
+
+// RestoreError means that a failed deploy has left something changed.
+type RestoreError struct {
+	Function string
+	// Cause is text, or a deadline in it would pass for the user's interrupt.
+	Cause string
+}
+
+func (e *RestoreError) Error() string {
+	return fmt.Sprintf("not all of %s could be put back; deploy again: %s", e.Function, e.Cause)
+}

@@ -1,7 +1,6 @@
 package deploy
 
 import (
-	"fmt"
 	"maps"
 	"slices"
 
@@ -22,7 +21,7 @@ func Manifests(scheme *runtime.Scheme, changes []Change) ([]*unstructured.Unstru
 			continue
 		}
 		if pkg, ok := change.Object.(*fissionv1.Package); ok && unstored(pkg) {
-			return nil, fmt.Errorf("the code is more than the %d KiB that a manifest can hold; deploy it once, and the manifest will name the stored archive",
+			return nil, refusef("the code is more than the %d KiB that a manifest can hold; deploy it once, and the manifest will name the stored archive",
 				fissionv1.MaxLiteralBytes>>10)
 		}
 		// A new cluster would take a deployment beside a source for its result.

@@ -6,6 +6,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"io"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -36,7 +37,6 @@ type deployment struct {
 	build   bool
 	// rebuild and reload are new values for those annotations, or empty.
 	rebuild, reload string
-	data            []byte
 	digest          string
 	// archive is empty while the code has yet to be uploaded.
 	archive fissionv1.Archive
@@ -63,31 +63,29 @@ type deployment struct {
 // prepare reads the files and the cluster, and refuses what cannot work before anything is written.
 func (dr Deployer) prepare(ctx context.Context, request Request) (*deployment, error) {
 	d := &deployment{Deployer: dr, Request: request}
-	if d.Name != "" {
+	if d.Name != "" && d.Parcel == nil {
 		d.Origin = Origin{}
 	}
 	if d.Settings.Command == nil && d.Code.Command != "" {
 		d.Settings.Command = &request.Code.Command
 	}
-	// What is wrong with the files comes first, unless the function's own command may yet make sense of them.
-	command, settled := given(d.Settings.Command, d.Exact)
+	command, _ := given(d.Settings.Command, d.Exact)
 	d.Code.Command = command
-	source, unreadable := bundle.Open(d.Code)
-	if unreadable == nil {
+	var (
+		source *bundle.Source
+		facts  bundle.Facts
+		err    error
+	)
+	if d.Parcel != nil {
+		facts, err = d.Parcel.Facts, d.loadForParcel(ctx)
+	} else if source, err = d.open(ctx); err == nil {
 		defer source.Close()
+		facts = source.Facts()
 	}
-	d.Name = cmp.Or(d.Name, bundle.Name(d.Code))
-	err := d.load(ctx)
-	if kept := d.fn.Annotations[lodgev1.AnnotationCommand]; kept != "" && !settled {
-		d.Code.Command = kept
-		if source, unreadable = bundle.Open(d.Code); unreadable == nil {
-			defer source.Close()
-		}
-	}
-	if err := cmp.Or(unreadable, err); err != nil {
+	if err != nil {
 		return nil, err
 	}
-	d.entrypoint = source.Entrypoint
+	d.entrypoint = facts.Entrypoint
 	d.oldFunction, d.oldPackage, d.oldCode = *d.fn.Status.DeepCopy(), *d.pkg.Status.DeepCopy(), codeOf(&d.pkg)
 	// What kept the function from running may have been mended outside its files, or be mended by a restart.
 	if d.Force || status.Ready(&d.fn).Status == metav1.ConditionFalse {
@@ -96,13 +94,13 @@ func (dr Deployer) prepare(ctx context.Context, request Request) (*deployment, e
 	if err := d.checkNeighbours(ctx); err != nil {
 		return nil, err
 	}
-	if err := d.chooseEnvironment(ctx, source.Language); err != nil {
+	if err := d.chooseEnvironment(ctx, facts.Language); err != nil {
 		return nil, err
 	}
-	if err := d.checkShape(source); err != nil {
+	if err := d.checkShape(facts); err != nil {
 		return nil, err
 	}
-	if err := d.pack(source); err != nil {
+	if err := d.pack(source, facts); err != nil {
 		return nil, err
 	}
 	// Versioning replaces a function's pods, so it waits for a deploy that does that anyway.
@@ -110,9 +108,36 @@ func (dr Deployer) prepare(ctx context.Context, request Request) (*deployment, e
 	return d, nil
 }
 
+// open looks at the files, and reads the cluster.
+func (d *deployment) open(ctx context.Context) (*bundle.Source, error) {
+	// What is wrong with the files comes first, unless the function's own command may yet make sense of them.
+	source, unreadable := bundle.Open(d.Code)
+	d.Name = cmp.Or(d.Name, bundle.Name(d.Code))
+	err := d.load(ctx)
+	if command := d.command(); command != d.Code.Command {
+		if unreadable == nil {
+			_ = source.Close() // it was only read
+		}
+		d.Code.Command = command
+		source, unreadable = bundle.Open(d.Code)
+	}
+	if unreadable == nil && err != nil {
+		_ = source.Close()
+	}
+	return source, cmp.Or(unreadable, err)
+}
+
+// command returns the one that was given, else the one that the function has.
+func (d *deployment) command() string {
+	if command, settled := given(d.Settings.Command, d.Exact); settled {
+		return command
+	}
+	return d.fn.Annotations[lodgev1.AnnotationCommand]
+}
+
 // load checks the request, and reads what the cluster has under its name.
 func (d *deployment) load(ctx context.Context) (err error) {
-	if err := d.check(); err != nil {
+	if err := d.Check(); err != nil {
 		return err
 	}
 	if d.tenant, err = d.Cluster.Tenant(ctx, d.Namespace); err != nil {
@@ -142,32 +167,43 @@ func (d *deployment) checkNeighbours(ctx context.Context) error {
 	return d.planTriggers(ctx)
 }
 
-func (d *deployment) pack(source *bundle.Source) error {
-	builder := d.effective().Spec.Builder.Image
-	// A builder for a language that Lodge does not know is there to compile it.
-	wantsBuild := source.Dependencies != "" || source.Language == ""
-	d.build = builder != "" && wantsBuild
-	if source.Dependencies != "" && !d.build {
-		switch vendored, known := source.Vendored(); {
-		case known && !vendored:
+// builds reports whether code is to be built in the Environment that has been chosen.
+func (d *deployment) builds(facts bundle.Facts) bool {
+	return d.effective().Spec.Builder.Image != "" && facts.WantsBuild()
+}
+
+// pack gives the deploy a parcel of source, unless it came with one.
+func (d *deployment) pack(source *bundle.Source, facts bundle.Facts) error {
+	if d.build = d.builds(facts); facts.Dependencies != "" && !d.build {
+		switch {
+		case facts.Vendored == nil:
+			d.report(Warning{fmt.Sprintf("Environment %q has no builder, so %s has no effect", d.env.Name, facts.Dependencies)})
+		case !*facts.Vendored:
 			return &bundle.Error{Err: fmt.Errorf("%s lists dependencies, but Environment %q has no builder; run npm install beside it and deploy again",
-				source.Dependencies, d.env.Name)}
-		case !known:
-			d.report(Warning{fmt.Sprintf("Environment %q has no builder, so %s has no effect", d.env.Name, source.Dependencies)})
+				facts.Dependencies, d.env.Name)}
 		}
 	}
-
-	packed, err := d.packShared(source)
-	if err != nil {
-		return err
+	if d.Parcel == nil {
+		packed, err := d.packShared(source)
+		if err != nil {
+			return err
+		}
+		d.Parcel = ParcelOf(facts, d.Code.Command, d.build, packed.Data)
 	}
-	d.data, d.digest = packed.Data, digestOf(packed.Data)
+	if d.Parcel.ForBuild != d.build {
+		return changedMeanwhile("environment", d.env.Name)
+	}
+	d.digest = d.Parcel.Digest
 
 	if d.Force && d.build {
 		d.rebuild = rand.Text()
 	}
-	if len(d.data) <= fissionv1.MaxLiteralBytes {
-		d.archive = fissionv1.Archive{Type: fissionv1.ArchiveLiteral, Literal: d.data}
+	if d.Parcel.Inline() {
+		data, err := io.ReadAll(d.Parcel.reader())
+		if err != nil {
+			return err
+		}
+		d.archive = fissionv1.Archive{Type: fissionv1.ArchiveLiteral, Literal: data}
 	}
 	d.reuseArchive()
 	d.shareArchive()

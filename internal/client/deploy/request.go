@@ -3,7 +3,6 @@ package deploy
 import (
 	"cmp"
 	"errors"
-	"fmt"
 
 	metav1validation "k8s.io/apimachinery/pkg/apis/meta/v1/validation"
 	"k8s.io/apimachinery/pkg/util/validation"
@@ -20,7 +19,9 @@ type Request struct {
 	// Name is made of the code's, unless it is given.
 	Name string
 	Code bundle.Input
-	// Origin counts only without a Name.
+	// Parcel, if set, is the code. Of Code, only the language and the command then count.
+	Parcel *Parcel
+	// Origin counts only without a Name, or with a Parcel.
 	Origin   Origin
 	Settings Settings
 	// Routes replace those that deploys have made for the function. A new function gets /NAME unless it is given others.
@@ -38,13 +39,13 @@ type Request struct {
 	Force bool
 }
 
-// check refuses what no cluster could take.
-func (r *Request) check() error {
+// Check refuses what no cluster could take.
+func (r *Request) Check() error {
 	if r.Name == "" {
 		return advice.GiveName.Errorf("no function name can be made of %q", cmp.Or(r.Code.Name, r.Code.Path))
 	}
 	if len(validation.IsDNS1123Label(r.Name)) > 0 {
-		return fmt.Errorf("the name %q must be at most 63 lower-case letters, digits and hyphens, like %q", r.Name, cmp.Or(bundle.Label(r.Name), "hello"))
+		return refusef("the name %q must be at most 63 lower-case letters, digits and hyphens, like %q", r.Name, cmp.Or(bundle.Label(r.Name), "hello"))
 	}
 	faults := []error{r.Settings.Check(), metav1validation.ValidateLabels(r.Labels, field.NewPath("labels")).ToAggregate()}
 	for _, route := range r.Routes {
@@ -53,5 +54,8 @@ func (r *Request) check() error {
 	for _, schedule := range r.Schedules {
 		faults = append(faults, schedule.Check())
 	}
-	return errors.Join(faults...)
+	if err := errors.Join(faults...); err != nil {
+		return &RequestError{Cause: err}
+	}
+	return nil
 }

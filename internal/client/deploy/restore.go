@@ -3,7 +3,6 @@ package deploy
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"time"
 
@@ -45,8 +44,7 @@ func (d *deployment) restore(ctx context.Context, failure error) error {
 		faults = append(faults, d.restoreFunction(ctx, failure))
 	}
 	if err := errors.Join(faults...); err != nil {
-		// The cause is not wrapped, or a deadline here would pass for the user's interrupt.
-		return fmt.Errorf("not all of %s could be put back; deploy again: %s", d.Name, err.Error())
+		return &RestoreError{Function: d.Name, Cause: err.Error()}
 	}
 	return nil
 }

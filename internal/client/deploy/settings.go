@@ -54,6 +54,9 @@ func (s Settings) Check() error {
 	for _, name := range slices.Concat(s.Secrets, s.ConfigMaps) {
 		faults = append(faults, checkReference(name))
 	}
+	if s.Environment != "" && len(validation.IsDNS1123Subdomain(s.Environment)) > 0 {
+		faults = append(faults, fmt.Errorf("%q cannot be the name of an Environment", s.Environment))
+	}
 	if s.Memory != nil && *s.Memory != "" {
 		if amount, err := resource.ParseQuantity(*s.Memory); err != nil || amount.CmpInt64(leastMemory) < 0 {
 			faults = append(faults, fmt.Errorf("the memory %q must be 8Mi or more, written like 512Mi or 2Gi", *s.Memory))

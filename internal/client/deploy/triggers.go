@@ -3,7 +3,6 @@ package deploy
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -129,7 +128,7 @@ func (d *deployment) wantedRoutes(own []*fissionv1.HTTPTrigger) ([]Route, error)
 	case len(d.Routes) == 1:
 		return slices.Repeat(d.Routes, max(len(own), 1)), nil
 	default:
-		return nil, errors.New("each of several routes needs a path")
+		return nil, refusef("each of several routes needs a path")
 	}
 }
 

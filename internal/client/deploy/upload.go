@@ -1,7 +1,6 @@
 package deploy
 
 import (
-	"bytes"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -24,7 +23,7 @@ import (
 
 const undoTimeout = 10 * time.Second
 
-var errDisplaced = errors.New("other deploys of this function keep taking this one's turn")
+var errDisplaced = refusef("other deploys of this function keep taking this one's turn")
 
 // upload stores code that is too large for a Package.
 //
@@ -34,6 +33,10 @@ var errDisplaced = errors.New("other deploys of this function keep taking this o
 func (d *deployment) upload(ctx context.Context) error {
 	if !d.needsUpload() {
 		return nil
+	}
+	// Its sender left the code out because the Package had it.
+	if d.Parcel.Content == nil {
+		return changedMeanwhile("package", d.Name)
 	}
 	g, err := gateway.New(d.Cluster, d.tenant, d.Gateway)
 	if err != nil {
@@ -88,7 +91,7 @@ func (d *deployment) send(ctx context.Context, g *gateway.Client, token string) 
 		})
 	})
 
-	body := &meter{source: bytes.NewReader(d.data), total: int64(len(d.data)), report: d.report}
+	body := &meter{source: d.Parcel.reader(), total: d.Parcel.Size, report: d.report}
 	stored, err := g.Upload(ctx, d.Name, token, body, body.total)
 	body.end()
 	switch {

@@ -71,7 +71,7 @@ func unknownFields(err error) (fields []string) {
 }
 
 func tooOld(setting string) error {
-	return fmt.Errorf("this cluster's Lodge is too old for %s, and would ignore it; ask its operator to upgrade Lodge and its CRDs", setting)
+	return refusef("this cluster's Lodge is too old for %s, and would ignore it; ask its operator to upgrade Lodge and its CRDs", setting)
 }
 
 // checkContests refuses a route for requests that another of the tenant's routes would answer.
@@ -82,11 +82,11 @@ func (d *deployment) checkContests() error {
 		route := old.DeepCopy()
 		p.fill(route)
 		if err := routing.Check(route); err != nil {
-			return fmt.Errorf("route %q: %w", Path(route), err)
+			return refusef("route %q: %w", Path(route), err)
 		}
 		for _, earlier := range planned {
 			if len(routing.Contested(route, earlier)) > 0 {
-				return fmt.Errorf("the routes %q and %q take the same requests", Path(earlier), Path(route))
+				return refusef("the routes %q and %q take the same requests", Path(earlier), Path(route))
 			}
 		}
 		planned = append(planned, route)
@@ -104,7 +104,7 @@ func (d *deployment) checkContests() error {
 			case standing && d.Routes == nil:
 				d.report(Warning{contest})
 			default:
-				return fmt.Errorf("%s: %s; choose another path or other methods", lodgev1.ReasonDuplicateRoute, contest)
+				return refusef("%s: %s; choose another path or other methods", lodgev1.ReasonDuplicateRoute, contest)
 			}
 		}
 	}
@@ -135,7 +135,7 @@ func (d *deployment) checkMemory(ctx context.Context) error {
 		for _, limit := range limits.Spec.Limits {
 			most, bounded := limit.Max[corev1.ResourceMemory]
 			if bounded && most.Cmp(resource.MustParse(memory)) < 0 {
-				return fmt.Errorf("the memory %s is more than the %s that this tenant's plan allows", memory, &most)
+				return refusef("the memory %s is more than the %s that this tenant's plan allows", memory, &most)
 			}
 		}
 	}

@@ -24,7 +24,7 @@ const settle = 4 * time.Second
 
 func (d *deployment) requireReadyTenant(context.Context) error {
 	if ready := status.Ready(d.tenant); ready.Status == metav1.ConditionFalse {
-		return fmt.Errorf("tenant %q is not ready: %s", d.Namespace, cluster.Cause(&ready))
+		return refusef("tenant %q is not ready: %s", d.Namespace, cluster.Cause(&ready))
 	}
 	return nil
 }

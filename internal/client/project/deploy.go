@@ -46,6 +46,8 @@ const (
 	// LeftOver: the file no longer has it, and it is still there.
 	LeftOver State = "left over"
 	Removed  State = "removed"
+	// Interrupted: a deploy through the API was cut off, and only what serves is known.
+	Interrupted State = "interrupted"
 )
 
 // Outcome is what became of one function.

@@ -110,6 +110,17 @@ func languageOf(tree fs.FS, opts bundle.Options) (string, error) {
 	return source.Language, nil
 }
 
+// Starter returns the text of a language's smallest function as one file, if it has one.
+func Starter(language string) (text string, ok bool) {
+	files, _ := starter(bundle.Options{Language: language}) // without a starter there are no files
+	for _, file := range files {
+		if file.Name == bundle.UsualName(language) {
+			return string(file.Data), true
+		}
+	}
+	return "", false
+}
+
 func starter(opts bundle.Options) ([]File, error) {
 	if opts.Command != "" || opts.Entrypoint != "" {
 		return nil, errors.New("the folder has no code for a command or an entry point to start")

@@ -10,6 +10,7 @@ import (
 	"github.com/agnivade/levenshtein"
 
 	"lodge.dev/lodge/internal/client/advice"
+	"lodge.dev/lodge/internal/client/bundle"
 )
 
 // maxMistakes is how many are listed at once.
@@ -41,6 +42,24 @@ func (m *mistakes) note(line int, err error) {
 
 func (m *mistakes) notef(line int, format string, args ...any) {
 	m.note(line, fmt.Errorf(format, args...))
+}
+
+// blame notes why a function cannot be deployed, unless err is nil.
+func (m *mistakes) blame(fn Function, err error) {
+	if _, inCode := errors.AsType[*bundle.Error](err); inCode {
+		m.notef(fn.SourceLine, "the source %q of %s: %w", fn.Code.Path, fn.Name, err)
+	} else if err != nil {
+		m.notef(fn.Line, "%s: %w", fn.Name, err)
+	}
+}
+
+// Blame returns the mistakes for faults, which has an error or nil for each of the plan's functions.
+func (p *Plan) Blame(faults []error) error {
+	var m mistakes
+	for i, err := range faults {
+		m.blame(p.Functions[i], err)
+	}
+	return m.err()
 }
 
 func (m mistakes) err() error {

@@ -40,12 +40,14 @@ func (p *Plan) warn(warning deploy.Event) {
 // Function is one function of a plan. Its request has no namespace.
 type Function struct {
 	deploy.Request
-	line, sourceLine int
-	// routeLines has one for each of the request's routes.
-	routeLines []int
+	// Line is where the file describes it, and SourceLine where it names its code.
+	Line, SourceLine int
+	// RouteLines has one for each of the request's routes.
+	RouteLines []int
 }
 
-func (p *Plan) labels() map[string]string {
+// Labels are those of each function's request.
+func (p *Plan) Labels() map[string]string {
 	return map[string]string{LabelProject: p.Project, LabelStage: p.Stage}
 }
 
@@ -64,17 +66,17 @@ func (p *Project) Plan(stageName string) (*Plan, error) {
 		if described.Skip.is {
 			continue
 		}
-		fn := Function{line: p.file.Functions[name].line}
-		fn.Name, fn.Exact, fn.Labels = name+suffix, true, plan.labels()
-		m.note(cmp.Or(s.NameSuffix.line, fn.line), checkName("function", fn.Name))
-		fn.sourceLine = cmp.Or(described.Source.line, fn.line)
+		fn := Function{Line: p.file.Functions[name].line}
+		fn.Name, fn.Exact, fn.Labels = name+suffix, true, plan.Labels()
+		m.note(cmp.Or(s.NameSuffix.line, fn.Line), checkName("function", fn.Name))
+		fn.SourceLine = cmp.Or(described.Source.line, fn.Line)
 		fn.Code = p.code(described)
-		m.note(fn.sourceLine, p.exists(fn.Code.Path))
+		m.note(fn.SourceLine, p.exists(fn.Code.Path))
 		fn.Settings = p.variables(layers, &m, plan.warn)
 		described.OnSuccess.is, described.OnFailure.is = p.staged(described.OnSuccess.is, suffix), p.staged(described.OnFailure.is, suffix)
 		described.fill(&fn, prefix)
 		for _, r := range fn.Routes {
-			m.note(cmp.Or(s.PathPrefix.line, fn.line), r.Check())
+			m.note(cmp.Or(s.PathPrefix.line, fn.Line), r.Check())
 		}
 		plan.Functions = append(plan.Functions, fn)
 	}
@@ -195,7 +197,7 @@ func (fn function) fill(into *Function, pathPrefix string) {
 		into.Routes = append(into.Routes, deploy.Route{
 			Path: path, Methods: texts(r.Methods), Host: r.Host.is, CORS: cmp.Or(r.CORS.config(), fn.CORS.config()), Mode: r.Mode.ifGiven(),
 		})
-		into.routeLines = append(into.routeLines, r.line)
+		into.RouteLines = append(into.RouteLines, r.line)
 	}
 	for _, s := range fn.Schedules {
 		into.Schedules = append(into.Schedules, s.request())
@@ -231,10 +233,10 @@ func (p *Plan) checkRoutes(m *mistakes) {
 			trigger := r.Trigger(fn.Name)
 			contests := func(other *fissionv1.HTTPTrigger) bool { return len(routing.Contested(trigger, other)) > 0 }
 			if at := slices.IndexFunc(triggers, contests); at >= 0 {
-				m.notef(fn.routeLines[i], "route %s of %s takes the same requests as that of %s on line %d",
+				m.notef(fn.RouteLines[i], "route %s of %s takes the same requests as that of %s on line %d",
 					r.Path, fn.Name, triggers[at].Spec.FunctionReference.Name, lines[at])
 			}
-			triggers, lines = append(triggers, trigger), append(lines, fn.routeLines[i])
+			triggers, lines = append(triggers, trigger), append(lines, fn.RouteLines[i])
 		}
 	}
 }

@@ -12,7 +12,6 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	fissionv1 "lodge.dev/lodge/api/fission/v1"
-	"lodge.dev/lodge/internal/client/bundle"
 	"lodge.dev/lodge/internal/client/deploy"
 	"lodge.dev/lodge/internal/model/routing"
 )
@@ -59,7 +58,7 @@ func (d Deployer) survey(ctx context.Context, plan *Plan) (*survey, error) {
 			s.leftOver = append(s.leftOver, existing.Name)
 		case i >= 0 && !plan.made(&existing):
 			if err := adoptable(&existing); err != nil {
-				s.note(plan.Functions[i].line, err)
+				s.note(plan.Functions[i].Line, err)
 			} else {
 				d.report(existing.Name, deploy.Warning{Text: "it was deployed by itself; the project takes it over, and replaces its routes and settings"})
 			}
@@ -79,11 +78,7 @@ func (d Deployer) survey(ctx context.Context, plan *Plan) (*survey, error) {
 		if ctx.Err() != nil {
 			return nil, ctx.Err()
 		}
-		if _, inCode := errors.AsType[*bundle.Error](err); inCode {
-			s.notef(fn.sourceLine, "the source %q of %s: %w", fn.Code.Path, fn.Name, err)
-		} else if err != nil {
-			s.notef(fn.line, "%s: %w", fn.Name, err)
-		}
+		s.blame(fn, err)
 		s.steps = append(s.steps, next)
 	}
 	// No function gives up a route before the one that takes it is live.
@@ -99,7 +94,7 @@ func (s step) first() deploy.Request {
 }
 
 func (p *Plan) made(obj metav1.Object) bool {
-	return labels.SelectorFromSet(p.labels()).Matches(labels.Set(obj.GetLabels()))
+	return labels.SelectorFromSet(p.Labels()).Matches(labels.Set(obj.GetLabels()))
 }
 
 // adoptable refuses a function that is someone else's to describe.
@@ -134,7 +129,7 @@ func (s *survey) stepOf(fn Function, existing []fissionv1.HTTPTrigger, prune boo
 				continue
 			}
 			free, next.givers = false, append(next.givers, holders...)
-			switch line := fn.routeLines[i]; {
+			switch line := fn.RouteLines[i]; {
 			case !s.made(&held):
 				s.notef(line, "route %s is taken by function %s, which is no part of %s", route.Path, strings.Join(holders, " and "), Describe(s.Project, s.Stage))
 			case len(held.Spec.APIKeys) > 0:
@@ -152,7 +147,7 @@ func (s *survey) stepOf(fn Function, existing []fissionv1.HTTPTrigger, prune boo
 		return len(held.Spec.APIKeys) > 0 && slices.Contains(deploy.Targets(&held), fn.Name)
 	})
 	if closed && len(next.givers) > 0 && len(next.free) == 0 {
-		s.notef(fn.line, "%s would lose its API keys while it waits for the route of %s; let it keep one of its own for this deploy", fn.Name, next.givers[0])
+		s.notef(fn.Line, "%s would lose its API keys while it waits for the route of %s; let it keep one of its own for this deploy", fn.Name, next.givers[0])
 	}
 	return next
 }

@@ -29,6 +29,8 @@ type call struct {
 	Detail string
 
 	id, secret string
+	// body is set for an operation that takes an upload.
+	body *uploadBody
 	// settle records how the request has ended. Only its first use counts.
 	settle func(status int)
 }

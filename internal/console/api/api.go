@@ -20,6 +20,7 @@ import (
 	"lodge.dev/lodge/internal/base/problem"
 	"lodge.dev/lodge/internal/client/cluster"
 	"lodge.dev/lodge/internal/client/gateway"
+	"lodge.dev/lodge/internal/console/intake"
 	"lodge.dev/lodge/internal/model/membership"
 	"lodge.dev/lodge/internal/protocol/account"
 	"lodge.dev/lodge/internal/protocol/manage"
@@ -59,12 +60,13 @@ type Server struct {
 	mux      *http.ServeMux
 	huma     huma.API
 	throttle *throttle
+	intake   *intake.Intake
 	requests *prometheus.CounterVec
 }
 
 // New returns the API, with every operation.
 func New(config Config) *Server {
-	s := &Server{Config: config, mux: http.NewServeMux(), throttle: newThrottle()}
+	s := &Server{Config: config, mux: http.NewServeMux(), throttle: newThrottle(), intake: intake.New()}
 	s.requests = prometheus.NewCounterVec(prometheus.CounterOpts{
 		Name: "lodge_console_requests_total", Help: "Requests to the management API.",
 	}, []string{"operation", "code"})
@@ -88,6 +90,8 @@ func New(config Config) *Server {
 	s.serveTopics()
 
 	// deploys
+	s.serveCode()
+	s.serveDeploys()
 
 	// domains
 	s.serveDomains()

@@ -97,6 +97,9 @@ func handleStream[In manage.Request[manage.Stream[T]], T any](s *Server, do func
 		lines := &lineWriter{w: w, broken: cancel}
 		var watching sync.WaitGroup
 		watching.Go(func() { s.watch(ctx, op, c, lines) })
+		// Also after a panic, nothing may write once the handler has ended.
+		defer watching.Wait()
+		defer cancel(nil)
 		err := do(ctx, c, in, func(item T) { lines.write(manage.Line[T]{Item: &item}) })
 		err = cmp.Or(context.Cause(ctx), err)
 		cancel(nil)
@@ -133,7 +136,10 @@ func (s *Server) watch(ctx context.Context, op manage.Op, c *call, lines *lineWr
 		case <-stopping:
 			lines.broken(unavailable("the console is restarting"))
 		case <-alive.C:
-			lines.write(struct{}{})
+			// To begin the answer would discard the rest of the request, whose bytes keep the connection alive anyway.
+			if !c.body.arriving() {
+				lines.write(struct{}{})
+			}
 		case <-recheck.C:
 			switch who, err := s.Identify(ctx, c.secret); {
 			case isUnauthenticated(err), err != nil && op.Method == http.MethodGet:
@@ -176,8 +182,8 @@ func register[In any](s *Server, op huma.Operation, serve func(context.Context, 
 			r, w := humago.Unwrap(exchange)
 			c := ctx.Value(callKey{}).(*call)
 			if request, ok := any(in).(interface{ Uploaded() *manage.Upload }); ok {
-				_ = http.NewResponseController(w).SetReadDeadline(time.Now().Add(uploadTimeout))
-				*request.Uploaded() = manage.Upload{Content: http.MaxBytesReader(w, r.Body, op.MaxBodyBytes), ContentType: r.Header.Get("Content-Type")}
+				c.body = newUploadBody(w, r, op.MaxBodyBytes)
+				*request.Uploaded() = manage.Upload{Content: c.body, ContentType: r.Header.Get("Content-Type")}
 			}
 			if err := serve(ctx, w, c, in); err != nil {
 				refusal := s.refusalOf(ctx, c, err)

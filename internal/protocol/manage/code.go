@@ -4,8 +4,21 @@ import (
 	"net/http"
 )
 
-// MaxCodeBytes bounds the code of one request, as it is sent.
-const MaxCodeBytes = 256 << 20
+const (
+	// MaxCodeBytes bounds the code of one request, as it is sent.
+	MaxCodeBytes = 256 << 20
+	// MaxSourceBytes bounds the text of a [Source].
+	MaxSourceBytes = 1 << 20
+)
+
+// The reasons of a deploy that has failed.
+const (
+	ReasonInvalidCode = "InvalidCode"
+	ReasonBuildFailed = "BuildFailed"
+	ReasonCannotRun   = "CannotRun"
+	ReasonRouteFailed = "RouteNotServed"
+	ReasonTimedOut    = "TimedOut"
+)
 
 // Deployed is a function that is live.
 type Deployed struct {
@@ -30,15 +43,16 @@ type Starter struct {
 	Source
 }
 
-// DeployCode deploys a zip or one file, and wait until it is live.
+// DeployCode deploys a zip or one file, and waits until it is live. What is not given stays as it is.
+// Once the code has arrived the deploy goes on even if the caller is cut off, and the same request again waits for it.
 type DeployCode struct {
 	Returns[Deployed]
 	InFunction
 	Upload
-	Filename   string   `query:"filename" doc:"For one file, its name, such as hello.js. A zip needs none."`
+	Filename   string   `query:"filename" maxLength:"255" doc:"For one file of a new function, its name, such as hello.js. A zip needs none."`
 	Runtime    string   `query:"runtime" doc:"The language, where the files do not tell."`
-	Entrypoint string   `query:"entrypoint"`
-	Command    string   `query:"command" doc:"A program that listens on $PORT."`
+	Entrypoint string   `query:"entrypoint" maxLength:"1024" doc:"The handler, like file.function. By default the function's own if the code still has it, else it is worked out."`
+	Command    string   `query:"command" maxLength:"8192" doc:"A program that listens on $PORT."`
 	Routes     []string `query:"route,explode" doc:"A new function gets /NAME unless it is given others."`
 }
 
