@@ -28,6 +28,7 @@ import (
 	"lodge.dev/lodge/internal/client/gateway"
 	"lodge.dev/lodge/internal/console/api"
 	"lodge.dev/lodge/internal/console/signin"
+	"lodge.dev/lodge/internal/console/web"
 	"lodge.dev/lodge/internal/model/membership"
 	"lodge.dev/lodge/internal/protocol/account"
 	"lodge.dev/lodge/internal/protocol/manage"
@@ -117,8 +118,14 @@ func serve(ctx context.Context, tasks *errgroup.Group, config Config, metrics pr
 		return ctx.Err()
 	}
 
+	operations := api.New(parts)
+	pages, err := web.New(web.Config{URL: config.URL, API: operations, Sessions: sessions, Log: config.Log})
+	if err != nil {
+		return fmt.Errorf("prepare the pages: %w", err)
+	}
 	mux := http.NewServeMux()
-	mux.Handle(manage.Prefix+"/", api.New(parts))
+	mux.Handle(manage.Prefix+"/", operations)
+	mux.Handle("/", pages)
 
 	ready.Set(nil)
 	config.Log.InfoContext(ctx, "serving", "address", config.Public.Addr().String())
