@@ -60,7 +60,7 @@ type Config struct {
 	// ArchiveSweep is how often storage is asked for lost archives. Zero means the default.
 	ArchiveSweep time.Duration
 
-	// Console has onboarding bind the console's role in each tenant.
+	// Console has onboarding bind the console's role in each tenant, and each Tenant keep a summary.
 	Console bool
 	// SharedHost must be the same as the routers', so that status tells what they do.
 	SharedHost bool

@@ -14,6 +14,7 @@ func (e *executor) addControllers(ctx context.Context) error {
 		e.addUnserved,
 		e.addHTTPTriggers,
 		e.addTriggers,
+		e.addSummaries,
 		e.addMetrics,
 	} {
 		if err := add(ctx); err != nil {

@@ -3,6 +3,7 @@ package executor
 import (
 	"context"
 
+	"lodge.dev/lodge/internal/executor/summary"
 	"lodge.dev/lodge/internal/executor/tenant"
 	"lodge.dev/lodge/internal/executor/trigger/unserved"
 )
@@ -12,6 +13,13 @@ func (e *executor) addTenants(ctx context.Context) error {
 		Directory: e.directory, Status: e.status, Namespace: e.Namespace, Metrics: e.metrics, Log: e.Log, Console: e.Console,
 		PublicURL: e.PublicURL, GatewayURL: e.GatewayURL, Runtimes: e.Runtimes, ClusterCIDRs: e.ClusterCIDRs,
 	})
+}
+
+func (e *executor) addSummaries(ctx context.Context) error {
+	if !e.Console {
+		return nil
+	}
+	return summary.Setup(ctx, e.manager, summary.Options{Status: e.status, Log: e.Log})
 }
 
 func (e *executor) addUnserved(ctx context.Context) error {

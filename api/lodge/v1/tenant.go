@@ -75,6 +75,32 @@ type TenantStatus struct {
 	// Runtimes maps a language to the images that `lodge deploy` uses for it.
 	// +optional
 	Runtimes map[string]RuntimeImages `json:"runtimes,omitempty"`
+	// Summary counts the tenant's objects, for the console. It is there only on an install that has one, and is a few seconds behind.
+	// +optional
+	Summary TenantSummary `json:"summary,omitzero"`
+}
+
+// TenantSummary is what the console needs to know of every tenant at once.
+type TenantSummary struct {
+	// +optional
+	Functions int32 `json:"functions,omitempty"`
+	// BrokenFunctions have a fault of their own. One that waits for its first call or for a build has none.
+	// +optional
+	BrokenFunctions int32 `json:"brokenFunctions,omitempty"`
+	// FirstBroken is the first of those by name.
+	// +optional
+	FirstBroken string `json:"firstBroken,omitempty"`
+	// FirstBrokenReason is the reason of its condition Ready.
+	// +optional
+	FirstBrokenReason string `json:"firstBrokenReason,omitempty"`
+	// +optional
+	Routes int32 `json:"routes,omitempty"`
+	// +optional
+	Timers int32 `json:"timers,omitempty"`
+	// +optional
+	Watches int32 `json:"watches,omitempty"`
+	// +optional
+	QueueTriggers int32 `json:"queueTriggers,omitempty"`
 }
 
 // RuntimeImages are the images of one language.

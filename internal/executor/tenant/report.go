@@ -26,6 +26,9 @@ func (p *reconciliation) reportOnboarding(ctx context.Context, report *lodgev1.T
 		t.Status.Source, t.Status.Plan = tenant.Source, tenant.Plan.Name
 		t.Status.Hosts, t.Status.URL = hosts, tenantURL(p.PublicURL, hosts)
 		t.Status.GatewayURL, t.Status.Runtimes = p.GatewayURL, p.Runtimes
+		if !p.Console {
+			t.Status.Summary = lodgev1.TenantSummary{} // nothing keeps it true any more
+		}
 		setProvisioned(t, result)
 		setPlanApplied(t, tenant, errors.Join(result.resources, result.policy))
 		setCallsAllowed(t, tenant.Plan)
