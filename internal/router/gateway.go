@@ -1,6 +1,7 @@
 package router
 
 import (
+	"encoding/json"
 	"errors"
 	"net/http"
 	"time"
@@ -10,6 +11,7 @@ import (
 	"lodge.dev/lodge/internal/model/routing"
 	"lodge.dev/lodge/internal/protocol/account"
 	"lodge.dev/lodge/internal/protocol/headers"
+	"lodge.dev/lodge/internal/protocol/lease"
 	"lodge.dev/lodge/internal/router/caller"
 	"lodge.dev/lodge/internal/router/invoke"
 	"lodge.dev/lodge/internal/router/proxy"
@@ -22,9 +24,16 @@ const uploadTimeout = 30 * time.Minute
 //	/v1/namespaces/{namespace}/functions/{name}/{path...}
 //	/v1/namespaces/{namespace}/{calls,topics,logs,outbox,tokens,archives}/{path...}
 //	POST /v1/namespaces/{namespace}/packages/{name}/archive
+//
+// It also tells anyone, at [lease.PathHealth], whether routers and the executor are there.
 func (h *handler) serveGateway(w http.ResponseWriter, r *http.Request) {
 	path, ok := h.cleanPath(w, r)
 	if !ok {
+		return
+	}
+	if path.Is(lease.PathHealth) && r.Method == http.MethodGet {
+		w.Header().Set("Content-Type", "application/json")
+		_ = json.NewEncoder(w).Encode(h.health()) // fails only when the caller has gone
 		return
 	}
 	if namespace, part := tenantPart(path); part.name != "" {

@@ -14,6 +14,7 @@ import (
 
 	"lodge.dev/lodge/internal/model/membership"
 	"lodge.dev/lodge/internal/model/routing"
+	"lodge.dev/lodge/internal/protocol/lease"
 	"lodge.dev/lodge/internal/protocol/usage"
 	"lodge.dev/lodge/internal/router/admit"
 	"lodge.dev/lodge/internal/router/caller"
@@ -40,6 +41,8 @@ type handler struct {
 	keepers          *caller.Tokens // of the management API's tokens
 	trustedProxies   []netip.Prefix
 	distrustLoopback bool
+
+	health func() lease.Health
 
 	storageMesh string
 	submitter   *submit.Client

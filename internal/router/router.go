@@ -216,6 +216,7 @@ func (p *process) join(table *routing.Table) error {
 		Holder: holder, Client: p.api, Namespace: p.Namespace, TLS: p.tls, Log: p.Log,
 		Address: net.JoinHostPort(cmp.Or(p.AdvertiseHost, "127.0.0.1"), port),
 	})
+	h.health = p.link.Health
 	p.registry.MustRegister(meter, connectedGauge(p.link.Connected))
 
 	p.serveMesh(h.meshHandler(p.link))

@@ -90,6 +90,14 @@ func (c *Client) Peers() []string {
 	return slices.DeleteFunc(slices.Clone(*c.routers.Load()), func(address string) bool { return address == c.self.Address })
 }
 
+// Health returns what this router knows of the executor and of the other routers.
+func (c *Client) Health() lease.Health {
+	if !c.Connected() {
+		return lease.Health{}
+	}
+	return lease.Health{Leader: true, Routers: len(*c.routers.Load())}
+}
+
 // Drain begins to hand this router's slots to the others. Its calls are still served.
 func (c *Client) Drain() {
 	now := time.Now()
