@@ -10,6 +10,7 @@ import (
 // serveAccounts makes the part that keeps tokens. The console has no mesh key, so it comes by the archive port.
 func (s *server) serveAccounts(env service.Env, archivePort *http.ServeMux) *accounts.Store {
 	store := accounts.New(env)
+	store.Key = s.key
 	for pattern, handler := range store.ManagerRoutes(s.claimsConsole) {
 		archivePort.Handle(pattern, s.handle(func(w http.ResponseWriter, r *http.Request) error {
 			if err := s.requireManager(r); err != nil {

@@ -15,6 +15,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"lodge.dev/lodge/internal/protocol/delivery"
+	"lodge.dev/lodge/internal/protocol/stock"
 	"lodge.dev/lodge/internal/storage/database"
 	"lodge.dev/lodge/internal/storage/queue"
 	"lodge.dev/lodge/internal/storage/service"
@@ -86,6 +87,7 @@ func (s *server) startServices(ctx context.Context, tasks *errgroup.Group, db *d
 	if err != nil {
 		return err
 	}
+	archivePort.Handle("GET "+stock.PathHeld, s.handle(s.reportHeld(logs)))
 	var purges []service.Purge
 	for _, p := range append(parts, logs, s.serveAccounts(env, archivePort)) {
 		for pattern, handler := range p.Routes() {

@@ -87,6 +87,8 @@ type Order struct {
 	CreatedBy string `json:"createdBy,omitempty"`
 	// Replace revokes a token of the same name, which is otherwise a conflict.
 	Replace bool `json:"replace,omitempty"`
+	// Seed lets the order be repeated: while the token lasts, an order with the same name and seed returns it again.
+	Seed string `json:"seed,omitempty"`
 }
 
 // Issue makes a token.

@@ -21,7 +21,7 @@ const (
 	KindLink    Kind = "lodge_lnk_"
 )
 
-const stampLength = 14
+const randomLength, stampLength = 26, 14
 
 // secretShape is a kind, 130 random bits, and a stamp.
 var secretShape = regexp.MustCompile(`^(lodge_(?:tok|ses|lnk)_)[A-Z2-7]{40}$`)
@@ -40,6 +40,11 @@ type Stamp string
 
 // NewSecret returns a secret that bears the stamp.
 func (s Stamp) NewSecret(kind Kind) string { return s.on(string(kind) + rand.Text()) }
+
+// SecretFrom is [Stamp.NewSecret] with 32 bytes that only their maker can know in place of chance.
+func (s Stamp) SecretFrom(kind Kind, unguessable []byte) string {
+	return s.on(string(kind) + base32.StdEncoding.EncodeToString(unguessable)[:randomLength])
+}
 
 // IsOn reports whether a secret bears the stamp.
 func (s Stamp) IsOn(secret string) bool {

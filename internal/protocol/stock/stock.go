@@ -34,6 +34,16 @@ type Database struct {
 	Problem *problem.Problem `json:"problem,omitempty"`
 }
 
+// PathHeld is on the same port. It answers the console's or the operator's GET with the [Held] of ?tenant=.
+const PathHeld = "/v1/stock/held"
+
+// Held is what counts against a tenant's plan.
+type Held struct {
+	ArchiveBytes int64 `json:"archiveBytes"`
+	// LogBytes is nil while the database cannot say.
+	LogBytes *int64 `json:"logBytes,omitempty"`
+}
+
 // The bounds of one question. MaxBytes holds the others even if JSON escapes every byte.
 const (
 	MaxArchives = 10_000

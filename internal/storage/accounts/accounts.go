@@ -24,6 +24,7 @@ import (
 	"lodge.dev/lodge/internal/model/membership"
 	"lodge.dev/lodge/internal/protocol/account"
 	"lodge.dev/lodge/internal/protocol/manage"
+	"lodge.dev/lodge/internal/protocol/mesh"
 	"lodge.dev/lodge/internal/storage/service"
 )
 
@@ -42,6 +43,8 @@ const (
 // Store is safe for concurrent use, also by several replicas.
 type Store struct {
 	service.Env
+	// Key makes the secrets of orders that have a seed.
+	Key mesh.Key
 	now func() time.Time
 
 	mu sync.Mutex
@@ -67,6 +70,9 @@ func (s *Store) sweep(ctx context.Context) error {
 	now := s.now()
 	if err := s.DB.Write(ctx, func(tx *sql.Tx) error {
 		if err := dropTokens(ctx, tx, `expires > 0 AND expires < $1`, micros(now.Add(-keepExpired))); err != nil {
+			return err
+		}
+		if _, err := tx.ExecContext(ctx, `DELETE FROM claims WHERE created < $1`, micros(now.Add(-claimAge))); err != nil {
 			return err
 		}
 		return dropSessions(ctx, tx, `expires < $1`, micros(now))

@@ -65,6 +65,7 @@ func (s *Store) ManagerRoutes(fromConsole func(*http.Request) bool) map[string]s
 	add("POST", "/verify", answer(func(r *http.Request, in account.Proof) (any, error) { return s.verify(r.Context(), in.Secret) }))
 	add("POST", "/sessions", answer(func(r *http.Request, in account.Visitor) (any, error) { return s.begin(r.Context(), in) }))
 	add("POST", "/sessions/end", answer(func(r *http.Request, in account.Proof) (any, error) { return nil, s.end(r.Context(), in.Secret) }))
+	add("POST", "/claims", answer(func(r *http.Request, in account.Claim) (any, error) { return nil, s.claim(r.Context(), in) }))
 	add("POST", "/links", owned(func(r *http.Request, owner account.Owner, role manage.Role) (any, error) {
 		return s.link(r.Context(), owner, role)
 	}))

@@ -75,15 +75,23 @@ func (s *Store) issue(ctx context.Context, owner account.Owner, order account.Or
 	if err := s.admitOwner(ctx, owner); err != nil {
 		return issued, err
 	}
-	secret, err := s.newSecret(ctx, account.KindToken)
+	stamp, err := s.stamp(ctx)
 	if err != nil {
 		return issued, err
+	}
+	secret := stamp.NewSecret(account.KindToken)
+	if order.Seed != "" {
+		secret = s.seeded(stamp, owner, order, micros(now))
 	}
 	token := manage.Token{
 		Name: order.Name, Role: role, CreatedAt: timeOf(micros(now)),
 		CreatedBy: storable(order.CreatedBy, maxNameBytes), ExpiresAt: timeOf(micros(order.ExpiresAt)),
 	}
 	err = s.write(ctx, owner.UID, func(tx *sql.Tx) error {
+		if earlier, found, err := s.repeated(ctx, tx, stamp, owner, order); found || err != nil {
+			token, secret = earlier.Token, earlier.Secret
+			return err
+		}
 		if err := makeRoom(ctx, tx, owner.UID, order, now); err != nil {
 			return err
 		}

@@ -8,9 +8,12 @@ package history
 import (
 	"cmp"
 	"context"
+	"database/sql"
 	"net/http"
 	"sync/atomic"
 	"time"
+
+	"k8s.io/apimachinery/pkg/types"
 
 	"lodge.dev/lodge/internal/protocol/delivery"
 	"lodge.dev/lodge/internal/protocol/journal"
@@ -69,6 +72,12 @@ func (s *Store) Routes() map[string]service.Handler {
 		http.MethodPost + " " + journal.CursorPath:                      s.serveCursors,
 		http.MethodGet + " " + delivery.TenantPrefix + journal.ReadPath: s.serveRead,
 	}
+}
+
+// Held returns the bytes of a tenant's logs, as they count against its plan.
+func (s *Store) Held(ctx context.Context, tenant types.UID) (bytes int64, err error) {
+	err = s.DB.Each(ctx, func(rows *sql.Rows) error { return rows.Scan(&bytes) }, `SELECT bytes FROM log_tenants WHERE tenant = $1`, string(tenant))
+	return bytes, err
 }
 
 // Run prunes until ctx ends.
