@@ -26518,6 +26518,39 @@ spec:
               source:
                 description: Source is where a namespace's membership came from.
                 type: string
+              summary:
+                description: Summary counts the tenant's objects, for the console.
+                  It is there only on an install that has one, and is a few seconds
+                  behind.
+                properties:
+                  brokenFunctions:
+                    description: BrokenFunctions have a fault of their own. One that
+                      waits for its first call or for a build has none.
+                    format: int32
+                    type: integer
+                  firstBroken:
+                    description: FirstBroken is the first of those by name.
+                    type: string
+                  firstBrokenReason:
+                    description: FirstBrokenReason is the reason of its condition
+                      Ready.
+                    type: string
+                  functions:
+                    format: int32
+                    type: integer
+                  queueTriggers:
+                    format: int32
+                    type: integer
+                  routes:
+                    format: int32
+                    type: integer
+                  timers:
+                    format: int32
+                    type: integer
+                  watches:
+                    format: int32
+                    type: integer
+                type: object
               url:
                 description: URL is where the tenant's routes are reached from outside.
                 type: string
@@ -27506,6 +27539,10 @@ spec:
             - --default-plan=default
             - --log-level=info
             - --url=http://console.lodge.localhost:8892
+            - --routers=2
+            - --runtime=binary=ghcr.io/fission/binary-env,ghcr.io/fission/binary-builder
+            - --runtime=node=ghcr.io/fission/node-env,ghcr.io/fission/node-builder
+            - --runtime=python=ghcr.io/fission/python-env,ghcr.io/fission/python-builder
           ports:
             - {name: metrics, containerPort: 8080}
             - {name: http, containerPort: 8892}

@@ -21,12 +21,16 @@ func consoleCommand() *cobra.Command {
 		server             serverFlags
 		config             console.Config
 		address, tokenFile string
+		offered            []string
 	)
 	cmd := &cobra.Command{
 		Use:   "console",
 		Short: "Run the management API and the web console",
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) (err error) {
+			if config.Runtimes, err = parseRuntimes(offered, nil); err != nil {
+				return err
+			}
 			config.Namespace, config.Rules = server.namespace, server.rules
 			// A Secret that was made from a file ends in a newline.
 			config.OIDC.ClientSecret = strings.TrimSpace(os.Getenv(envClientSecret))
@@ -67,6 +71,8 @@ func consoleCommand() *cobra.Command {
 	// domains
 
 	// tenants
+	flags.StringArrayVar(&offered, "runtime", nil, "the executor's runtimes, as LANGUAGE=IMAGE[,BUILDER]; repeatable")
+	flags.IntVar(&config.Routers, "routers", 0, "how many routers there are to be; with fewer, the platform is not shown as well")
 	flags.BoolVar(&config.CreateTenants, "create-tenants", false, "offer to create and purge tenants, which needs a right of its own")
 	return cmd
 }

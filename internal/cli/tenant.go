@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"time"
@@ -10,7 +11,9 @@ import (
 
 	"lodge.dev/lodge/internal/cli/display"
 	"lodge.dev/lodge/internal/client/cluster"
+	"lodge.dev/lodge/internal/client/remote"
 	"lodge.dev/lodge/internal/client/tenant"
+	"lodge.dev/lodge/internal/protocol/manage"
 )
 
 func tenantCommand(k *kubeFlags) *cobra.Command {
@@ -37,6 +40,8 @@ func tenantCommand(k *kubeFlags) *cobra.Command {
 type tenantChange struct {
 	tenant.Client
 	wait bool
+	// api is nil with a kubeconfig.
+	api *remote.Session
 }
 
 // changeCommand makes a command of a change, which returns what to say about the tenant afterwards.
@@ -56,12 +61,17 @@ func changeCommand(k *kubeFlags, verb, short string, change func(*tenantChange, 
 			if t.Name = args[0]; len(validation.IsDNS1123Label(t.Name)) > 0 {
 				return fmt.Errorf("the name %q must be at most 63 lower-case letters, digits and hyphens", t.Name)
 			}
-			if t.Cluster, _, err = k.connect(); err != nil {
+			if t.api, err = k.session(cmd, "wait", "host", "remove-host"); err != nil {
 				return err
 			}
 			ctx, cancel := context.WithTimeout(cmd.Context(), timeout)
 			defer cancel()
-			t.Rules.Home = cluster.Home(ctx, t.Cluster, home)
+			if t.api == nil {
+				if t.Cluster, _, err = k.connect(); err != nil {
+					return err
+				}
+				t.Rules.Home = cluster.Home(ctx, t.Cluster, home)
+			}
 			outcome, err := change(&t, ctx)
 			if err != nil {
 				return err
@@ -100,6 +110,9 @@ func tenantSuspendCommand(k *kubeFlags) *cobra.Command {
 }
 
 func (t *tenantChange) add(ctx context.Context, terms tenant.Terms) (string, error) {
+	if t.api != nil {
+		return t.addWithToken(ctx, terms.Plan)
+	}
 	switch member, err := t.Add(ctx, terms); {
 	case err != nil:
 		return "", err
@@ -126,6 +139,10 @@ func readyAt(url string) string {
 }
 
 func (t *tenantChange) suspend(ctx context.Context, reason string) (string, error) {
+	if t.api != nil {
+		_, err := manage.Call(ctx, t.api.Client, &manage.SuspendTenant{InTenant: t.in(), Body: manage.Suspension{Reason: cmp.Or(reason, manage.NoReason)}})
+		return "suspended", err
+	}
 	if err := t.Suspend(ctx, reason); err != nil || !t.wait {
 		return "suspended", err
 	}
@@ -133,6 +150,9 @@ func (t *tenantChange) suspend(ctx context.Context, reason string) (string, erro
 }
 
 func (t *tenantChange) resume(ctx context.Context) (string, error) {
+	if t.api != nil {
+		return "resumed", serving(manage.Call(ctx, t.api.Client, &manage.ResumeTenant{InTenant: t.in()}))
+	}
 	if err := t.Resume(ctx); err != nil || !t.wait {
 		return "resumed", err
 	}
@@ -142,6 +162,10 @@ func (t *tenantChange) resume(ctx context.Context) (string, error) {
 
 func (t *tenantChange) remove(ctx context.Context) (string, error) {
 	const outcome = "removed; its namespace and objects are kept"
+	if t.api != nil {
+		_, err := manage.Call(ctx, t.api.Client, &manage.RemoveTenant{InTenant: t.in()})
+		return outcome + ", and its tokens are revoked", err
+	}
 	if err := t.Remove(ctx); err != nil || !t.wait {
 		return outcome, err
 	}

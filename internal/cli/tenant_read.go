@@ -12,15 +12,16 @@ import (
 	"github.com/spf13/cobra"
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	fissionv1 "lodge.dev/lodge/api/fission/v1"
 	lodgev1 "lodge.dev/lodge/api/lodge/v1"
 	"lodge.dev/lodge/internal/cli/display"
 	"lodge.dev/lodge/internal/client/cluster"
+	"lodge.dev/lodge/internal/client/tenant"
 	"lodge.dev/lodge/internal/model/membership"
 )
+
+const noTenants = "No tenants found. Add one with: lodge tenant add NAME"
 
 func tenantListCommand(k *kubeFlags) *cobra.Command {
 	var output format
@@ -31,6 +32,11 @@ func tenantListCommand(k *kubeFlags) *cobra.Command {
 		Example: "  lodge tenant list -o wide",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
+			if api, err := k.session(cmd); err != nil {
+				return err
+			} else if api != nil {
+				return listTenantsWithToken(cmd, api, &output)
+			}
 			c, _, err := k.connect()
 			if err != nil {
 				return err
@@ -47,7 +53,7 @@ func tenantListCommand(k *kubeFlags) *cobra.Command {
 				return err
 			}
 			if len(all) == 0 {
-				fmt.Fprintln(cmd.ErrOrStderr(), "No tenants found. Add one with: lodge tenant add NAME")
+				fmt.Fprintln(cmd.ErrOrStderr(), noTenants)
 				return nil
 			}
 			return display.Table(cmd.OutOrStdout(), tenantRows(all, output.name == formatWide))
@@ -88,6 +94,11 @@ func tenantRows(tenants []lodgev1.Tenant, wide bool) [][]string {
 			strings.Join(tenant.Status.Hosts, ","), ready.Message,
 		})
 	}
+	return narrowed(rows, wide)
+}
+
+// narrowed drops the hosts and the message, unless the table is to be wide.
+func narrowed(rows [][]string, wide bool) [][]string {
 	for i, row := range rows {
 		if !wide {
 			rows[i] = row[:len(row)-2]
@@ -104,6 +115,11 @@ func tenantDescribeCommand(k *kubeFlags) *cobra.Command {
 		Args:              cobra.MaximumNArgs(1),
 		ValidArgsFunction: k.completeTenants,
 		RunE: func(cmd *cobra.Command, args []string) error {
+			if api, err := k.session(cmd); err != nil {
+				return err
+			} else if api != nil {
+				return describeWithToken(cmd.Context(), cmd.OutOrStdout(), api, args)
+			}
 			c, name, err := k.connect()
 			if err != nil {
 				return err
@@ -146,48 +162,32 @@ func describe(ctx context.Context, w io.Writer, c *cluster.Cluster, tenant *lodg
 }
 
 // planUse leaves out what the user may not read: a tenant sees its counts, but not the plan's limits.
-func planUse(ctx context.Context, c *cluster.Cluster, tenant *lodgev1.Tenant) ([][]string, error) {
+func planUse(ctx context.Context, c *cluster.Cluster, report *lodgev1.Tenant) ([][]string, error) {
 	var stored lodgev1.TenantPlan
-	known := tenant.Status.Plan == "" || c.Get(ctx, client.ObjectKey{Name: tenant.Status.Plan}, &stored) == nil
+	known := report.Status.Plan == "" || c.Get(ctx, client.ObjectKey{Name: report.Status.Plan}, &stored) == nil
 	plan := membership.PlanOf(&stored)
+	use, errs := tenant.Measure(ctx, tenant.Client{Cluster: c, Name: report.Namespace}.Meters()...)
+	if errs = slices.DeleteFunc(errs, apierrors.IsForbidden); len(errs) > 0 {
+		return nil, errs[0]
+	}
 
 	var rows [][]string
-	for _, kind := range []struct {
-		title, apiVersion, kind string
-		labels                  client.HasLabels
-		limit                   int
+	for _, limit := range []struct {
+		title, name string
+		allowed     int
 	}{
-		{"Functions:", fissionv1.GroupVersion().String(), "FunctionList", nil, plan.Functions},
-		{"Routes:", fissionv1.GroupVersion().String(), "HTTPTriggerList", nil, plan.Routes},
-		{"Timers:", fissionv1.GroupVersion().String(), "TimeTriggerList", nil, plan.Timers},
-		{"Queue triggers:", fissionv1.GroupVersion().String(), "MessageQueueTriggerList", nil, plan.QueueTriggers},
-		{"Pods:", "v1", "PodList", client.HasLabels{lodgev1.LabelRole}, plan.Pods},
+		{"Functions:", tenant.Functions, plan.Functions},
+		{"Routes:", tenant.Routes, plan.Routes},
+		{"Timers:", tenant.Timers, plan.Timers},
+		{"Queue triggers:", tenant.QueueTriggers, plan.QueueTriggers},
+		{"Pods:", tenant.Pods, plan.Pods},
 	} {
-		list := &metav1.PartialObjectMetadataList{TypeMeta: metav1.TypeMeta{APIVersion: kind.apiVersion, Kind: kind.kind}}
-		if err := c.List(ctx, list, client.InNamespace(tenant.Namespace), kind.labels); apierrors.IsForbidden(err) {
-			continue
-		} else if err != nil {
-			return nil, err
+		switch used, counted := use[limit.name]; {
+		case counted && known:
+			rows = append(rows, []string{limit.title, fmt.Sprintf("%d of %d", used, limit.allowed)})
+		case counted:
+			rows = append(rows, []string{limit.title, fmt.Sprint(used)})
 		}
-		elsewhere := 0
-		if kind.kind == "PodList" {
-			elsewhere = sharedPods(ctx, c, tenant.Namespace)
-		}
-		count := fmt.Sprint(len(list.Items) + elsewhere)
-		if known {
-			count += fmt.Sprintf(" of %d", kind.limit)
-		}
-		rows = append(rows, []string{kind.title, count})
 	}
 	return rows, nil
-}
-
-// sharedPods counts a tenant's pods that are outside its namespace, as far as its Functions can be read.
-func sharedPods(ctx context.Context, c client.Reader, namespace string) (pods int) {
-	var functions fissionv1.FunctionList
-	_ = c.List(ctx, &functions, client.InNamespace(namespace)) // the row of functions has shown any failure
-	for _, fn := range functions.Items {
-		pods += int(fn.Status.SharedPods)
-	}
-	return pods
 }

@@ -64,6 +64,9 @@ type Config struct {
 
 	// CreateTenants is true if the install has given the console the right to create Namespaces.
 	CreateTenants bool
+	// Runtimes are the executor's. Routers is how many the install is to have, or 0 if that is not known.
+	Runtimes map[string]lodgev1.RuntimeImages
+	Routers  int
 }
 
 // Run serves until ctx ends. While the API server is out of reach at start, it stays unready and says why.
@@ -96,7 +99,7 @@ func serve(ctx context.Context, tasks *errgroup.Group, config Config, metrics pr
 		Accounts:   accounts,
 		ConsoleURL: config.URL, Stopping: ctx.Done(), Log: config.Log, Metrics: metrics,
 
-		CreateTenants: config.CreateTenants,
+		CreateTenants: config.CreateTenants, Runtimes: config.Runtimes, Routers: config.Routers,
 	}
 	sessions, err := signin.New(signin.Config{
 		Accounts: accounts, URL: config.URL, OIDC: config.OIDC, Log: config.Log,

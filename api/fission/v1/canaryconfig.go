@@ -28,6 +28,12 @@ type CanaryConfig struct {
 // Observation returns the part of status that every kind has.
 func (o *CanaryConfig) Observation() *Observed { return &o.Status.Observed }
 
+// Ended reports whether the rollout of the present spec is over. Fission records no generation.
+func (o *CanaryConfig) Ended() bool {
+	current := o.Status.ObservedGeneration == o.Generation || o.Status.ObservedGeneration == 0
+	return current && o.Status.Status != "" && o.Status.Status != CanaryPending
+}
+
 // CanaryConfigList is a list of CanaryConfig objects.
 //
 // +kubebuilder:object:root=true

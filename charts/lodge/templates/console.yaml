@@ -55,6 +55,10 @@ spec:
             - {{ printf "--oidc-%s=%s" $flag . | quote }}
             {{- end }}
             {{- end }}
+            - --routers={{ .Values.router.replicas }}
+            {{- range $language, $runtime := .Values.runtimes }}
+            - --runtime={{ $language }}={{ $runtime.image }}{{ with $runtime.builder }},{{ . }}{{ end }}
+            {{- end }}
             {{- range $console.extraArgs }}
             - {{ quote . }}
             {{- end }}

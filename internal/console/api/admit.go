@@ -97,7 +97,12 @@ func (s *Server) authorize(r *http.Request, op manage.Op, c *call) (err error) {
 	if c.secret = strings.TrimSpace(secret); !strings.EqualFold(scheme, "Bearer") || c.secret == "" {
 		return manage.Errorf(http.StatusUnauthorized, manage.ReasonUnauthenticated, "give a token in the header Authorization: Bearer TOKEN")
 	}
-	if c.Who, err = s.Identify(r.Context(), c.secret); err != nil {
+	c.Who, err = s.Identify(r.Context(), c.secret)
+	if err != nil && classify(err) == nil && op.ID == (manage.GetPlatform{}).Op().ID {
+		// That is the answer to the question, as far as it can be given to someone unknown.
+		return unavailable("storage does not answer, so no token can be checked")
+	}
+	if err != nil {
 		return err
 	}
 	if op.Needs == manage.Operator && !c.Who.Operator {
@@ -110,8 +115,10 @@ func (s *Server) authorize(r *http.Request, op manage.Op, c *call) (err error) {
 	tenant, exists := s.Directory.Lookup(name)
 	role := c.Who.RoleIn(name, string(tenant.UID))
 	switch {
+	case !exists && c.Who.Operator && op.ID == (manage.RemoveTenant{}).Op().ID:
+		return nil // a removed tenant can still be purged
 	case !exists || role == "":
-		return notFound("there is no such tenant, or this token is not for it")
+		return noSuchTenant()
 	case !role.Covers(op.Needs):
 		return manage.Errorf(http.StatusForbidden, manage.ReasonForbidden, "this needs the role %s, and this token has %s", op.Needs, role)
 	}

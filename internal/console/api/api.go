@@ -43,6 +43,9 @@ type Config struct {
 
 	// CreateTenants is true if the install has given the console that right.
 	CreateTenants bool
+	// Runtimes are the install's catalogue, and Routers is how many it is to have.
+	Runtimes map[string]lodgev1.RuntimeImages
+	Routers  int
 
 	// ConsoleURL is where people open the pages, if that is known.
 	ConsoleURL string
@@ -61,6 +64,7 @@ type Server struct {
 	huma     huma.API
 	throttle *throttle
 	intake   *intake.Intake
+	recent   *recentCalls
 	requests *prometheus.CounterVec
 }
 
@@ -97,6 +101,8 @@ func New(config Config) *Server {
 	s.serveDomains()
 
 	// tenants and the platform
+	s.serveTenants()
+	s.servePlatform()
 
 	// usage
 

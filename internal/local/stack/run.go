@@ -96,7 +96,7 @@ func (s *Stack) runConsole(ctx context.Context, log *slog.Logger, open listeners
 		Public: open[Public], Metrics: open[Metrics], URL: s.PagesURL(), PublicURL: s.Routers[0].URL(Public),
 		GatewayURL: s.Routers[0].URL(Gateway), StorageURL: s.Storage.URL(Archives),
 		StorageToken:  oauth2.StaticTokenSource(&oauth2.Token{AccessToken: token}),
-		CreateTenants: true,
+		CreateTenants: true, Runtimes: Runtimes(), Routers: len(s.Routers),
 	}
 	return console.Run(ctx, tuned(config, s.config.Console))
 }

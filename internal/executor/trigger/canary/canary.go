@@ -93,7 +93,7 @@ func (r *reconciler) onTriggerChange(enqueue kube.Enqueue) error {
 		if before == nil {
 			return
 		}
-		if after == nil || after.Generation != before.Generation || ended(after) != ended(before) {
+		if after == nil || after.Generation != before.Generation || after.Ended() != before.Ended() {
 			rolloutsOf(before.Namespace, before.Spec.Trigger)
 		}
 	})
@@ -106,7 +106,7 @@ func (r *reconciler) Reconcile(ctx context.Context, req reconcile.Request) (reco
 	if !ok {
 		return reconcile.Result{}, nil
 	}
-	if ended(canary) {
+	if canary.Ended() {
 		return reconcile.Result{}, r.update(ctx, canary, describeEnd)
 	}
 	held, length, why := r.check(canary)
@@ -189,7 +189,7 @@ func (r *reconciler) apply(ctx context.Context, canary *fissionv1.CanaryConfig, 
 // update writes status. A spec that has changed starts the rollout again, from the present weights.
 func (r *reconciler) update(ctx context.Context, canary *fissionv1.CanaryConfig, change func(*fissionv1.CanaryConfig)) error {
 	return status.Update(ctx, r.Status, canary, func(c *fissionv1.CanaryConfig) {
-		if !ended(c) {
+		if !c.Ended() {
 			c.Status.Status, c.Status.Round = fissionv1.CanaryPending, roundOf(c)
 		}
 		change(c)

@@ -15,12 +15,6 @@ import (
 // minRound bounds the writes that a rollout causes.
 const minRound = time.Second
 
-// ended reports whether the rollout of the present spec is over. Fission records no generation.
-func ended(c *fissionv1.CanaryConfig) bool {
-	current := c.Status.ObservedGeneration == c.Generation || c.Status.ObservedGeneration == 0
-	return current && c.Status.Status != "" && c.Status.Status != fissionv1.CanaryPending
-}
-
 // describeEnd gives a condition to a rollout that Fission, or a user, has ended.
 func describeEnd(c *fissionv1.CanaryConfig) {
 	c.Status.Round = nil
@@ -46,7 +40,7 @@ func (r *reconciler) check(c *fissionv1.CanaryConfig) (scale, time.Duration, *pr
 	if why != nil {
 		return scale{}, 0, why
 	}
-	running := slices.DeleteFunc(r.canaries.In(c.Namespace), ended)
+	running := slices.DeleteFunc(r.canaries.In(c.Namespace), (*fissionv1.CanaryConfig).Ended)
 	if !membership.WithinLimit(c, running, tenant.Plan.Canaries) {
 		return scale{}, 0, membership.OverLimit("canaries", int64(tenant.Plan.Canaries))
 	}
