@@ -28,6 +28,7 @@ func TestMistakesNameTheirCause(t *testing.T) {
 		"invoke a -H oops":                       "must read 'Name: value'",
 		"tenant ad acme":                         `unknown command "ad"`,
 		"tenant add Acme":                        "lower-case letters",
+		"usage --by week":                        "is not one of",
 		"usage --since 01/02/2026":               "is not a time",
 		"usage --since 2026-04 --until 2026-03":  "is not after",
 		"usage --since 2026-02-30 --storage foo": "is not a time",
@@ -68,26 +69,13 @@ func TestParseTime(t *testing.T) {
 	}
 }
 
-func TestCellsStayText(t *testing.T) {
-	for _, text := range []string{"=1+1", "+1", "-1", "@x", "\t=1", "007", "1e5", "3-4", "2026-03-01", "mar-1", "1-mar", "march1", "true"} {
-		if got := textCell(text); got != "'"+text {
-			t.Errorf("textCell(%q) = %q", text, got)
-		}
-	}
-	for _, text := range []string{"", "acme", "3d-print", "market-1", "may", "true-north", "0b7e5c1a-1111-2222-3333-444455556666"} {
-		if got := textCell(text); got != text {
-			t.Errorf("textCell(%q) = %q", text, got)
-		}
-	}
-}
-
 func TestUsageAsCSV(t *testing.T) {
 	var out bytes.Buffer
 	report := usage.Report{Rows: []usage.Row{{
 		Function: usage.Function{Tenant: "007", TenantUID: "uid", Name: "hello"},
 		Counts:   usage.Counts{Calls: 9, Errors: 1, ColdStarts: 2, BusyMicros: 1_500_001, PodMillis: 4000, MiBMillis: 512_000, BytesIn: 5, BytesOut: 6},
 	}}}
-	if err := printUsage(&out, report, format{name: formatCSV}); err != nil {
+	if err := printUsage(&out, report, usage.By{Function: true}, format{name: formatCSV}); err != nil {
 		t.Fatal(err)
 	}
 	want := "tenant,tenant_uid,function,calls,errors,cold_starts,busy_seconds,pod_seconds,gib_seconds,bytes_in,bytes_out\n" +

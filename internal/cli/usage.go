@@ -3,9 +3,9 @@ package cli
 import (
 	"cmp"
 	"context"
-	"encoding/csv"
 	"fmt"
 	"io"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -14,6 +14,9 @@ import (
 
 	"lodge.dev/lodge/internal/cli/display"
 	"lodge.dev/lodge/internal/client/cluster"
+	"lodge.dev/lodge/internal/client/remote"
+	"lodge.dev/lodge/internal/client/tally"
+	"lodge.dev/lodge/internal/protocol/manage"
 	"lodge.dev/lodge/internal/protocol/usage"
 )
 
@@ -22,16 +25,19 @@ const usageTimeout = 5 * time.Minute
 func usageCommand(k *kubeFlags) *cobra.Command {
 	var (
 		since, until, storage, lodgeNamespace string
+		words                                 []string
 		output                                format
 	)
 	cmd := &cobra.Command{
 		Use:   "usage [TENANT]",
-		Short: "Print what tenants have used, by function",
-		Long: `Usage sums the hourly records of one tenant, or of all. A time is a month
-(2026-03), a day (2026-03-01), an instant (2026-03-01T12:00:00+01:00) or an age
-(36h, 7d). Months and days start at midnight UTC. --until is not included, so
-periods that meet count nothing twice.`,
-		Example: `  lodge usage acme --since 7d
+		Short: "Print what tenants have used, by function, day or plan",
+		Long: `Usage sums the hourly records of one tenant, or of all. With a tenant's token it
+sums that tenant's.
+
+A time is a month (2026-03), a day (2026-03-01), an instant
+(2026-03-01T12:00:00+01:00) or an age (36h, 7d). Months and days start at midnight
+UTC. --until is not included, so periods that meet count nothing twice.`,
+		Example: `  lodge usage acme --since 7d --by day
   lodge usage --since 2026-03 --until 2026-04 -o csv > march.csv`,
 		Args:              cobra.MaximumNArgs(1),
 		ValidArgsFunction: k.completeTenants,
@@ -43,31 +49,52 @@ periods that meet count nothing twice.`,
 			if query.Tenant = k.overrides.Context.Namespace; len(args) > 0 {
 				query.Tenant = args[0]
 			}
+			by, err := usage.ParseBy(append(words, "tenant"))
+			if err != nil {
+				return fmt.Errorf("--by: %w", err)
+			}
 			ctx, cancel := context.WithTimeout(cmd.Context(), usageTimeout)
 			defer cancel()
-			if storage = cmp.Or(storage, k.address("FISSION_STORAGESVC_URL")); storage == "" {
-				c, _, err := k.connect()
-				if err != nil {
-					return err
-				}
-				if storage, err = c.Forward(ctx, lodgeNamespace, cluster.Port{Application: "fission-storage", Number: 8000}); err != nil {
-					return fmt.Errorf("reach storage, which only an operator may: %w", err)
-				}
+			var api *remote.Session
+			if storage == "" {
+				api, err = k.session(cmd)
 			}
-			report, err := usage.Client{URL: storage}.Report(ctx, query)
+			var report usage.Report
+			switch {
+			case err != nil:
+			case api != nil:
+				report, err = tally.FromAPI(ctx, api, query, by)
+			default:
+				report, err = k.usageFromStorage(ctx, storage, lodgeNamespace, query, by)
+			}
 			if err != nil {
 				return err
 			}
-			return printUsage(cmd.OutOrStdout(), report, output)
+			return printUsage(cmd.OutOrStdout(), report, by, output)
 		},
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&since, "since", "", "start of the period (default the first record)")
 	flags.StringVar(&until, "until", "", "end of the period (default now)")
-	flags.StringVar(&storage, "storage", "", "URL of storage (default $FISSION_STORAGESVC_URL, else a port-forward)")
+	flags.StringVar(&storage, "storage", "", "URL of storage (default $FISSION_STORAGESVC_URL, else a port-forward; with a token, the API)")
+	flags.StringSliceVar(&words, "by", []string{"function"}, "what each of a tenant's rows stands for: function, day, plan or several; tenant gives one row")
+	_ = cmd.RegisterFlagCompletionFunc("by", cobra.FixedCompletions([]string{"function", "day", "plan", "tenant"}, cobra.ShellCompDirectiveNoFileComp))
 	output.bind(cmd, formatTable, formatJSON, formatYAML, formatCSV)
 	k.lodgeNamespace(cmd, &lodgeNamespace)
 	return cmd
+}
+
+func (k *kubeFlags) usageFromStorage(ctx context.Context, storage, lodgeNamespace string, query usage.Query, by usage.By) (usage.Report, error) {
+	if storage = cmp.Or(storage, k.address("FISSION_STORAGESVC_URL")); storage == "" {
+		c, _, err := k.connect()
+		if err != nil {
+			return usage.Report{}, err
+		}
+		if storage, err = c.Forward(ctx, lodgeNamespace, cluster.Port{Application: "fission-storage", Number: 8000}); err != nil {
+			return usage.Report{}, fmt.Errorf("reach storage, which only an operator may: %w", err)
+		}
+	}
+	return tally.FromStorage(ctx, usage.Client{URL: storage}, query, by)
 }
 
 func usageQuery(since, until string, now time.Time) (query usage.Query, err error) {
@@ -104,55 +131,42 @@ func parseTime(text string, now time.Time) (time.Time, error) {
 	return time.Time{}, fmt.Errorf("%q is not a time; write 2026-03, 2026-03-01, 2026-03-01T12:00:00Z, 36h or 7d", text)
 }
 
-// usageRow is in the units that people bill by.
+// usageRow is in the units that people bill by. It has the day, plan and function only if the report is by them.
 type usageRow struct {
-	Tenant      string  `json:"tenant"`
-	TenantUID   string  `json:"tenantUID"`
-	Function    string  `json:"function"`
-	Calls       int64   `json:"calls"`
-	Errors      int64   `json:"errors"`
-	ColdStarts  int64   `json:"coldStarts"`
-	BusySeconds float64 `json:"busySeconds"`
-	PodSeconds  float64 `json:"podSeconds"`
-	GiBSeconds  float64 `json:"gibSeconds"`
-	BytesIn     int64   `json:"bytesIn"`
-	BytesOut    int64   `json:"bytesOut"`
+	Tenant    string  `json:"tenant"`
+	TenantUID string  `json:"tenantUID"`
+	Day       string  `json:"day,omitempty"`
+	Plan      *string `json:"plan,omitempty"`
+	Function  *string `json:"function,omitempty"`
+	manage.Used
 }
 
-func (r usageRow) numbers(decimals int) []string {
-	whole := func(n int64) string { return strconv.FormatInt(n, 10) }
-	seconds := func(n float64) string { return strconv.FormatFloat(n, 'f', decimals, 64) }
-	return []string{
-		whole(r.Calls), whole(r.Errors), whole(r.ColdStarts),
-		seconds(r.BusySeconds), seconds(r.PodSeconds), seconds(r.GiBSeconds), whole(r.BytesIn), whole(r.BytesOut),
-	}
-}
-
-func printUsage(w io.Writer, report usage.Report, output format) error {
-	rows := make([]usageRow, len(report.Rows))
-	for i, r := range report.Rows {
-		rows[i] = usageRow{
-			r.Tenant, string(r.TenantUID), r.Name, r.Calls, r.Errors, r.ColdStarts,
-			r.BusySeconds(), r.PodSeconds(), r.GiBSeconds(), r.BytesIn, r.BytesOut,
-		}
-	}
+func printUsage(w io.Writer, report usage.Report, by usage.By, output format) error {
 	switch {
 	case output.structured():
+		rows := make([]usageRow, len(report.Rows))
+		for i, r := range report.Rows {
+			rows[i] = usageRow{Tenant: r.Tenant, TenantUID: string(r.TenantUID), Day: r.Day, Used: tally.Used(r.Counts)}
+			if by.Plan {
+				rows[i].Plan = &r.Plan
+			}
+			if by.Function {
+				rows[i].Function = &r.Name
+			}
+		}
 		return output.write(w, struct {
 			Since time.Time  `json:"since,omitzero"`
 			Until time.Time  `json:"until"`
 			Rows  []usageRow `json:"rows"`
 		}{report.Since, report.Until, rows})
 	case output.name == formatCSV:
-		records := [][]string{strings.Fields("tenant tenant_uid function calls errors cold_starts busy_seconds pod_seconds gib_seconds bytes_in bytes_out")}
-		for _, r := range rows {
-			records = append(records, append([]string{textCell(r.Tenant), textCell(r.TenantUID), textCell(r.Function)}, r.numbers(6)...))
-		}
-		return csv.NewWriter(w).WriteAll(records)
+		return tally.WriteCSV(w, report.Rows, by)
 	default:
-		records := [][]string{strings.Fields("TENANT FUNCTION CALLS ERRORS COLD-STARTS BUSY-SECONDS POD-SECONDS GIB-SECONDS BYTES-IN BYTES-OUT")}
-		for _, r := range rows {
-			records = append(records, append([]string{r.Tenant, cmp.Or(r.Function, "(spares, builds)")}, r.numbers(1)...))
+		records := [][]string{slices.Concat([]string{"TENANT"}, tally.Labels(by, "DAY", "PLAN", "FUNCTION"),
+			strings.Fields("CALLS ERRORS COLD-STARTS BUSY-SECONDS POD-SECONDS GIB-SECONDS BYTES-IN BYTES-OUT"))}
+		for _, r := range report.Rows {
+			labels := tally.Labels(by, r.Day, cmp.Or(r.Plan, "(not recorded)"), cmp.Or(r.Name, "(spares, builds)"))
+			records = append(records, slices.Concat([]string{r.Tenant}, labels, tally.Numbers(tally.Used(r.Counts), 1)))
 		}
 		return display.Table(w, records)
 	}

@@ -105,6 +105,7 @@ func New(config Config) *Server {
 	s.servePlatform()
 
 	// usage
+	s.serveUsage()
 
 	s.mux.HandleFunc("GET "+manage.PathDescription, s.describe)
 	s.mux.HandleFunc("/", s.unknown)
