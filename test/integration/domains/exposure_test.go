@@ -48,6 +48,7 @@ func TestThroughTraefik(t *testing.T) {
 	// On the shared host, the older tenant would get the calls.
 	p.serving(t, "a")
 	tenant := p.serving(t, "b")
+	framework.Update(t, p.Cluster, framework.HTTPTrigger(tenant, "fn", ""), func(trigger *fissionv1.HTTPTrigger) { trigger.Spec.Host = host })
 	proof := p.claim(t, tenant, host)
 	p.publish(t, proof)
 	p.await(t, tenant, host, lodgev1.ReasonAwaitingIngress, "address")
