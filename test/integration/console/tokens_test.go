@@ -333,7 +333,16 @@ func TestTokensAcrossServers(t *testing.T) {
 	framework.Must(t, lodge.Storage.Start())
 	tokensAwaitTenant(t, viewer, tenant)
 
+	t.Log("--all is for one owner, and takes a person's part in it")
 	admin.ok("revoke --all --operator")
 	tokensAwaitEnd(t, replica, backend)
-	tokensAwaitTenant(t, viewer, tenant)
+	grant := tokensCall(t, viewer, manage.GetIdentity{}).Grants[0]
+	elsewhere := manage.Grant{Tenant: "default", Role: manage.View, UID: string(framework.Await(t, c, &corev1.Namespace{ObjectMeta: framework.Meta("", "default")}, nil).UID)}
+	session, err = accounts.Begin(t.Context(), account.Visitor{Person: manage.Identity{Name: "ann", Grants: []manage.Grant{grant, elsewhere}}})
+	framework.Must(t, err)
+	personsStream := awaitEnd(session.Secret)
+	developer.ok("revoke --all")
+	personsStream()
+	tokensAwaitEnd(t, replica, kept)
+	tokensAwaitTenant(t, manage.Client{URL: replica, Token: session.Secret}, elsewhere.Tenant)
 }
