@@ -66,7 +66,7 @@ func (c *controller) run(ctx context.Context) error {
 		// A write that has lost to another of the Tenant is made again.
 		follow(c.tenants, changed, (*lodgev1.Tenant).GetResourceVersion),
 		follow(c.functions, changed, fault),
-		follow(c.packages, changed, func(pkg *fissionv1.Package) string { return string(pkg.Status.BuildStatus) }),
+		follow(c.packages, changed, func(pkg *fissionv1.Package) string { return status.Ready(pkg).Reason }),
 		follow(c.routes, changed, nil), follow(c.timers, changed, nil), follow(c.watches, changed, nil), follow(c.queues, changed, nil),
 	); err != nil {
 		return err
@@ -114,5 +114,5 @@ func (c *controller) write(ctx context.Context, namespace string) (time.Duration
 
 func (c *controller) building(fn *fissionv1.Function) bool {
 	pkg, ok := c.packages.Get(fn.Namespace, fn.Spec.Package.PackageRef.Name)
-	return ok && pkg.Status.BuildStatus != fissionv1.BuildFailed
+	return ok && beingBuilt(pkg)
 }

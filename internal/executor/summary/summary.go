@@ -41,3 +41,9 @@ func fault(fn *fissionv1.Function) (reason string) {
 	}
 	return ready.Reason
 }
+
+// beingBuilt is also true of a Package that has no status yet.
+func beingBuilt(pkg *fissionv1.Package) bool {
+	reason := status.Ready(pkg).Reason
+	return reason == "" || reason == lodgev1.ReasonBuilding || reason == lodgev1.ReasonBuildQueued
+}

@@ -5,6 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"os"
+	"os/exec"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -407,4 +410,44 @@ func TestOperatorCommandsWithAToken(t *testing.T) {
 	run(operator, "resumed", 0, "resume", name)
 	run(operator, "its tokens are revoked", 0, "remove", name)
 	run(operator, "no such tenant", 1, "describe", name)
+}
+
+func TestOperatorSuspendsWithAKubeconfig(t *testing.T) {
+	c := framework.Shared(t)
+	name, kubeconfig := c.Tenant(t), framework.WriteKubeconfig(t, c.REST, "default")
+	suspend := func(args ...string) (notes string, exit int) {
+		_, notes, exit = runLodge(t, nil, "", append([]string{"tenant", "suspend", name, "--kubeconfig", kubeconfig}, args...)...)
+		return notes, exit
+	}
+	if notes, exit := suspend("--reason", strings.Repeat("é", 501)); exit == 0 || !strings.Contains(notes, "500 characters") {
+		t.Errorf("a long reason: exit %d: %s", exit, notes)
+	}
+	for _, reason := range []string{"unpaid", "abuse"} {
+		if notes, exit := suspend("--reason", reason); exit != 0 {
+			t.Fatal(notes)
+		}
+		if message := c.AwaitNotReady(t, framework.TenantOf(name), lodgev1.ReasonSuspended); !strings.HasSuffix(message, ": "+reason) {
+			t.Errorf("the Tenant says %q, want the reason %q", message, reason)
+		}
+	}
+}
+
+func TestOperatorFollowsTheManual(t *testing.T) {
+	framework.NeedsProgram(t, "curl")
+	c := framework.Shared(t)
+	manual, err := os.ReadFile("../../../docs/api.md")
+	framework.Must(t, err)
+	_, section, _ := strings.Cut(string(manual), "\n## Sign a customer up\n")
+	section, _, _ = strings.Cut(section, "\n## ")
+	var script string
+	for _, block := range regexp.MustCompile("(?s)```sh\n(.*?)```|```console\n\\$ ([^\n]*\n)").FindAllStringSubmatch(section, -1) {
+		script += block[1] + block[2]
+	}
+	name, free, paid := operatorName(t, c), operatorPlan(t, c, lodgev1.TenantPlanSpec{}), operatorPlan(t, c, lodgev1.TenantPlanSpec{})
+	shell := exec.CommandContext(t.Context(), "sh", "-ec", strings.NewReplacer("acme", name, "order-1042", name, "free", free, "paid", paid).Replace(script))
+	shell.Env = []string{"PATH=" + os.Getenv("PATH"), manage.EnvURL + "=" + c.ConsoleURL(), manage.EnvToken + "=" + c.Token(t, "", manage.Operator)}
+	if out, err := shell.CombinedOutput(); err != nil || !strings.Contains(string(out), `"token":"lodge_tok_`) {
+		t.Fatalf("%v:\n%s", err, out)
+	}
+	c.AwaitGone(t, &corev1.Namespace{ObjectMeta: framework.Meta("", name)})
 }
