@@ -1,6 +1,7 @@
 package api
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
@@ -19,8 +20,11 @@ import (
 	"lodge.dev/lodge/internal/protocol/manage"
 )
 
-// specMemory is how many times its size a spec may take once it has been parsed.
-const specMemory = 8
+// Once it has been parsed and checked, a spec may take specMemory times its size, and valueMemory for each of its values.
+const (
+	specMemory  = 4
+	valueMemory = 512
+)
 
 // describeForm gives the parts of a deploy's request. Huma's own forms would be held in memory.
 func (s *Server) describeForm(op manage.Op) {
@@ -90,6 +94,9 @@ func (s *Server) readSpec(hold *intake.Hold, form *multipart.Reader) (spec manag
 	}
 	data, err := io.ReadAll(io.NewSectionReader(file, 0, file.Size()))
 	if err != nil {
+		return spec, err
+	}
+	if err := hold.Memory(valueMemory * int64(bytes.Count(data, []byte(",")))); err != nil {
 		return spec, err
 	}
 	var value any

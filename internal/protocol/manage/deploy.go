@@ -202,7 +202,7 @@ type PrepareDeploy struct {
 func (PrepareDeploy) Op() Op {
 	return Op{
 		ID: "prepareDeploy", Method: http.MethodPost, Path: tenantPath + "/deploys/prepare", Needs: Deploy,
-		Topic: "Deploy", Summary: "Ask how to pack the code of some functions", ChangesNothing: true,
+		Topic: "Deploy", Summary: "Ask how to pack the code of some functions", ChangesNothing: true, MaxBodyBytes: 256 << 10,
 	}
 }
 

@@ -80,8 +80,8 @@ func (d *deployText) await(t *testing.T, text string) {
 }
 
 var (
-	// deployNoise depends on timing, or on the width of a table.
-	deployNoise = regexp.MustCompile(`(?m)^(loading|building: .*|waiting: .*)\n|after [0-9.]+ ?m?s| +`)
+	// deployNoise depends on timing, such as which of the two tenants has a path first, or on the width of a table.
+	deployNoise = regexp.MustCompile(`(?m)^(loading|building: .*|waiting: .*|note: on the shared host.*)\n|after [0-9.]+ ?m?s| +`)
 	// deployPod is in the messages of builds and loads.
 	deployPod = regexp.MustCompile(`pod "?[-a-z0-9]+"?`)
 )
@@ -109,7 +109,8 @@ func TestDeployIsTheSameWithAToken(t *testing.T) {
 				if exit != wantExit || !strings.Contains(all, want) {
 					t.Errorf("lodge %s in %s: want exit %d and %q in:\n%s", line, tenant, wantExit, want, all)
 				}
-				all = strings.NewReplacer(" -n "+tenant, "", "doctor "+tenant, "doctor", tenant, "TENANT").Replace(all)
+				// A token's user is told of no namespace, and needs no -n.
+				all = strings.NewReplacer(`namespace "`, `tenant "`, " -n "+tenant, "", "doctor "+tenant, "doctor", tenant, "TENANT").Replace(all)
 				outputs.Store(tenant, deployNoise.ReplaceAllString(deployPod.ReplaceAllString(all, "pod"), ""))
 			})
 		}
@@ -157,7 +158,8 @@ func TestDeployIsTheSameWithAToken(t *testing.T) {
 	both(1, "| no compiler here", "deploy @/built.zip")
 
 	deploySave(t, dir, "web/serve.js", `require("http").createServer((q, r) => r.end("served")).listen(process.env.PORT)`, "web/other.js", "", "web/run", "#!/bin/sh\nexec node serve.js")
-	both(0, "web is live", "deploy @/web --runtime node --command .${IFS}./run")
+	framework.Must(t, os.Chmod(filepath.Join(dir, "web/run"), 0o755))
+	both(0, "web is live", "deploy @/web --runtime node --command ./run")
 	both(0, "function/web unchanged", "deploy @/web")
 
 	const head = "name: shop\nstages:\n  staging:\nfunctions:\n  api:\n    source: api.sh\n    routes: [/api]\n"
