@@ -252,7 +252,19 @@ func (s *Source) Pack(forBuild bool) (Code, error) {
 	if s.tree == nil {
 		return Code{Data: s.file, Files: 1}, nil
 	}
-	code, err := s.zip(forBuild)
+	var buffer bytes.Buffer
+	code, err := s.PackTo(&buffer, forBuild)
+	code.Data = buffer.Bytes()
+	return code, err
+}
+
+// PackTo is [Source.Pack], but writes the data to out, and holds only one file at a time.
+func (s *Source) PackTo(out io.Writer, forBuild bool) (Code, error) {
+	if s.tree == nil {
+		_, err := out.Write(s.file)
+		return Code{Files: 1}, err
+	}
+	code, err := s.zip(out, forBuild)
 	if err != nil {
 		return Code{}, &Error{err}
 	}

@@ -135,7 +135,7 @@ func (s *Source) isScript(name string) bool {
 	return read && !strings.HasPrefix(name, nodeModules+"/")
 }
 
-func (s *Source) zip(forBuild bool) (Code, error) {
+func (s *Source) zip(out io.Writer, forBuild bool) (Code, error) {
 	members, err := s.members(forBuild)
 	if err != nil {
 		return Code{}, err
@@ -148,8 +148,7 @@ func (s *Source) zip(forBuild bool) (Code, error) {
 		return Code{}, err
 	}
 
-	var buffer bytes.Buffer
-	writer, code := zip.NewWriter(&buffer), Code{Files: len(members)}
+	writer, code := zip.NewWriter(out), Code{Files: len(members)}
 	names := slices.Sorted(maps.Keys(members))
 	code.Warnings = append(s.ignore.gitignored(names), uncompiled...)
 	for _, name := range names {
@@ -178,9 +177,7 @@ func (s *Source) zip(forBuild bool) (Code, error) {
 			return Code{}, fmt.Errorf("pack %s: %w", m.name, err)
 		}
 	}
-	err = writer.Close()
-	code.Data = buffer.Bytes()
-	return code, err
+	return code, writer.Close()
 }
 
 func readFile(tree fs.FS, name string) ([]byte, error) {
@@ -189,8 +186,13 @@ func readFile(tree fs.FS, name string) ([]byte, error) {
 		return nil, err
 	}
 	defer file.Close()
+	var buffer bytes.Buffer
+	if info, err := file.Stat(); err == nil && info.Size() > 0 && info.Size() <= maxBytes {
+		buffer.Grow(int(info.Size()) + bytes.MinRead)
+	}
 	// The file may have grown since it was measured.
-	data, err := io.ReadAll(io.LimitReader(file, maxBytes+1))
+	_, err = buffer.ReadFrom(io.LimitReader(file, maxBytes+1))
+	data := buffer.Bytes()
 	if len(data) > maxBytes {
 		return nil, errTooLarge
 	}

@@ -1,7 +1,6 @@
 package intake
 
 import (
-	"bufio"
 	"bytes"
 	"context"
 	"encoding/json"
@@ -15,6 +14,7 @@ import (
 	"lodge.dev/lodge/internal/client/advice"
 	"lodge.dev/lodge/internal/client/bundle"
 	"lodge.dev/lodge/internal/client/deploy"
+	"lodge.dev/lodge/internal/protocol/manage"
 )
 
 const (
@@ -22,7 +22,7 @@ const (
 	packTimeout = time.Minute
 	// packMemory is for one packer's process.
 	packMemory = 384 << 20
-	// maxReportBytes bounds what a packer says before the code.
+	// maxReportBytes bounds what a packer says beside the code.
 	maxReportBytes = 256 << 10
 )
 
@@ -35,7 +35,7 @@ type Job struct {
 	NoBuilder bool
 }
 
-// report is the first line of a packer's output. The code follows it.
+// report is what a packer writes to standard error. The code goes to its standard output.
 type report struct {
 	Facts    bundle.Facts
 	Warnings []string
@@ -92,30 +92,18 @@ func runPacker(ctx context.Context, job Job, upload *os.File, packed io.Writer) 
 	cmd := exec.CommandContext(working, program)
 	cmd.Args, cmd.Env, cmd.Dir = []string{packerName}, []string{"GOMAXPROCS=2"}, "/"
 	cmd.Stdin, cmd.ExtraFiles = bytes.NewReader(order), []*os.File{upload}
-	output, err := cmd.StdoutPipe()
-	if err != nil {
-		return report{}, err
-	}
-	if err := cmd.Start(); err != nil {
-		return report{}, fmt.Errorf("start a packer: %w", err)
-	}
-	content := bufio.NewReaderSize(output, maxReportBytes)
-	line, err := content.ReadSlice('\n')
-	if err == nil {
-		err = json.Unmarshal(line, &said)
-	}
-	if err == nil {
-		_, err = io.Copy(packed, content)
-	}
-	if err != nil && !errors.Is(err, io.EOF) {
-		cancel()
-		_ = cmd.Wait() // it has just been killed
-		return report{}, err
-	}
+	var words bytes.Buffer
+	code := &capped{to: packed, room: manage.MaxCodeBytes}
+	cmd.Stdout, cmd.Stderr = code, &capped{to: &words, room: maxReportBytes, drop: true}
 
 	const otherwise = "; lodge deploy packs on your own machine, without this limit"
-	switch failure := cmd.Wait(); {
+	switch failure := cmd.Run(); {
+	case errors.Is(code.err, errFull):
+		return report{Fault: fmt.Sprintf("it has more than %d MiB once it is packed", manage.MaxCodeBytes>>20)}, nil
+	case code.err != nil:
+		return report{}, code.err
 	case failure == nil:
+		err := json.Unmarshal(words.Bytes(), &said)
 		return said, err
 	case ctx.Err() != nil:
 		return report{}, ctx.Err()
@@ -128,4 +116,26 @@ func runPacker(ctx context.Context, job Job, upload *os.File, packed io.Writer) 
 	default:
 		return report{}, fmt.Errorf("run a packer: %w", failure)
 	}
+}
+
+var errFull = errors.New("no more is taken")
+
+// capped takes so many bytes, and then refuses or drops the rest. It keeps its error, which the end of a process would hide.
+type capped struct {
+	to   io.Writer
+	room int
+	drop bool
+	err  error
+}
+
+func (c *capped) Write(data []byte) (n int, err error) {
+	switch c.room -= len(data); {
+	case c.room >= 0:
+		n, c.err = c.to.Write(data)
+	case c.drop:
+		n = len(data)
+	default:
+		c.err = errFull
+	}
+	return n, c.err
 }

@@ -101,6 +101,20 @@ func inflating(mebibytes int, declared uint64) []byte {
 	return buffer.Bytes()
 }
 
+func TestPackerTakesALargeFile(t *testing.T) {
+	large := strings.Repeat("\x00", packMemory/3)
+	var buffer bytes.Buffer
+	archive := zip.NewWriter(&buffer)
+	for name, content := range map[string]string{"index.js": "1", "large": large} {
+		entry, _ := archive.Create(name) // a buffer takes all
+		_, _ = io.WriteString(entry, content)
+	}
+	_ = archive.Close()
+	if code, err := packed(t, Job{}, buffer.Bytes()); err != nil || !bytes.Contains(code, []byte("large")) {
+		t.Errorf("got %d bytes, %v", len(code), err)
+	}
+}
+
 func TestPackerRefusesWithTheCause(t *testing.T) {
 	many := []string{"index.js", "1"}
 	for i := range 50_001 {

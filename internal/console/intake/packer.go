@@ -17,7 +17,6 @@ import (
 
 	"lodge.dev/lodge/internal/client/advice"
 	"lodge.dev/lodge/internal/client/bundle"
-	"lodge.dev/lodge/internal/protocol/manage"
 )
 
 const (
@@ -53,17 +52,14 @@ func packerMain() int {
 	if json.NewDecoder(os.Stdin).Decode(&job) != nil || forbidOpening() != nil {
 		return exitFailed
 	}
-	said, data, err := pack(os.NewFile(uploadDescriptor, job.Filename), job)
+	said, err := pack(os.NewFile(uploadDescriptor, job.Filename), job)
 	if err != nil {
 		said = report{Fault: clip(err.Error())}
 		if advised, ok := errors.AsType[*advice.Error](err); ok {
 			said.Advice = advised.Action
 		}
 	}
-	if err := json.NewEncoder(os.Stdout).Encode(said); err != nil {
-		return exitFailed
-	}
-	if _, err := os.Stdout.Write(data); err != nil {
+	if err := json.NewEncoder(os.Stderr).Encode(said); err != nil {
 		return exitFailed
 	}
 	return 0
@@ -80,33 +76,30 @@ func exitWhenTooLarge(ticks <-chan time.Time) {
 
 func clip(text string) string { return text[:min(len(text), maxFaultBytes)] }
 
-func pack(upload *os.File, job Job) (report, []byte, error) {
+func pack(upload *os.File, job Job) (report, error) {
 	info, err := upload.Stat()
 	if err != nil {
-		return report{}, nil, err
+		return report{}, err
 	}
 	tree := lone{upload, named{info, job.Filename}}
 	if strings.EqualFold(path.Ext(job.Filename), ".zip") {
 		if err := checkNames(upload, info.Size()); err != nil {
-			return report{}, nil, err
+			return report{}, err
 		}
 	}
 	source, err := bundle.Open(bundle.Input{FS: tree, Path: job.Filename, Options: job.Options})
 	if err != nil {
-		return report{}, nil, err
+		return report{}, err
 	}
 	said := report{Facts: source.Facts()}
-	packed, err := source.Pack(said.Facts.WantsBuild() && !job.NoBuilder)
+	packed, err := source.PackTo(os.Stdout, said.Facts.WantsBuild() && !job.NoBuilder)
 	if err != nil {
-		return report{}, nil, err
-	}
-	if len(packed.Data) > manage.MaxCodeBytes {
-		return report{}, nil, fmt.Errorf("it has more than %d MiB once it is packed", manage.MaxCodeBytes>>20)
+		return report{}, err
 	}
 	for _, warning := range packed.Warnings[:min(len(packed.Warnings), maxWarnings)] {
 		said.Warnings = append(said.Warnings, warning[:min(len(warning), maxFaultBytes/8)])
 	}
-	return said, packed.Data, nil
+	return said, nil
 }
 
 // checkNames refuses paths that lead out of a zip, which its reader would quietly take for others.
