@@ -204,6 +204,10 @@ func (s *Source) openZip(in Input, size int64) error {
 	if err != nil {
 		return err
 	}
+	// Windows PowerShell writes backslashes, which the reader takes for slashes in some places and not in others.
+	for _, file := range archive.File {
+		file.Name = strings.ReplaceAll(file.Name, `\`, "/")
+	}
 	s.tree = linkedZip{archive}
 	// Desktops zip a folder with the folder around it.
 	s.ignore = defaultRules()

@@ -101,6 +101,14 @@ func inflating(mebibytes int, declared uint64) []byte {
 	return buffer.Bytes()
 }
 
+func TestPackerTakesPowerShellsZip(t *testing.T) {
+	want, wantErr := packed(t, Job{}, zipOf("index.js", "1", "lib/a.js", "2"))
+	got, err := packed(t, Job{}, zipOf(`app\index.js`, "1", `app\lib\`, "", `app\lib\a.js`, "2"))
+	if err != nil || wantErr != nil || !bytes.Equal(got, want) {
+		t.Errorf("got %q, %v\nwant %q, %v", got, err, want, wantErr)
+	}
+}
+
 func TestPackerTakesALargeFile(t *testing.T) {
 	large := strings.Repeat("\x00", packMemory/3)
 	var buffer bytes.Buffer
