@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"lodge.dev/lodge/internal/protocol/usage"
+	"lodge.dev/lodge/internal/storage/database"
 	"lodge.dev/lodge/internal/storage/database/databasetest"
 )
 
@@ -95,6 +96,9 @@ func BenchmarkIndex(b *testing.B) {
 					f.put(s, hour, "router", sequence, rows...)
 					b.StartTimer()
 					must(b, s.catchUp(b.Context()))
+				}
+				if f.db.Dialect == database.SQLite {
+					b.ReportMetric(float64(f.number(`SELECT sum(pgsize) FROM dbstat WHERE name = 'usage_rows'`))/float64(len(rows)), "bytes/row")
 				}
 			})
 		})

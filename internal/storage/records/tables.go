@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -58,9 +59,27 @@ func (t table) add(ctx context.Context, tx *sql.Tx, dialect database.Dialect, sl
 		}
 		tuples[i] = "(" + p.Add(values...) + ")"
 	}
-	_, err := tx.ExecContext(ctx, fmt.Sprintf(`INSERT INTO %[1]s (%[2]s, %[3]s, %[4]s) VALUES %[5]s ON CONFLICT (%[2]s, %[3]s) DO UPDATE SET %[6]s`,
-		t.name, t.slot, keyColumns, t.counts, strings.Join(tuples, ","), t.each("% = "+t.name+".% + excluded.%", ", ")), p.Values...)
-	return err
+	upsert := func(tuples string) string {
+		return fmt.Sprintf(`INSERT INTO %[1]s (%[2]s, %[3]s, %[4]s) VALUES %[5]s ON CONFLICT (%[2]s, %[3]s) DO UPDATE SET %[6]s`,
+			t.name, t.slot, keyColumns, t.counts, tuples, t.each("% = "+t.name+".% + excluded.%", ", "))
+	}
+	if dialect == database.Postgres {
+		_, err := tx.ExecContext(ctx, upsert(strings.Join(tuples, ",")), p.Values...)
+		return err
+	}
+	// SQLite has no round trips to save, and its driver takes quadratic time to bind a long statement.
+	one, err := tx.PrepareContext(ctx, upsert(tuples[0]))
+	if err != nil {
+		return err
+	}
+	defer one.Close()
+	for values := range slices.Chunk(p.Values, len(p.Values)/len(rows)) {
+		// A context that can end would cost a goroutine for each row. The transaction still ends with ctx.
+		if _, err := one.ExecContext(context.WithoutCancel(ctx), values...); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // dropEmpty deletes a slot's rows that have come to nothing, among the tenants from first to last.
