@@ -11,7 +11,6 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
-	"k8s.io/apimachinery/pkg/api/resource"
 	"k8s.io/apimachinery/pkg/util/duration"
 
 	"lodge.dev/lodge/internal/base/problem"
@@ -121,20 +120,5 @@ func describeWithToken(ctx context.Context, w io.Writer, api *remote.Session, ar
 		return err
 	}
 	fmt.Fprintln(w)
-	rows = [][]string{{"LIMIT", "USED", "ALLOWED"}}
-	for _, limit := range limits.Limits {
-		rows = append(rows, []string{limit.Title, limitAmount(limit.Used, limit.Unit), limitAmount(limit.Allowed, limit.Unit)})
-	}
-	return display.Table(w, rows)
-}
-
-func limitAmount(amount *int64, unit string) string {
-	switch {
-	case amount == nil:
-		return "-"
-	case unit == "bytes" && *amount%1024 == 0:
-		return resource.NewQuantity(*amount, resource.BinarySI).String()
-	default:
-		return strings.TrimSpace(strconv.FormatInt(*amount, 10) + " " + unit)
-	}
+	return limitsTable(w, limits.Limits)
 }
