@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -60,6 +61,22 @@ func (k *kubeFlags) address(variable string) string {
 		return ""
 	}
 	return k.getenv(variable)
+}
+
+// reachStorage returns the URL of storage's archive port: the given one, else the variable's, else that of a port-forward that lasts until ctx ends.
+func (k *kubeFlags) reachStorage(ctx context.Context, given, lodgeNamespace string) (string, error) {
+	if address := cmp.Or(given, k.address("FISSION_STORAGESVC_URL")); address != "" {
+		return address, cluster.CheckURL("storage server", address)
+	}
+	c, _, err := k.connect()
+	if err != nil {
+		return "", err
+	}
+	address, err := c.Forward(ctx, lodgeNamespace, cluster.Port{Application: "fission-storage", Number: 8000})
+	if err != nil {
+		return "", fmt.Errorf("reach storage, which only an operator may: %w", err)
+	}
+	return address, nil
 }
 
 func sameFile(a, b string) bool {

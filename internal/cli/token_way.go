@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,7 +9,6 @@ import (
 	"github.com/spf13/cobra"
 	authorizationv1 "k8s.io/api/authorization/v1"
 
-	"lodge.dev/lodge/internal/client/cluster"
 	"lodge.dev/lodge/internal/client/gateway"
 	"lodge.dev/lodge/internal/client/remote"
 	"lodge.dev/lodge/internal/client/token"
@@ -136,14 +134,6 @@ func (w *tokenWay) inStorage(ctx context.Context) (ownedTokens, error) {
 	if !may.Status.Allowed {
 		return ownedTokens{}, fmt.Errorf("an operator's tokens need the operator's rights: to create pods/portforward in namespace %q", w.at.LodgeNamespace)
 	}
-	address := cmp.Or(w.storage, w.address("FISSION_STORAGESVC_URL"))
-	if address == "" {
-		if address, err = c.Forward(ctx, w.at.LodgeNamespace, cluster.Port{Application: "fission-storage", Number: 8000}); err != nil {
-			return ownedTokens{}, fmt.Errorf("reach storage: %w", err)
-		}
-	}
-	if err := cluster.CheckURL("storage", address); err != nil {
-		return ownedTokens{}, err
-	}
-	return ownedTokens{Keeper: token.InStorage(address)}, nil
+	address, err := w.reachStorage(ctx, w.storage, w.at.LodgeNamespace)
+	return ownedTokens{Keeper: token.InStorage(address)}, err
 }

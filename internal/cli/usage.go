@@ -13,7 +13,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"lodge.dev/lodge/internal/cli/display"
-	"lodge.dev/lodge/internal/client/cluster"
 	"lodge.dev/lodge/internal/client/remote"
 	"lodge.dev/lodge/internal/client/tally"
 	"lodge.dev/lodge/internal/protocol/manage"
@@ -85,14 +84,9 @@ UTC. --until is not included, so periods that meet count nothing twice.`,
 }
 
 func (k *kubeFlags) usageFromStorage(ctx context.Context, storage, lodgeNamespace string, query usage.Query, by usage.By) (usage.Report, error) {
-	if storage = cmp.Or(storage, k.address("FISSION_STORAGESVC_URL")); storage == "" {
-		c, _, err := k.connect()
-		if err != nil {
-			return usage.Report{}, err
-		}
-		if storage, err = c.Forward(ctx, lodgeNamespace, cluster.Port{Application: "fission-storage", Number: 8000}); err != nil {
-			return usage.Report{}, fmt.Errorf("reach storage, which only an operator may: %w", err)
-		}
+	storage, err := k.reachStorage(ctx, storage, lodgeNamespace)
+	if err != nil {
+		return usage.Report{}, err
 	}
 	return tally.FromStorage(ctx, usage.Client{URL: storage}, query, by)
 }

@@ -1,6 +1,7 @@
 package accounts
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"database/sql"
@@ -94,9 +95,11 @@ func (s *Store) tokenRoutes(prefix string, callerOf func(*http.Request) (caller,
 			if err != nil {
 				return nil, err
 			}
-			if c.actor == actorKubeconfig || order.CreatedBy == "" {
-				order.CreatedBy = c.actor
+			if c.actor == actorKubeconfig {
+				// A tenant neither names the maker, nor revokes by way of Replace, which the log would not show.
+				order = account.Order{TokenSpec: order.TokenSpec}
 			}
+			order.CreatedBy = cmp.Or(order.CreatedBy, c.actor)
 			var issued manage.IssuedToken
 			err = s.audited(r.Context(), c, manage.CreateToken{}.Op(), manage.CreateOperatorToken{}.Op(), "", func() (detail string, err error) {
 				if issued, err = s.issue(r.Context(), c.owner, order); err != nil {
