@@ -47,7 +47,8 @@ func (t Tenant) Logs(ctx context.Context, opts logs.Options, follow bool) error 
 			}
 		})
 		refusal, refused := errors.AsType[*manage.Error](err)
-		final := refused && refusal.Status < http.StatusInternalServerError && (first || !refusal.Transient())
+		worthRetrying := refused && refusal.Transient() && !first
+		final := refused && refusal.Status < http.StatusInternalServerError && !worthRetrying
 		switch {
 		case ctx.Err() != nil:
 			return nil

@@ -21,15 +21,15 @@ import (
 const statusCallerGone = 499
 
 func notFound(format string, args ...any) *manage.Error {
-	return manage.Errorf(http.StatusNotFound, manage.ReasonNotFound, format, args...)
+	return manage.NotFoundf(format, args...)
 }
 
 func invalid(format string, args ...any) *manage.Error {
-	return manage.Errorf(http.StatusUnprocessableEntity, manage.ReasonInvalid, format, args...)
+	return manage.Invalidf(format, args...)
 }
 
 func conflict(format string, args ...any) *manage.Error {
-	return manage.Errorf(http.StatusConflict, manage.ReasonConflict, format, args...)
+	return manage.Conflictf(format, args...)
 }
 
 func unavailable(format string, args ...any) *manage.Error {

@@ -2,9 +2,12 @@ package api
 
 import (
 	"context"
+	"net/http"
+	"slices"
 	"time"
 
 	fissionv1 "lodge.dev/lodge/api/fission/v1"
+	lodgev1 "lodge.dev/lodge/api/lodge/v1"
 	"lodge.dev/lodge/internal/client/deploy"
 	"lodge.dev/lodge/internal/client/function"
 	"lodge.dev/lodge/internal/protocol/manage"
@@ -25,6 +28,12 @@ func (s *Server) serveTriggers() {
 	})
 	handle(s, func(ctx context.Context, c *call, in *manage.CreateRoute) (manage.Route, error) {
 		spec := in.Body
+		// Routers would take any other host that nobody holds, but no request for it would reach them.
+		tenant, ok := s.Tenants.Get(in.Tenant, in.Tenant)
+		if own := ok && slices.Contains(tenant.Status.Hosts, spec.Host); spec.Host != "" && !own {
+			return manage.Route{}, manage.Errorf(http.StatusUnprocessableEntity, lodgev1.ReasonHostNotAllowed,
+				"%.253q is not one of this tenant's hosts; add it as a domain first", spec.Host)
+		}
 		route, err := deployer.AddRoute(ctx, objectKey(in.InFunction), deploy.Route{
 			Path: spec.Path, Methods: spec.Methods, Host: spec.Host, CORS: &fissionv1.CORS{AllowOrigins: spec.CORS}, Mode: &spec.Mode,
 		})

@@ -101,7 +101,12 @@ func TestLogsTellOfAFailure(t *testing.T) {
 	framework.NeedsProgram(t, "node")
 	u := newFunctionsUser(t)
 	u.DeployOn(t, "node", u.tenant, "unsound", "module.exports = (")
-	u.AwaitRouted(t, framework.Request{Tenant: u.tenant, Path: "/unsound"})
+	u.AwaitResponse(t, framework.Request{Tenant: u.tenant, Path: "/unsound"}, func(got framework.Response) error {
+		if got.Reason() != lodgev1.ReasonLoadFailed {
+			return fmt.Errorf("it answers %v", got)
+		}
+		return nil
+	})
 	u.same("logs unsound", "[status] LoadFailed")
 	u.same("logs unsound -o json", `"reason":"LoadFailed"`)
 }

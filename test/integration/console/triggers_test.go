@@ -9,8 +9,11 @@ import (
 	"testing"
 
 	corev1 "k8s.io/api/core/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	lodgev1 "lodge.dev/lodge/api/lodge/v1"
+	"lodge.dev/lodge/internal/client/cluster"
+	"lodge.dev/lodge/internal/client/deploy"
 	"lodge.dev/lodge/internal/protocol/manage"
 	"lodge.dev/lodge/test/framework"
 )
@@ -53,12 +56,22 @@ func TestTriggersRoutesAndKeys(t *testing.T) {
 	functionsRefused(u, add(manage.RouteSpec{Path: "/a", Host: "not-mine.example"}), 422, lodgev1.ReasonHostNotAllowed)
 	functionsRefused(u, manage.CreateRoute{InFunction: u.in("nobody"), Body: manage.RouteSpec{Path: "/a"}}, 404, lodgev1.ReasonFunctionNotFound)
 	functionsRefused(u, manage.DeleteRoute{InFunction: u.in("shop"), Name: "other"}, 404, "has no route")
+	// Only the executor can refuse this one, once it has been written.
+	developer, err := cluster.New(u.User(t, u.tenant, "lodge-developer"))
+	framework.Must(t, err)
+	_, err = deploy.Deployer{Cluster: developer, Timeout: framework.Timeout}.AddRoute(t.Context(),
+		client.ObjectKey{Namespace: u.tenant, Name: "shop"}, deploy.Route{Path: "/a", Host: u.Tenant(t) + "." + u.Domain})
+	if err == nil || !strings.Contains(err.Error(), "nothing was added") {
+		t.Errorf("a route on a neighbour's host gave %v", err)
+	}
 	if routes := functionsCall(u, manage.ListRoutes{InFunction: u.in("shop")}); len(routes.Items) != 2 {
 		t.Errorf("the routes are %+v", routes)
 	}
 
 	functionsCall(u, manage.DeleteRoute{InFunction: u.in("shop"), Name: route.Name})
 	u.AwaitStatus(t, u.tenant, "/items/7", http.StatusNotFound)
+	functionsCall(u, add(manage.RouteSpec{Path: "/own", Host: u.tenant + "." + u.Domain}))
+	u.AwaitBody(t, u.tenant, "/own", "shop")
 }
 
 func TestTriggersMadeAtOnceKeepWithinThePlan(t *testing.T) {
@@ -96,7 +109,7 @@ func TestTriggersMadeAtOnceKeepWithinThePlan(t *testing.T) {
 	}
 	functionsRefused(u, add(manage.ScheduleSpec{Cron: "every day"}), 422, lodgev1.ReasonInvalidSchedule)
 	schedule := functionsCall(u, add(manage.ScheduleSpec{Cron: "@every 1s", Path: "/tick"}))
-	u.await("logs job", "POST /tick")
+	u.await("logs job", "/job/tick")
 	functionsRefused(u, add(manage.ScheduleSpec{Cron: "@every 1s", Path: "/tick"}), 409, "makes the same calls")
 	functionsRefused(u, add(manage.ScheduleSpec{Cron: "@daily"}), 422, "plan")
 	if listed := functionsCall(u, manage.ListSchedules{InFunction: u.in("job")}).Items; len(listed) != 1 || listed[0].Method != "POST" {
