@@ -8,14 +8,11 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/duration"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	fissionv1 "lodge.dev/lodge/api/fission/v1"
-	"lodge.dev/lodge/internal/base/status"
 	"lodge.dev/lodge/internal/cli/display"
-	"lodge.dev/lodge/internal/client/cluster"
 	"lodge.dev/lodge/internal/protocol/manage"
 )
 
@@ -100,8 +97,6 @@ func functionRows(functions []manage.Function, everywhere, wide bool) [][]string
 	}
 	return rows
 }
-
-func readiness(obj status.Object) metav1.Condition { return cluster.Readiness(obj) }
 
 func age(obj client.Object) string {
 	return duration.HumanDuration(time.Since(obj.GetCreationTimestamp().Time))

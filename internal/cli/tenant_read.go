@@ -88,7 +88,7 @@ func tenantRows(tenants []lodgev1.Tenant, wide bool) [][]string {
 	rows := [][]string{{"NAME", "READY", "REASON", "PLAN", "SOURCE", "AGE", "HOSTS", "MESSAGE"}}
 	for i := range tenants {
 		tenant := &tenants[i]
-		ready := readiness(tenant)
+		ready := cluster.Readiness(tenant)
 		rows = append(rows, []string{
 			tenant.Name, string(ready.Status), ready.Reason, tenant.Status.Plan, string(tenant.Status.Source), age(tenant),
 			strings.Join(tenant.Status.Hosts, ","), ready.Message,

@@ -109,7 +109,7 @@ func TestTriggersMadeAtOnceKeepWithinThePlan(t *testing.T) {
 	}
 	functionsRefused(u, add(manage.ScheduleSpec{Cron: "every day"}), 422, lodgev1.ReasonInvalidSchedule)
 	schedule := functionsCall(u, add(manage.ScheduleSpec{Cron: "@every 1s", Path: "/tick"}))
-	u.await("logs job", "/job/tick")
+	u.await("logs job --calls", "/job/tick")
 	functionsRefused(u, add(manage.ScheduleSpec{Cron: "@every 1s", Path: "/tick"}), 409, "makes the same calls")
 	functionsRefused(u, add(manage.ScheduleSpec{Cron: "@daily"}), 422, "plan")
 	if listed := functionsCall(u, manage.ListSchedules{InFunction: u.in("job")}).Items; len(listed) != 1 || listed[0].Method != "POST" {
