@@ -26584,14 +26584,13 @@ spec:
       app.kubernetes.io/component: console
   policyTypes: [Egress]
   egress:
-    # Storage, the servers' health, and the gateway.
+    # Storage and the gateway.
     - to:
         - podSelector:
             matchLabels:
               app.kubernetes.io/name: lodge
       ports:
         - {protocol: TCP, port: 8000}
-        - {protocol: TCP, port: 8080}
         - {protocol: TCP, port: 8890}
     # DNS, which some clusters serve on 5353, the API server, and the OIDC provider.
     - ports:

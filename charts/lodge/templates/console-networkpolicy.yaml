@@ -21,13 +21,13 @@ spec:
       {{- include "lodge.selector" "console" | nindent 6 }}
   policyTypes: [Egress]
   egress:
-    # Storage, the servers' health, and the gateway.
+    # Storage and the gateway.
     - to:
         - podSelector:
             matchLabels:
               app.kubernetes.io/name: lodge
       ports:
-        {{- range list 8000 8080 8890 }}
+        {{- range list 8000 8890 }}
         - {protocol: TCP, port: {{ . }}}
         {{- end }}
     # DNS, which some clusters serve on 5353, the API server, and the OIDC provider.

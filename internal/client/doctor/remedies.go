@@ -38,7 +38,7 @@ func installRemedies() []Remedy {
 			"Check the kubeconfig and its context with `kubectl get --raw /readyz`."),
 		amiss(ReasonNotInstalled, "A CRD or a Deployment of Lodge's is missing.",
 			"Apply the CRDs with `kubectl apply --server-side -f charts/lodge/crds`, then run `helm upgrade --install lodge charts/lodge -n LODGE --create-namespace`."),
-		amiss(ReasonComponentDown, "The executor, the router or storage has too few ready pods, or no executor leads.",
+		amiss(ReasonComponentDown, "The executor, the router, storage or the console has too few ready pods, or no executor leads.",
 			"A server that is not ready logs why: `kubectl logs -n LODGE -l app.kubernetes.io/name=lodge --prefix --tail=20`."),
 		amiss(ReasonNotReported, "The executor has written no status for the object as it is now.",
 			"Wait a moment. If it lasts, read the executor's log: `kubectl logs -n LODGE -l app.kubernetes.io/component=executor --tail=50`."),
