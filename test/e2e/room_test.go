@@ -36,7 +36,7 @@ func onPlan(t *testing.T, c *framework.Cluster, spec lodgev1.TenantPlanSpec) fun
 
 // freePlan is the first plan of the docs, but for this cluster's images.
 func freePlan(t *testing.T) lodgev1.TenantPlanSpec {
-	page, err := os.ReadFile("../../docs/plans.md")
+	page, err := os.ReadFile("../../docs/host/plans.md")
 	framework.Must(t, err)
 	_, example, _ := strings.Cut(string(page), "```yaml\n")
 	example, _, _ = strings.Cut(example, "---\n")

@@ -17,7 +17,7 @@ import (
 	gocmp "github.com/google/go-cmp/cmp"
 )
 
-var update = flag.Bool("update", false, "rewrite the tables of docs/troubleshooting.md") //nolint:gochecknoglobals // a flag
+var update = flag.Bool("update", false, "rewrite the tables of docs/operate/troubleshooting.md") //nolint:gochecknoglobals // a flag
 
 // declaredReasons returns the value of each constant Reason... in some packages.
 func declaredReasons(t *testing.T, folders ...string) []string {
@@ -65,7 +65,7 @@ func TestEveryReasonHasOneRemedy(t *testing.T) {
 }
 
 func TestManualHasTheRemedies(t *testing.T) {
-	const path, marker = "../../../docs/troubleshooting.md", "<!-- The rest of this page is written by `go test ./internal/client/doctor -update`. -->\n"
+	const path, marker = "../../../docs/operate/troubleshooting.md", "<!-- The rest of this page is written by `go test ./internal/client/doctor -update`. -->\n"
 	page, err := os.ReadFile(path)
 	if err != nil {
 		t.Fatal(err)

@@ -282,8 +282,8 @@ func TestExamplesAreValid(t *testing.T) {
 		must(example.Plan(stage))
 	}
 	descriptions := []string{string(must(fs.ReadFile(repository, "examples/project/"+FileName)))}
-	manual := string(must(fs.ReadFile(repository, "docs/projects.md")))
-	for _, block := range strings.Split(manual+string(must(fs.ReadFile(repository, "docs/tutorial.md"))), "```yaml\n")[1:] {
+	manual := string(must(fs.ReadFile(repository, "docs/write/projects.md")))
+	for _, block := range strings.Split(manual+string(must(fs.ReadFile(repository, "docs/write/tutorial.md"))), "```yaml\n")[1:] {
 		description, _, _ := strings.Cut(block, "```")
 		descriptions = append(descriptions, description)
 	}
@@ -296,7 +296,7 @@ func TestExamplesAreValid(t *testing.T) {
 	for _, part := range []any{file{}, stage{}, function{}, route{}, cors{}, schedule{}, variable{}} {
 		for _, f := range fieldsOf(reflect.TypeOf(part)) {
 			if !strings.Contains(manual, "`"+f.key+"`") {
-				t.Errorf("docs/projects.md lacks the key %s", f.key)
+				t.Errorf("docs/write/projects.md lacks the key %s", f.key)
 			}
 		}
 	}

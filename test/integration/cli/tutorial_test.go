@@ -13,7 +13,7 @@ import (
 	"lodge.dev/lodge/test/framework"
 )
 
-// TestTutorial saves the files of docs/tutorial.md, types its commands into a shell, and looks for the output that it shows.
+// TestTutorial saves the files of docs/write/tutorial.md, types its commands into a shell, and looks for the output that it shows.
 func TestTutorial(t *testing.T) {
 	t.Parallel()
 	framework.NeedsProgram(t, "node")
@@ -28,7 +28,7 @@ func TestTutorial(t *testing.T) {
 	save(t, home, ".curlrc", "silent\nshow-error\nconnect-to = ::"+router.Host+"\n")
 	folder := filepath.Join(home, "hello")
 
-	page, err := os.ReadFile("../../../docs/tutorial.md")
+	page, err := os.ReadFile("../../../docs/write/tutorial.md")
 	framework.Must(t, err)
 	text := strings.NewReplacer("acme.localhost:8888", tenant+"."+c.Domain+":"+router.Port(), "acme", tenant).Replace(string(page))
 	typed := 0

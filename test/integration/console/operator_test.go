@@ -435,7 +435,7 @@ func TestOperatorSuspendsWithAKubeconfig(t *testing.T) {
 func TestOperatorFollowsTheManual(t *testing.T) {
 	framework.NeedsProgram(t, "curl")
 	c := framework.Shared(t)
-	manual, err := os.ReadFile("../../../docs/api.md")
+	manual, err := os.ReadFile("../../../docs/write/api.md")
 	framework.Must(t, err)
 	_, section, _ := strings.Cut(string(manual), "\n## Sign a customer up\n")
 	section, _, _ = strings.Cut(section, "\n## ")

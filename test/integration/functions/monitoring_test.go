@@ -36,7 +36,7 @@ func TestMonitoringUsesWhatIsExported(t *testing.T) {
 	}}
 	c.Create(t, timer)
 
-	queries, reasons := append(alertQueries(t), dashboardQueries(t)...), readFromRoot(t, "docs/troubleshooting.md")
+	queries, reasons := append(alertQueries(t), dashboardQueries(t)...), readFromRoot(t, "docs/operate/troubleshooting.md")
 	var have exported
 	framework.Eventually(t, func() (err error) {
 		have = scrapeAll(t, c)
@@ -63,7 +63,7 @@ func TestMonitoringUsesWhatIsExported(t *testing.T) {
 	})
 	t.Run("metrics are documented", func(t *testing.T) {
 		var docs string
-		for _, page := range []string{"observability", "usage", "delivery", "logs"} {
+		for _, page := range []string{"operate/observability", "host/usage", "reference/delivery", "write/logs"} {
 			docs += readFromRoot(t, "docs/"+page+".md")
 		}
 		own := regexp.MustCompile(`^((?:lodge|fission|http)_\w+?)(?:_bucket|_sum|_count)?$`)
@@ -98,7 +98,7 @@ func alertQueries(t *testing.T) (queries []query) {
 		}
 	}
 	framework.Must(t, yaml.Unmarshal([]byte(readFromRoot(t, "charts/lodge/monitoring/alerts.yaml")), &file))
-	docs := readFromRoot(t, "docs/observability.md")
+	docs := readFromRoot(t, "docs/operate/observability.md")
 	for _, group := range file.Groups {
 		for _, rule := range group.Rules {
 			queries = append(queries, query{rule.Expr, rule.Annotations.Summary + rule.Annotations.Description})

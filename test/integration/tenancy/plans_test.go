@@ -152,7 +152,7 @@ func TestClosedEgressFollowsTheAPIServer(t *testing.T) {
 func TestTheManualsPlansWork(t *testing.T) {
 	t.Parallel()
 	c := framework.Shared(t)
-	manual, err := os.ReadFile("../../../docs/plans.md")
+	manual, err := os.ReadFile("../../../docs/host/plans.md")
 	framework.Must(t, err)
 	_, example, _ := strings.Cut(string(manual), "```yaml\n")
 	example, _, _ = strings.Cut(example, "```")

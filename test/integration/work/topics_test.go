@@ -49,7 +49,7 @@ func (u topicUser) await(command string, want ...string) {
 // topicsDoc returns the first block of a language in the manual.
 func topicsDoc(t *testing.T, language string) string {
 	t.Helper()
-	page, err := os.ReadFile("../../../docs/topics.md")
+	page, err := os.ReadFile("../../../docs/write/topics.md")
 	framework.Must(t, err)
 	_, rest, _ := strings.Cut(string(page), "```"+language+"\n")
 	block, _, _ := strings.Cut(rest, "```")
