@@ -114,10 +114,11 @@ func (c *Console) answerOperator() {
 	}
 	tenants := items(
 		tenant("acme", "pro", ready(), 18240), tenant("bakery", "free", ready(), 12),
-		tenant("cartography", "pro", manage.State{Health: manage.Broken, Message: "its plan does not exist"}, 0),
+		tenant("cartography", "pro", manage.State{Health: manage.Broken}, 0),
 		tenant("drumline", "free", manage.State{Health: manage.Suspended, Message: "The invoice is overdue"}, 0),
 	)
 	tenants.Items[1].NearLimits, tenants.Next = []string{"functions"}, "more"
+	tenants.Items[2].BrokenFunctions, tenants.Items[2].FirstBroken = 1, &manage.Fault{Function: "tiles", Reason: "BuildFailed"}
 	answer(c, manage.ListTenants{}, tenants)
 	answer(c, manage.GetPlatform{}, manage.Platform{
 		Version: "0.9.0", Fleet: manage.Fleet{Tenants: 5012, Broken: 3, Busy: 214, NearLimit: 18, Suspended: 7},

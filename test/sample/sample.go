@@ -99,6 +99,9 @@ func answer[Out any](c *Console, in manage.Request[Out], out Out) {
 		case c.mood == Attacking:
 			value = attack("", value)
 		case frame:
+		case c.mood == Empty && op.ID == manage.GetCall{}.Op().ID:
+			Refuse(w, manage.Errorf(http.StatusNotFound, manage.ReasonNotFound, "there is no such call, or it is no longer kept"))
+			return
 		case c.mood == Empty:
 			value = struct{}{}
 		case c.mood == Failing:

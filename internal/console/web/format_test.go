@@ -16,6 +16,7 @@ func TestWording(t *testing.T) {
 		{millis(2500), "2.5 s"}, {seconds(300), "5 min"}, {words("deployCode"), "Deploy code"}, {words("ready"), "Ready"},
 		{words("BuildFailed"), "Build failed"}, {sentence("hello.js is empty"), "hello.js is empty"}, {reveal("a\u202eb\x1b\n\xff"), "a\\u202eb\\u001b\n\uFFFD"},
 		{relative(now.Add(-90*time.Minute), now), "1 h ago"}, {relative(now.Add(7*24*time.Hour-time.Second), now), "in 7 days"},
+		{sentence("hello cannot run"), "hello cannot run"}, {sentence("it is gone"), "It is gone"}, {words(""), ""},
 		{relative(now.AddDate(0, -1, 0), now), "20 Feb 2026"}, {content([]byte(`{"a":1}`)).Text, "{\n  \"a\": 1\n}"}, {content([]byte("\x89PNG\x00")).Text, ""},
 	} {
 		if pair[0] != pair[1] {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	lodgev1 "lodge.dev/lodge/api/lodge/v1"
 	"lodge.dev/lodge/internal/client/doctor"
 	"lodge.dev/lodge/internal/protocol/manage"
 )
@@ -20,10 +21,12 @@ func showOverview(v *visit) page {
 	}}
 }
 
-// findings are the checks that call for attention, with faults first.
+// findings are the checks that call for attention, with faults first. A suspension has its own banner.
 func findings(diagnosis manage.Diagnosis) []manage.Check {
 	only := func(verdict doctor.Verdict) []manage.Check {
-		return slices.DeleteFunc(slices.Clone(diagnosis.Checks), func(c manage.Check) bool { return c.Verdict != string(verdict) })
+		return slices.DeleteFunc(slices.Clone(diagnosis.Checks), func(c manage.Check) bool {
+			return c.Verdict != string(verdict) || c.Reason == lodgev1.ReasonSuspended
+		})
 	}
 	return append(only(doctor.Fault), only(doctor.Warning)...)
 }
@@ -52,6 +55,12 @@ func deleteFunction(v *visit) (outcome, error) {
 	if err := v.confirmed(v.Function.Name); err != nil {
 		return outcome{}, err
 	}
-	_, err := call(v, manage.DeleteFunction{InFunction: v.function()})
-	return done("Deleted " + v.Function.Name + ".").then(v.Home()), err
+	removal, err := call(v, manage.DeleteFunction{InFunction: v.function()})
+	out := done("Deleted " + v.Function.Name + ".").then(v.Home())
+	for _, part := range removal.Parts {
+		if part.Kept != "" {
+			out.Warnings = append(out.Warnings, fmt.Sprintf("%s %s was kept: %s", part.Kind, part.Name, part.Kept))
+		}
+	}
+	return out, err
 }

@@ -37,7 +37,7 @@ func parseTemplates() (*template.Template, error) {
 	return template.New("").Funcs(template.FuncMap{
 		"fields": pairs, "list": func(items ...string) []string { return items }, "join": strings.Join, "icon": icon,
 		"exact": exact, "sentence": sentence, "isWebURL": isWebURL, "bare": bareURL, "content": content, "uncoloured": uncoloured,
-		"count": count, "decimal": decimal, "size": size, "millis": millis, "seconds": seconds, "when": when, "words": words,
+		"count": count, "decimal": decimal, "size": size, "millis": millis, "seconds": seconds, "when": when, "words": words, "capitalised": capitalised,
 		"tone": statusTone, "statusText": http.StatusText, "digest": digest,
 		"charts": trafficCharts, "sparkline": sparklineOf, "dailyCharts": dailyCharts, "total": total, "byPlan": byPlan,
 		"gauge": gaugeOf, "findings": findings,

@@ -18,8 +18,10 @@ var (
 	hidden  = regexp.MustCompile(`[\x00-\x08\x0b\x0c\x0e-\x1f\x7f\x{061c}\x{200e}\x{200f}\x{202a}-\x{202e}\x{2066}-\x{2069}]`)
 	colours = regexp.MustCompile(`\x1b\[[0-9;]*m`)
 	capital = regexp.MustCompile(`\p{Lu}`)
-	// plainWord tells a word of a sentence from a name, which must keep its case.
+	// These tell the first word of a message from a name, which must keep its case.
 	plainWord = regexp.MustCompile(`^[a-z]+ `)
+	subject   = regexp.MustCompile(`^[a-z]+ (cannot|is|has|was|does|did|needs) `)
+	pronoun   = regexp.MustCompile(`^(it|this|that|there|nothing) `)
 )
 
 // reveal spells hidden characters out.
@@ -41,16 +43,25 @@ func uncoloured(text string) string { return colours.ReplaceAllString(text, "") 
 
 // sentence gives one of the API's messages its capital.
 func sentence(text string) string {
-	if !plainWord.MatchString(text) {
+	beginsWithName := subject.MatchString(text) && !pronoun.MatchString(text)
+	if beginsWithName || !plainWord.MatchString(text) {
 		return text
 	}
-	return string(unicode.ToUpper(rune(text[0]))) + text[1:]
+	return capitalised(text)
+}
+
+func capitalised(text string) string {
+	first, size := utf8.DecodeRuneInString(text)
+	if size == 0 {
+		return ""
+	}
+	return string(unicode.ToUpper(first)) + text[size:]
 }
 
 // words turns an operation's id, such as deployCode, into "Deploy code".
 func words(id string) string {
 	spaced := capital.ReplaceAllStringFunc(id, func(letter string) string { return " " + strings.ToLower(letter) })
-	return strings.TrimSpace(sentence(strings.TrimSpace(spaced) + " "))
+	return capitalised(strings.TrimSpace(spaced))
 }
 
 // isWebURL reports whether a link to address can be followed. A route's template cannot.

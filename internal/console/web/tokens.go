@@ -56,6 +56,11 @@ func revokeOperatorToken(v *visit) (outcome, error) {
 	return done("Revoked " + v.field("name") + "."), err
 }
 
+func revokeAllTokens(v *visit) (outcome, error) {
+	_, err := call(v, manage.RevokeAllTokens{InTenant: v.tenant()})
+	return done("Revoked all tokens."), err
+}
+
 func showAudit(v *visit) page {
 	return page{"audit", "Audit log", fields{"Entries": load(v, manage.ListAudit{InTenant: v.tenant(), Paging: v.paging()})}}
 }

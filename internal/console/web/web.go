@@ -83,7 +83,7 @@ func (s *server) routeCustomer() {
 	s.route(inTenant, tenant+"/secrets", showSecrets, actions{"set": setSecret, "delete": deleteSecret})
 	s.route(inTenant, tenant+"/domains", showDomains, actions{"add": addDomain, "check": checkDomain, "delete": deleteDomain})
 	s.route(inTenant, tenant+"/usage", showUsage, nil)
-	s.route(inTenant, tenant+"/tokens", showTokens, actions{"create": createToken, "revoke": revokeToken})
+	s.route(inTenant, tenant+"/tokens", showTokens, actions{"create": createToken, "revoke": revokeToken, "revoke-all": revokeAllTokens})
 	s.route(inTenant, tenant+"/audit", showAudit, nil)
 	s.mux.HandleFunc("GET "+tenant+"/usage.csv", s.visiting(inTenant, downloadUsage))
 	s.mux.HandleFunc("GET "+tenant+"/logs/stream", s.visiting(inTenant, streamLogs))

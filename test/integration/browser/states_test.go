@@ -82,6 +82,22 @@ func TestReloadRepeatsNothing(t *testing.T) {
 	}
 }
 
+func TestEditOutlivesItsSession(t *testing.T) {
+	b := newBrowser(t, sample.Start(t, sample.Busy).URL)
+	b.signIn("deploy")
+	b.open("/t/acme/functions/checkout/code")
+	b.fill("edit", "text", "an hour's work")
+	run(b, chromedp.Evaluate[int](`fetch("/logout", { method: "POST" }).then(answer => answer.status)`, chromedp.EvalAwaitPromise))
+	b.follow("Deploy")
+	b.sees("nothing was changed")
+	b.enter("[name=token]", "deploy")
+	b.follow("Sign in")
+	b.sees("has not been deployed")
+	if kept := b.eval(fieldOf+".value", "edit", "text"); kept != "an hour's work" {
+		t.Errorf("the editor has %q", kept)
+	}
+}
+
 func TestKeyboardAndTheme(t *testing.T) {
 	b := newBrowser(t, sample.Start(t, sample.Busy).URL)
 	b.open("/t/acme/functions/checkout/code")

@@ -84,7 +84,7 @@ let unsaved = false;
 on("submit", "form", (/** @type {HTMLFormElement} */ form, /** @type {SubmitEvent} */ event) => {
   const button = event.submitter;
   if (button?.ariaDisabled) return event.preventDefault();
-  if (form.querySelector("[data-editor]")) unsaved = false;
+  if (form.querySelector("[data-editor]")) keepDraft(form);
   if (unsaved) return;
   root.toggleAttribute("data-leaving", true);
   if (!button || !form.dataset.busy) return;
@@ -134,6 +134,26 @@ on("keydown", "[data-editor]:not([readonly])", (/** @type {HTMLTextAreaElement} 
   if (text && document.execCommand("insertText", false, text)) event.preventDefault();
 });
 
+/**
+ * Keeps the text for this tab, in case the answer is not the editor: a proxy's timeout, or the page to sign in.
+ * @param {HTMLFormElement} form
+ */
+function keepDraft(form) {
+  unsaved = false;
+  sessionStorage.setItem(location.pathname, JSON.stringify({ base: form.base.value, text: form.text.value }));
+}
+
+/** Puts a kept text back, unless the code that it began with has been replaced. */
+function restoreDraft() {
+  const editor = document.querySelector("[data-editor]");
+  if (!(editor instanceof HTMLTextAreaElement)) return;
+  const draft = JSON.parse(sessionStorage.getItem(location.pathname) ?? "null");
+  sessionStorage.removeItem(location.pathname);
+  if (!draft || draft.base !== editor.form?.base.value || draft.text === editor.value) return;
+  editor.value = draft.text;
+  document.querySelector("[data-draft]")?.removeAttribute("hidden");
+}
+
 addEventListener("beforeunload", (event) => {
   if (unsaved) event.preventDefault();
 });
@@ -174,6 +194,7 @@ function replacePanel(panel, fresh) {
   const controls = "a, button, input, select";
   const focused = [...panel.querySelectorAll(controls)].findIndex((control) => control === document.activeElement);
   panel.replaceWith(fresh);
+  restoreDraft();
   /** @type {HTMLElement | undefined} */ (fresh.querySelectorAll(controls)[focused])?.focus({ preventScroll: true });
 }
 
@@ -224,4 +245,5 @@ document.addEventListener("DOMContentLoaded", () => {
   const lines = document.querySelector("[data-stream]");
   if (lines instanceof HTMLElement) followLog(lines);
   refreshPanels(0);
+  restoreDraft();
 });
