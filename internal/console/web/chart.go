@@ -14,11 +14,11 @@ type chart struct {
 	Title, Total, Note string
 	// Tone is the class that colours it.
 	Tone string
-	// Bars or Line is the path of the values.
-	Bars, Line    string
-	Levels, Times []tick
-	Columns       []column
-	Empty         bool
+	// Bars or Line is the path of the values. Dots has those that a line would hardly show, since they are alone.
+	Bars, Line, Dots string
+	Levels, Times    []tick
+	Columns          []column
+	Empty            bool
 }
 
 type tick struct{ At, Label string }
@@ -35,6 +35,8 @@ type series struct {
 	axis, full             func(float64) string
 }
 
+func (s series) isGap(i int) bool { return i < 0 || i >= len(s.values) || math.IsNaN(s.values[i]) }
+
 func (c chart) draw(s series, asLine bool) chart {
 	peak := 0.0
 	for _, value := range s.values {
@@ -48,14 +50,16 @@ func (c chart) draw(s series, asLine bool) chart {
 	var path strings.Builder
 	for i, value := range s.values {
 		x, y, shown := float64(i)*width, 100-100*value/top, "no calls"
-		if !math.IsNaN(value) {
+		if !s.isGap(i) {
 			shown = s.full(value)
 		}
 		c.Columns = append(c.Columns, column{percent(x), percent(width), s.times[i].UTC().Format(s.fullLayout), shown})
 		switch {
-		case math.IsNaN(value):
-		case asLine && (i == 0 || math.IsNaN(s.values[i-1])):
-			fmt.Fprintf(&path, "M%.2f %.2fh0", x+width/2, y) // a point that stays alone shows as a dot
+		case s.isGap(i):
+		case asLine && s.isGap(i-1) && s.isGap(i+1):
+			c.Dots += fmt.Sprintf("M%.2f %.2fh0", x+width/2, y)
+		case asLine && s.isGap(i-1):
+			fmt.Fprintf(&path, "M%.2f %.2f", x+width/2, y)
 		case asLine:
 			fmt.Fprintf(&path, "L%.2f %.2f", x+width/2, y)
 		case value > 0:

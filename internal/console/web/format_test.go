@@ -28,7 +28,7 @@ func TestWording(t *testing.T) {
 func TestLatencyIsWeightedAndHasGaps(t *testing.T) {
 	charts := trafficCharts(manage.Traffic{StepSeconds: 60, Points: []manage.Point{{Calls: 3, Errors: 1, LatencyMS: 10}, {}, {Calls: 1, LatencyMS: 50}, {}}})
 	calls, failed, latency := charts[0], charts[1], charts[2]
-	got := []string{calls.Total, calls.Levels[0].Label, failed.Note, latency.Total, latency.Columns[1].Value, latency.Line}
+	got := []string{calls.Total, calls.Levels[0].Label, failed.Note, latency.Total, latency.Columns[1].Value, latency.Dots}
 	if diff := cmp.Diff([]string{"4", "4", "25% of calls", "20 ms", "no calls", "M12.50 83.33h0M62.50 16.67h0"}, got); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
 	}

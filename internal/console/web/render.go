@@ -35,7 +35,7 @@ type view struct {
 
 func parseTemplates() (*template.Template, error) {
 	return template.New("").Funcs(template.FuncMap{
-		"fields": pairs, "list": func(items ...string) []string { return items }, "join": strings.Join, "icon": icon,
+		"fields": pairs, "list": func(items ...string) []string { return items }, "join": strings.Join, "trimPrefix": strings.TrimPrefix, "icon": icon,
 		"exact": exact, "sentence": sentence, "isWebURL": isWebURL, "bare": bareURL, "content": content, "uncoloured": uncoloured,
 		"count": count, "decimal": decimal, "size": size, "millis": millis, "seconds": seconds, "when": when, "words": words, "capitalised": capitalised,
 		"tone": statusTone, "statusText": http.StatusText, "digest": digest,
