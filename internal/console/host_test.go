@@ -25,7 +25,8 @@ func TestPagesHost(t *testing.T) {
 	for name, tt := range tests {
 		t.Run(name, func(t *testing.T) {
 			host, err := pagesHost(tt.pages, tt.public, tt.domain)
-			if host != tt.host || (err != nil && !strings.Contains(err.Error(), tt.refusal)) {
+			wrongRefusal := err != nil && !strings.Contains(err.Error(), tt.refusal)
+			if host != tt.host || wrongRefusal {
 				t.Errorf("got %q and %v, want %q and %q", host, err, tt.host, tt.refusal)
 			}
 		})

@@ -84,7 +84,10 @@ func newProvider(config OIDC, origin *url.URL) (*provider, error) {
 func isPrivate(address *url.URL) bool {
 	ip, _ := netip.ParseAddr(address.Hostname()) // a name is not a loopback address
 	local := ip.IsLoopback() || address.Hostname() == "localhost"
-	return address.Host != "" && address.Scheme == "https" || local && address.Scheme == "http"
+	if local && address.Scheme == "http" {
+		return true
+	}
+	return address.Host != "" && address.Scheme == "https"
 }
 
 func (p *provider) discover(ctx context.Context) (*oidc.Provider, *oauth2.Config, error) {

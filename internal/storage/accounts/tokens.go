@@ -31,7 +31,7 @@ const (
 // roleFor returns the role of an owner's new credential, given the one that was asked for.
 func roleFor(owner account.Owner, asked manage.Role) (manage.Role, error) {
 	switch operator := owner.UID == ""; {
-	case operator && (asked == "" || asked == manage.Operator):
+	case operator && asked == "", operator && asked == manage.Operator:
 		return manage.Operator, nil
 	case operator:
 		return "", invalid("a token that belongs to no tenant has the role operator, not %q", asked)

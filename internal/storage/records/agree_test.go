@@ -75,7 +75,8 @@ func (h *history) query() usage.SumsQuery {
 func (h *history) expect(query usage.SumsQuery) []usage.Row {
 	sums := usage.Sums{}
 	for _, record := range h.latest {
-		if !query.Until.IsZero() && (record.Hour.Before(query.Since) || !record.Hour.Before(query.Until)) {
+		outside := record.Hour.Before(query.Since) || !record.Hour.Before(query.Until)
+		if !query.Until.IsZero() && outside {
 			continue
 		}
 		for _, row := range record.Rows {

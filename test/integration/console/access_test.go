@@ -255,11 +255,13 @@ func TestEveryListIsPaged(t *testing.T) {
 		isList := strings.HasPrefix(op.ID, "list") || slices.Contains(fields, "items") || answer.Type != nil && answer.Type != "object"
 		var paging int
 		for _, parameter := range op.Parameters {
-			if parameter.In == "query" && (parameter.Name == "limit" || parameter.Name == "page") {
+			pages := parameter.Name == "limit" || parameter.Name == "page"
+			if parameter.In == "query" && pages {
 				paging++
 			}
 		}
-		if isList && (paging != 2 || !slices.Contains(fields, "items") || !slices.Contains(fields, "next")) {
+		paged := paging == 2 && slices.Contains(fields, "items") && slices.Contains(fields, "next")
+		if isList && !paged {
 			t.Errorf("%s is a list, but takes %v and returns %v", op.ID, op.Parameters, fields)
 		}
 	}

@@ -33,7 +33,8 @@ func TestDoctorMissesTheConsoleOnlyWhereOneIsMeant(t *testing.T) {
 		report, err := doctor.Run(t.Context(), c.REST, doctor.Options{Namespace: tenant, LodgeNamespace: framework.LodgeNamespace})
 		framework.Must(t, err)
 		for _, check := range report.Checks {
-			if check.Verdict == doctor.Fault && (check.Name == "console" || check.Name == rights.ConsoleBinding) {
+			ofConsole := check.Name == "console" || check.Name == rights.ConsoleBinding
+			if check.Verdict == doctor.Fault && ofConsole {
 				names = append(names, check.Name)
 			}
 		}
