@@ -56,6 +56,11 @@ func (h *handler) serveGateway(w http.ResponseWriter, r *http.Request) {
 		if h.admitToken(w, r, h.keepers, namespace) {
 			h.forwardFor(w, r, whole, storagePart{name: kind}, namespace)
 		}
+	case named && kind == "archives":
+		// Nor is this: a pod gets only the archive that its ticket names.
+		if h.admitToken(w, r, h.tokens, namespace) {
+			h.forwardFor(w, r, whole, storagePart{name: kind, lasting: true}, namespace)
+		}
 	case named && kind == "functions":
 		if h.admitToken(w, r, h.tokens, namespace) {
 			h.invokeByName(w, r, invoke.Owner, namespace, name, path)

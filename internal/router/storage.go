@@ -45,7 +45,7 @@ func tenantPart(path routing.Path) (namespace string, part storagePart) {
 	switch name := segments[3]; name {
 	case "calls", "topics":
 		return segments[2], storagePart{name: name}
-	case "logs", "outbox", "archives":
+	case "logs", "outbox":
 		return segments[2], storagePart{name: name, lasting: true}
 	}
 	return "", storagePart{}

@@ -68,6 +68,7 @@ func TestStorageIsKeptFromOthers(t *testing.T) {
 	}{
 		{other, "/v1/namespaces/acme/calls", "", lodgev1.ReasonForeignCaller},
 		{other, "/v1/async/dlq/list?namespace=acme", "", lodgev1.ReasonNotATenant},
+		{r.fromPodOf("acme"), "/v1/namespaces/acme/archives/id", "", lodgev1.ReasonRouteNotFound},
 		{r.public, "/v1/namespaces/acme/calls", "", lodgev1.ReasonRouteNotFound},
 		{r.public, "/v1/async/dlq/list", "", lodgev1.ReasonRouteNotFound},
 		{r.internal, "/v1/namespaces/acme" + delivery.SubmitPath, "", lodgev1.ReasonRouteNotFound},
