@@ -36,6 +36,8 @@ type Deployer struct {
 	RouterURL string
 	// Timeout bounds one deploy, and must be set.
 	Timeout time.Duration
+	// Customer says that the request is of someone who lacks Cluster's rights, and may name only the tenant's own Secrets and hosts.
+	Customer bool
 	// Report, if set, gets a request's events one at a time, and none after the call has returned.
 	Report func(Event)
 	// Shared, if set, remembers code between requests, which must then come one at a time.

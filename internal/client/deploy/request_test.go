@@ -102,3 +102,14 @@ func TestALostUploadIsSentAgain(t *testing.T) {
 		t.Error("a stored archive is not used again")
 	}
 }
+
+func TestMemoryIsAModestQuantity(t *testing.T) {
+	for text, want := range map[string]bool{
+		"8Mi": true, "1.5Gi": true, "500M": true, "129e6": true, "268435456": true,
+		"7Mi": false, "1..2Gi": false, "1e2000000000": false, "1e-2000000000": false, "99999999999999999999999999Gi": false,
+	} {
+		if err := (Settings{Memory: &text}).Check(); (err == nil) != want {
+			t.Errorf("%s: got %v", text, err)
+		}
+	}
+}

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"regexp"
 	"slices"
 	"time"
 
@@ -19,6 +20,17 @@ import (
 
 // leastMemory is too little for any runtime. It catches 256 and 256m, which are bytes and thousandths of a byte.
 const leastMemory = 8 << 20
+
+// modestQuantity has no long number or exponent, which would take hours to parse or to compare.
+var modestQuantity = regexp.MustCompile(`^\+?[0-9.]{1,24}([A-Za-z]{0,2}|[eE][-+]?[0-9]{1,2})$`)
+
+func isMemory(text string) bool {
+	if !modestQuantity.MatchString(text) {
+		return false
+	}
+	amount, err := resource.ParseQuantity(text)
+	return err == nil && amount.CmpInt64(leastMemory) >= 0
+}
 
 // Settings say how the function runs. A pointer to a zero value returns a setting to its default.
 type Settings struct {
@@ -57,10 +69,8 @@ func (s Settings) Check() error {
 	if s.Environment != "" && len(validation.IsDNS1123Subdomain(s.Environment)) > 0 {
 		faults = append(faults, fmt.Errorf("%q cannot be the name of an Environment", s.Environment))
 	}
-	if s.Memory != nil && *s.Memory != "" {
-		if amount, err := resource.ParseQuantity(*s.Memory); err != nil || amount.CmpInt64(leastMemory) < 0 {
-			faults = append(faults, fmt.Errorf("the memory %q must be 8Mi or more, written like 512Mi or 2Gi", *s.Memory))
-		}
+	if s.Memory != nil && *s.Memory != "" && !isMemory(*s.Memory) {
+		faults = append(faults, fmt.Errorf("the memory %.64q must be 8Mi or more, written like 512Mi or 2Gi", *s.Memory))
 	}
 	if t := s.CallTimeout; t != nil {
 		if *t < 0 || *t%time.Second != 0 || *t/time.Second > math.MaxInt32 {

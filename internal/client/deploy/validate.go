@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -18,6 +19,7 @@ import (
 	fissionv1 "lodge.dev/lodge/api/fission/v1"
 	lodgev1 "lodge.dev/lodge/api/lodge/v1"
 	"lodge.dev/lodge/internal/client/advice"
+	"lodge.dev/lodge/internal/client/secret"
 	"lodge.dev/lodge/internal/model/routing"
 )
 
@@ -25,7 +27,7 @@ var unknownField = regexp.MustCompile(`unknown field "([^"]+)"`)
 
 // validate refuses what cannot work, so that a mistake leaves nothing half done.
 func (d *deployment) validate(ctx context.Context) error {
-	if err := errors.Join(d.checkContests(), d.checkMemory(ctx), d.checkSecrets(ctx)); err != nil {
+	if err := errors.Join(d.checkHosts(), d.checkContests(), d.checkMemory(ctx), d.checkSecrets(ctx)); err != nil {
 		return err
 	}
 	d.noteUnsetStrangers()
@@ -142,26 +144,53 @@ func (d *deployment) checkMemory(ctx context.Context) error {
 	return nil
 }
 
+// checkHosts refuses a customer's new route on a host that is not the tenant's. Routers would take it, but no request for it would reach them.
+func (d *deployment) checkHosts() error {
+	if !d.Customer {
+		return nil
+	}
+	for _, p := range d.routes {
+		old := p.Object.(*fissionv1.HTTPTrigger)
+		route := old.DeepCopy()
+		p.fill(route)
+		asked := slices.ContainsFunc(d.Routes, func(r Route) bool { return r.Host == route.Spec.Host })
+		if host := route.Spec.Host; asked && host != "" && host != old.Spec.Host && !slices.Contains(d.tenant.Status.Hosts, host) {
+			return refusef("%s: %q is not one of this tenant's hosts; add it as a domain first", lodgev1.ReasonHostNotAllowed, host)
+		}
+	}
+	return nil
+}
+
 // checkSecrets looks for the Secrets that are to give variables, if the user may.
+//
+// Code can read what it is given. So for a customer, one that is not [secret.Ordinary] does not exist, unless the
+// function has it already. Those that become files must then exist too, or one could be named before it is made.
 func (d *deployment) checkSecrets(ctx context.Context) error {
-	var needed []SecretKey
-	for _, name := range d.Settings.WholeSecrets {
-		needed = append(needed, SecretKey{Secret: name})
+	needed, whole := map[string][]string{}, d.Settings.WholeSecrets
+	if d.Customer {
+		whole = slices.Concat(whole, d.Settings.Secrets)
+	}
+	for _, name := range whole {
+		needed[name] = []string{""}
 	}
 	for _, from := range d.Settings.SecretVariables {
-		needed = append(needed, from)
+		needed[from.Secret] = append(needed[from.Secret], from.Key)
 	}
-	for _, from := range needed {
-		var secret corev1.Secret
-		err := d.read(ctx, from.Secret, &secret)
-		switch _, has := secret.Data[from.Key]; {
-		case apierrors.IsForbidden(err):
+	for _, name := range slices.Sorted(maps.Keys(needed)) {
+		var stored corev1.Secret
+		isNew := func(key string) bool { return !secret.Gives(&d.fn, name, key) }
+		switch err := d.read(ctx, name, &stored); {
+		case apierrors.IsForbidden(err) && !d.Customer:
+			continue
 		case err != nil:
 			return err
-		case secret.UID == "":
-			return advice.SetSecret.In(d.Namespace, fmt.Errorf("%s: namespace %q has no Secret %q", lodgev1.ReasonSecretNotFound, d.Namespace, from.Secret))
-		case from.Key != "" && !has:
-			return advice.SetSecret.In(d.Namespace, fmt.Errorf("the Secret %q has no key %q", from.Secret, from.Key))
+		case stored.UID == "", d.Customer && !secret.Ordinary(&stored) && slices.ContainsFunc(needed[name], isNew):
+			return advice.SetSecret.In(d.Namespace, fmt.Errorf("%s: namespace %q has no Secret %q", lodgev1.ReasonSecretNotFound, d.Namespace, name))
+		}
+		for _, key := range needed[name] {
+			if _, has := stored.Data[key]; key != "" && !has {
+				return advice.SetSecret.In(d.Namespace, fmt.Errorf("the Secret %q has no key %q", name, key))
+			}
 		}
 	}
 	return nil

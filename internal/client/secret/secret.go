@@ -2,7 +2,6 @@
 package secret
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"maps"
@@ -174,20 +173,27 @@ func (s Store) list(ctx context.Context, list client.ObjectList) error {
 	return s.Client.List(ctx, list, client.InNamespace(s.Namespace))
 }
 
-// users returns the functions that get a key of a Secret, or any key for "".
-func users(functions []fissionv1.Function, name, key string) []string {
+// Gives reports whether a function gets a key of a Secret, or all of them for "".
+func Gives(fn *fissionv1.Function, name, key string) bool {
 	asFiles := func(ref fissionv1.Reference) bool { return ref.Name == name }
 	whole := func(from corev1.EnvFromSource) bool { return from.SecretRef != nil && from.SecretRef.Name == name }
-	byKey := func(variable corev1.EnvVar) bool {
-		if variable.ValueFrom == nil || variable.ValueFrom.SecretKeyRef == nil {
-			return false
+	return slices.ContainsFunc(fn.Spec.Secrets, asFiles) || slices.ContainsFunc(fn.Spec.EnvFrom, whole) || slices.Contains(keysInVariables(fn, name), key)
+}
+
+func keysInVariables(fn *fissionv1.Function, name string) (keys []string) {
+	for _, variable := range fn.Spec.Env {
+		if from := variable.ValueFrom; from != nil && from.SecretKeyRef != nil && from.SecretKeyRef.Name == name {
+			keys = append(keys, from.SecretKeyRef.Key)
 		}
-		ref := variable.ValueFrom.SecretKeyRef
-		return ref.Name == name && ref.Key == cmp.Or(key, ref.Key)
 	}
+	return keys
+}
+
+// users returns the functions that get a key of a Secret, or any key for "".
+func users(functions []fissionv1.Function, name, key string) []string {
 	var names []string
 	for _, fn := range functions {
-		if slices.ContainsFunc(fn.Spec.Secrets, asFiles) || slices.ContainsFunc(fn.Spec.EnvFrom, whole) || slices.ContainsFunc(fn.Spec.Env, byKey) {
+		if Gives(&fn, name, key) || key == "" && len(keysInVariables(&fn, name)) > 0 {
 			names = append(names, fn.Name)
 		}
 	}

@@ -91,7 +91,7 @@ func (s *Server) deployCode(ctx context.Context, c *call, downloader download.Do
 		return manage.Deployed{}, err
 	}
 	deployed := manage.Deployed{Name: in.Function, URLs: []string{}}
-	deployer := deploy.Deployer{Cluster: s.Cluster, Gateway: s.Gateway, Timeout: manage.DefaultDeploySeconds * time.Second}
+	deployer := deploy.Deployer{Cluster: s.Cluster, Gateway: s.Gateway, Customer: true, Timeout: manage.DefaultDeploySeconds * time.Second}
 	if request.Parcel, deployed.Warnings, err = pack(ctx, deployer, request, hold, upload, job); err != nil {
 		return manage.Deployed{}, stopped(ctx, err)
 	}

@@ -74,7 +74,8 @@ func (s *Server) serveDeploy(ctx context.Context, c *call, upload manage.Upload,
 		}
 	}}
 	deployer.Deployer = deploy.Deployer{
-		Cluster: s.Cluster, Gateway: s.Gateway, Timeout: time.Duration(cmp.Or(spec.TimeoutSeconds, manage.DefaultDeploySeconds) * float64(time.Second)),
+		Cluster: s.Cluster, Gateway: s.Gateway, Customer: true,
+		Timeout: time.Duration(cmp.Or(spec.TimeoutSeconds, manage.DefaultDeploySeconds) * float64(time.Second)),
 		// It is used only without a project, for the one function that there is then.
 		Report: func(event deploy.Event) { deployer.Progress(plan.Functions[0].Name, event) },
 	}

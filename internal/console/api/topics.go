@@ -6,6 +6,7 @@ import (
 	"net/http"
 
 	"lodge.dev/lodge/internal/client/gateway"
+	"lodge.dev/lodge/internal/client/secret"
 	"lodge.dev/lodge/internal/client/topic"
 	"lodge.dev/lodge/internal/protocol/delivery"
 	"lodge.dev/lodge/internal/protocol/manage"
@@ -21,6 +22,11 @@ func (s *Server) serveTopics() {
 	})
 	handleAtGateway(s, func(ctx context.Context, g *gateway.Client, in *manage.PublishEvent) (delivery.Published, error) {
 		spec := in.Body
+		if spec.Secret != "" {
+			if err := (secret.Store{Client: s.Cluster, Namespace: in.Tenant, Customer: true}).Require(ctx, spec.Secret); err != nil {
+				return delivery.Published{}, err
+			}
+		}
 		return topic.Client{Gateway: g}.Publish(ctx, delivery.Event{
 			Topic: in.Topic, Type: cmp.Or(spec.Broker, delivery.BuiltIn), Secret: spec.Secret,
 			ContentType: cmp.Or(spec.ContentType, http.DetectContentType(spec.Body)), Body: spec.Body,

@@ -170,3 +170,32 @@ func TestVariablesSecretsAreOnlyTheTenantsOwn(t *testing.T) {
 	functionsRefused(u, set("large4", strings.Repeat("x", 1_000_000)), 422, "4 MiB in all")
 	u.lodge(0, "", "secret delete db --force", "may stop working: hello")
 }
+
+func TestVariablesDeployNamesOnlyWhatIsTheTenants(t *testing.T) {
+	t.Parallel()
+	u, dir := newFunctionsUser(t), t.TempDir()
+	u.Create(t, &corev1.Secret{ObjectMeta: framework.Meta(u.tenant, "certificate"), Type: corev1.SecretTypeTLS, StringData: map[string]string{"tls.crt": "c", "tls.key": "k"}})
+	u.lodge(0, "hunter2", "secret set db PASSWORD", "secret/db created")
+	deploySave(t, dir, "hello.sh", "echo $CRT", "project/hello.sh", "echo", "project/lodge.yaml",
+		"name: shop\nfunctions:\n  web:\n    source: hello.sh\n    secrets: [certificate]\n")
+	deploy := "deploy " + dir + "/hello.sh "
+	for _, args := range []string{"--secret certificate", "--var-secret certificate", "--var-secret KEY=certificate/tls.key"} {
+		u.lodge(1, "", deploy+args, `has no Secret "certificate"`)
+	}
+	u.lodge(1, "", "deploy "+dir+"/project", `has no Secret "certificate"`)
+	u.lodge(1, "", deploy+"--secret later", `has no Secret "later"`)
+	deploySave(t, dir, "project/lodge.yaml", "name: shop\nfunctions:\n  web:\n    source: hello.sh\n    routes: [{path: /, host: shop.example.com}]\n")
+	u.lodge(1, "", "deploy "+dir+"/project", "add it as a domain first")
+	functionsRefused(u, manage.PublishEvent{InTopic: manage.InTopic{Tenant: u.tenant, Topic: "orders"}, Body: manage.EventSpec{Secret: "certificate", Body: []byte("x")}}, 404, "has no Secret")
+
+	// What the operator has given a function stays, and is no way to the rest.
+	u.lodge(0, "", deploy+"--secret db", "function/hello created")
+	framework.Update(t, u.Cluster, &fissionv1.Function{ObjectMeta: framework.Meta(u.tenant, "hello")}, func(fn *fissionv1.Function) {
+		fn.Spec.Env = []corev1.EnvVar{{Name: "CRT", ValueFrom: &corev1.EnvVarSource{SecretKeyRef: &corev1.SecretKeySelector{
+			LocalObjectReference: corev1.LocalObjectReference{Name: "certificate"}, Key: "tls.crt",
+		}}}}
+	})
+	u.lodge(0, "", deploy+"--dry-run --var-secret CRT=certificate/tls.crt", "function/hello")
+	u.lodge(1, "", deploy+"--var-secret CRT=certificate/tls.key", "has no Secret")
+	u.lodge(1, "", deploy+"--secret certificate", "has no Secret")
+}
