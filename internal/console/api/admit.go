@@ -13,6 +13,7 @@ import (
 
 	"lodge.dev/lodge/internal/base/problem"
 	"lodge.dev/lodge/internal/client/gateway"
+	"lodge.dev/lodge/internal/console/intake"
 	"lodge.dev/lodge/internal/model/membership"
 	"lodge.dev/lodge/internal/protocol/account"
 	"lodge.dev/lodge/internal/protocol/manage"
@@ -29,6 +30,8 @@ type call struct {
 	Detail string
 
 	id, secret string
+	// hold counts the JSON body, and what else the call reads into memory.
+	hold *intake.Hold
 	// body is set for an operation that takes an upload.
 	body *uploadBody
 	// settle records how the request has ended. Only its first use counts.
@@ -85,6 +88,14 @@ func (s *Server) admit(op manage.Op) func(huma.Context, func(huma.Context)) {
 		}
 		var once sync.Once
 		c.settle = func(status int) { once.Do(func() { count(status); finish(status) }) }
+		c.hold = s.intake.Hold(c.Tenant.Name)
+		defer c.hold.Close()
+		if err := holdBody(w, r, op, c.hold); err != nil {
+			refusal := s.refusalOf(r.Context(), c, err)
+			c.settle(refusal.Status)
+			refuse(w, refusal)
+			return
+		}
 		next(huma.WithValue(exchange, callKey{}, c))
 		// Only a request that Huma could not parse has not been settled.
 		c.settle(exchange.Status())

@@ -55,8 +55,9 @@ func (s *Server) operation(op manage.Op, media string, answer reflect.Type) huma
 	}
 	described := huma.Operation{
 		OperationID: op.ID, Method: op.Method, Path: manage.Prefix + op.Path, Tags: []string{op.Topic}, Summary: op.Summary,
-		DefaultStatus: op.Status, MaxBodyBytes: cmp.Or(op.MaxBodyBytes, manage.DefaultBodyBytes), BodyReadTimeout: bodyTimeout,
-		Extensions: map[string]any{"x-lodge-role": op.Needs, "x-lodge-audited": op.Changes()},
+		DefaultStatus: op.Status, MaxBodyBytes: cmp.Or(op.MaxBodyBytes, manage.DefaultBodyBytes),
+		BodyReadTimeout: -1, // holdBody has read it
+		Extensions:      map[string]any{"x-lodge-role": op.Needs, "x-lodge-audited": op.Changes()},
 		Responses: map[string]*huma.Response{
 			strconv.Itoa(op.Status): success,
 			"default": {Description: "A refusal", Content: map[string]*huma.MediaType{

@@ -36,7 +36,8 @@ func (s *Server) serveInvocations() {
 		}
 		defer resp.Body.Close()
 		// An answer that breaks off is the function's doing, and what has come of it helps to find out why.
-		body, err := io.ReadAll(io.LimitReader(resp.Body, manage.MaxInvocationBytes+1))
+		// One that has no room is cut short too: a refusal would have the call repeated.
+		body, err := c.hold.ReadAll(io.LimitReader(resp.Body, manage.MaxInvocationBytes+1))
 		return manage.Answer{
 			Status: resp.StatusCode, Headers: resp.Header, Body: body[:min(len(body), manage.MaxInvocationBytes)],
 			Truncated: err != nil || len(body) > manage.MaxInvocationBytes, DurationMS: float64(time.Since(began).Microseconds()) / 1000,

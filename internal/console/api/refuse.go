@@ -20,6 +20,9 @@ import (
 // statusCallerGone is nginx's, and is seen only in metrics and the audit log.
 const statusCallerGone = 499
 
+// faultsTold bounds those of one request that its refusal names.
+const faultsTold = 10
+
 func notFound(format string, args ...any) *manage.Error {
 	return manage.NotFoundf(format, args...)
 }
@@ -111,7 +114,7 @@ func rewordRefusal(exchange huma.Context, _ string, body any) (any, error) {
 		return body, nil
 	}
 	detail, reason := model.Detail, manage.ReasonInvalid
-	for _, fault := range model.Errors {
+	for _, fault := range model.Errors[:min(len(model.Errors), faultsTold)] {
 		detail += "; " + strings.TrimPrefix(fault.Location+": "+fault.Message, ": ")
 	}
 	if model.Status == http.StatusRequestEntityTooLarge {

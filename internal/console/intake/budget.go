@@ -13,7 +13,8 @@ const retrySeconds = 5
 // budget shares bytes between tenants. Its last quarter is only for tenants that hold
 // little, so that a few with large deploys cannot keep out the many with small ones.
 type budget struct {
-	what        string
+	// what is shared, and work is what takes it, in the singular.
+	what, work  string
 	each, total int64
 
 	mu   sync.Mutex
@@ -21,8 +22,8 @@ type budget struct {
 	sum  int64
 }
 
-func newBudget(what string, each, total int64) *budget {
-	return &budget{what: what, each: each, total: total, held: map[string]int64{}}
+func newBudget(what, work string, each, total int64) *budget {
+	return &budget{what: what, work: work, each: each, total: total, held: map[string]int64{}}
 }
 
 func (b *budget) take(tenant string, bytes int64) error {
@@ -33,11 +34,11 @@ func (b *budget) take(tenant string, bytes int64) error {
 	switch {
 	case bytes > b.each:
 		return manage.Errorf(http.StatusRequestEntityTooLarge, manage.ReasonTooLarge,
-			"this deploy needs more than the %d MiB of the console's %s that a tenant may use; split it", b.each>>20, b.what)
+			"this %s needs more than the %d MiB of the console's %s that a tenant may use; split it", b.work, b.each>>20, b.what)
 	case own > b.each:
-		return busy("this tenant's deploys already use their %d MiB of the console's %s; wait for one to end", b.each>>20, b.what)
+		return busy("this tenant's %ss already use their %d MiB of the console's %s; wait for one to end", b.work, b.each>>20, b.what)
 	case all > b.total, all > b.total/4*3 && !modest:
-		return busy("the console's %s is taken up by other deploys; try again", b.what)
+		return busy("the console's %s is taken up by other %ss; try again", b.what, b.work)
 	}
 	if bytes > 0 {
 		b.held[tenant], b.sum = own, all

@@ -30,21 +30,24 @@ const (
 
 // Intake is shared by all of a console's requests.
 type Intake struct {
-	disk, memory *budget
-	turns        *turns
+	disk, memory, bodies *budget
+	turns                *turns
 }
 
 // New returns an intake that holds nothing.
 func New() *Intake {
-	return &Intake{disk: newBudget("disk", tenantDisk, totalDisk), memory: newBudget("memory", tenantMemory, totalMemory), turns: newTurns(packers)}
+	return &Intake{
+		disk: newBudget("disk", "deploy", tenantDisk, totalDisk), memory: newBudget("memory", "deploy", tenantMemory, totalMemory),
+		bodies: newBudget("memory", "request", tenantMemory, totalMemory), turns: newTurns(packers),
+	}
 }
 
 // Hold is what one request has of a tenant's share. It is for one goroutine, and must be closed.
 type Hold struct {
-	intake *Intake
-	tenant string
-	memory int64
-	files  []*File
+	intake         *Intake
+	tenant         string
+	memory, bodies int64
+	files          []*File
 }
 
 // Hold begins a request.
@@ -62,10 +65,11 @@ func (h *Hold) Memory(bytes int64) error {
 // Close gives everything back.
 func (h *Hold) Close() {
 	h.intake.memory.give(h.tenant, h.memory)
+	h.intake.bodies.give(h.tenant, h.bodies)
 	for _, file := range h.files {
 		file.Close()
 	}
-	h.memory, h.files = 0, nil
+	h.memory, h.bodies, h.files = 0, 0, nil
 }
 
 // File is code on disk.

@@ -13,7 +13,7 @@ import (
 )
 
 func TestBudgetKeepsRoomForSmallDeploys(t *testing.T) {
-	b := newBudget("disk", 320, 800)
+	b := newBudget("disk", "deploy", 320, 800)
 	for i, step := range []struct {
 		tenant string
 		bytes  int64

@@ -13,6 +13,8 @@ import (
 )
 
 const (
+	// shortFormBytes is all that a stranger may send. A longer form needs one of [longForms].
+	shortFormBytes = 16 << 10
 	// maxFormBytes leaves room for a mebibyte of text that is percent-encoded throughout.
 	maxFormBytes = 4 << 20
 	formTimeout  = time.Minute
@@ -44,6 +46,9 @@ func (o outcome) then(next string) outcome {
 func (v *visit) submit(forms actions, show func(*visit) page) {
 	var out outcome
 	err := v.readForm()
+	if v.longForm {
+		defer v.server.longForms.leave(v.Tenant.Name)
+	}
 	if do := forms[v.field("do")]; err == nil && do != nil {
 		out, err = do(v)
 	} else if err == nil {
@@ -69,11 +74,21 @@ func (v *visit) submit(forms actions, show func(*visit) page) {
 func (v *visit) readForm() error {
 	v.form = url.Values{}
 	limit, timeout, read := int64(maxFormBytes), formTimeout, v.readFields
-	if strings.HasPrefix(v.r.Header.Get("Content-Type"), "multipart/form-data") && v.api.Token != "" {
+	var refusal error
+	switch {
+	case v.api.Token == "":
+		limit = shortFormBytes
+	case strings.HasPrefix(v.r.Header.Get("Content-Type"), "multipart/form-data"):
 		limit, timeout, read = maxUploadBytes, transferTimeout, v.readUpToFile
+	case v.r.ContentLength < 0, v.r.ContentLength > shortFormBytes:
+		refusal = v.server.longForms.enter(v.Tenant.Name)
+		v.longForm = refusal == nil
 	}
 	_ = http.NewResponseController(v.w).SetReadDeadline(time.Now().Add(timeout))
 	v.r.Body = http.MaxBytesReader(v.w, v.r.Body, limit)
+	if refusal != nil {
+		return refusal
+	}
 	err := read()
 	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
 		return manage.Errorf(http.StatusRequestEntityTooLarge, manage.ReasonTooLarge, "the form may have %s", size(limit))

@@ -40,6 +40,8 @@ type visit struct {
 
 	form   url.Values
 	upload *multipart.Part
+	// longForm says that the form counts among the server's.
+	longForm bool
 }
 
 // scope finds what a path names, or says why its page cannot be shown.

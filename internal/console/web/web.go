@@ -50,6 +50,7 @@ type server struct {
 	// assetPath changes with the assets, so that browsers may keep them.
 	assetPath string
 	crossSite *http.CrossOriginProtection
+	longForms longForms
 }
 
 // New returns the pages.
