@@ -166,8 +166,10 @@ func (t *tenantChange) remove(ctx context.Context) (string, error) {
 		_, err := manage.Call(ctx, t.api.Client, &manage.RemoveTenant{InTenant: t.in()})
 		return outcome + ", and its tokens are revoked", err
 	}
+	// This only takes the label off, so that it works while Lodge is down, and can be undone.
+	const dormant = outcome + ", and its tokens work again if it is added again"
 	if err := t.Remove(ctx); err != nil || !t.wait {
-		return outcome, err
+		return dormant, err
 	}
-	return outcome, t.AwaitRemoved(ctx)
+	return dormant, t.AwaitRemoved(ctx)
 }
