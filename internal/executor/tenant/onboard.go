@@ -1,6 +1,7 @@
 package tenant
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"sync"
@@ -33,6 +34,8 @@ type outcome struct {
 	resources error
 	// policy is the part of chain that the plan's egress depends on.
 	policy error
+	// console is nil when its grant is as it should be. No call depends on that, so it is no part of chain.
+	console error
 }
 
 // onboard takes three round trips: the bindings, all that they allow, and the status.
@@ -51,16 +54,17 @@ func (p *reconciliation) onboard(ctx context.Context, tenant membership.Tenant) 
 		p.children.binding.apply(p, fetcherBinding(p.namespace)),
 		console,
 	)
-	noReport, noExecutor, noOthers := errs[0], errs[1], errors.Join(errs[2:]...)
+	noReport, noExecutor, noFetcher, noConsole := errs[0], errs[1], errs[2], errs[3]
 
-	result := outcome{chain: errors.Join(noExecutor, noOthers)}
+	result := outcome{chain: errors.Join(noExecutor, noFetcher)}
 	if noExecutor == nil {
 		proved := !p.regranted && provisioned(report)
-		result = p.provision(ctx, tenant.Plan, noOthers == nil && !proved)
-		result.chain = errors.Join(noOthers, result.chain)
+		result = p.provision(ctx, tenant.Plan, noFetcher == nil && !proved)
+		result.chain = errors.Join(noFetcher, result.chain)
 	}
+	result.console = cmp.Or(noConsole, result.console)
 
-	err := errors.Join(noReport, result.chain, result.resources)
+	err := errors.Join(noReport, result.chain, result.resources, result.console)
 	switch {
 	case err != nil && !tenant.Suspended && p.patient():
 		return err
@@ -68,6 +72,9 @@ func (p *reconciliation) onboard(ctx context.Context, tenant membership.Tenant) 
 		p.warn(report, explain(err))
 		return err
 	default:
+		if result.console != nil && provisioned(report) {
+			p.warn(report, explain(result.console))
+		}
 		return errors.Join(err, p.reportOnboarding(ctx, report, tenant, result))
 	}
 }
@@ -81,19 +88,20 @@ func (p *reconciliation) provision(ctx context.Context, plan membership.Plan, pr
 	if want := limitRange(p.namespace, plan.Spec.Resources); want != nil {
 		limits = p.children.limits.apply(p, want)
 	}
-	steps := []step{quota, limits, p.isolate(plan), p.children.account.apply(p, fetcherAccount(p.namespace))}
+	console := func(context.Context) error { return nil }
+	if prove && p.Console {
+		// One right shows that the binding has taken effect, so that a customer can deploy as soon as the Tenant is Ready.
+		console = p.prove(rights.Of(rights.Console, rights.Tenant)[0], p.Namespace)
+	}
+	steps := []step{console, quota, limits, p.isolate(plan), p.children.account.apply(p, fetcherAccount(p.namespace))}
 	if prove {
 		for _, right := range rights.Of(rights.Fetcher, rights.Tenant) {
 			steps = append(steps, p.prove(right, p.namespace))
 		}
-		if p.Console {
-			// One right shows that the binding has taken effect, so that a customer can deploy as soon as the Tenant is Ready.
-			steps = append(steps, p.prove(rights.Of(rights.Console, rights.Tenant)[0], p.Namespace))
-		}
 	}
 	errs := together(ctx, steps...)
-	result := outcome{resources: errors.Join(errs[:2]...), policy: errs[2], chain: errors.Join(errs[2:]...)}
-	if prove && result.chain == nil {
+	result := outcome{console: errs[0], resources: errors.Join(errs[1:3]...), policy: errs[3], chain: errors.Join(errs[3:]...)}
+	if prove && result.chain == nil && result.console == nil {
 		p.regranted = false
 	}
 	return result

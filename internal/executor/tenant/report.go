@@ -53,9 +53,9 @@ func (p *reconciliation) reportOnboarding(ctx context.Context, report *lodgev1.T
 }
 
 // setProvisioned takes a working tenant out of service only for a broken link. An
-// outage does not, nor does a mistake in a plan, whose last quota stays in force.
+// outage does not, nor does a mistake in a plan, whose last quota stays in force, nor a fault in the console's grant.
 func setProvisioned(t *lodgev1.Tenant, result outcome) {
-	switch err := errors.Join(result.chain, result.resources); {
+	switch err := errors.Join(result.chain, result.resources, result.console); {
 	case err == nil:
 		status.Set(t, lodgev1.ConditionProvisioned, metav1.ConditionTrue, lodgev1.ReasonOnboarded, "the grants are in place and proved")
 	case !provisioned(t) || isFault(result.chain):
