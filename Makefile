@@ -82,10 +82,12 @@ cluster-roll: ## Rebuild only Lodge's images, and upgrade hack/cluster to them
 cluster-down: ## End hack/cluster and delete its state
 	hack/cluster down
 
-generate: ## Regenerate deepcopy code, the CRDs and deploy/ (needs helm)
+generate: ## Regenerate deepcopy code, the CRDs, deploy/ and the reference pages (needs helm)
 	$(CONTROLLER_GEN) object crd paths=./api/... output:crd:dir=charts/lodge/crds
 	go run ./hack/crdtrim charts/lodge/crds/*.yaml
 	hack/render
+	$(MAKE) --no-print-directory programs
+	go run ./hack/manual bin/lodge
 
 lint: lint-other lint-go lint-dev ## Run every linter
 

@@ -1,4 +1,4 @@
-{{- /* docs/host/tenants.md gives the reason for every right; internal/model/rights is the table behind it. */ -}}
+{{- /* docs/reference/rights.md gives the reason for every right; internal/model/rights is the table behind it. */ -}}
 apiVersion: v1
 kind: ServiceAccount
 metadata:

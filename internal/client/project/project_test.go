@@ -293,10 +293,11 @@ func TestExamplesAreValid(t *testing.T) {
 		}
 	}
 
+	reference := string(must(fs.ReadFile(repository, "docs/reference/project-file.md")))
 	for _, part := range []any{file{}, stage{}, function{}, route{}, cors{}, schedule{}, variable{}} {
 		for _, f := range fieldsOf(reflect.TypeOf(part)) {
-			if !strings.Contains(manual, "`"+f.key+"`") {
-				t.Errorf("docs/write/projects.md lacks the key %s", f.key)
+			if !strings.Contains(reference, "`"+f.key+"`") {
+				t.Errorf("docs/reference/project-file.md lacks the key %s", f.key)
 			}
 		}
 	}

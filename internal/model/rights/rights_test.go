@@ -95,7 +95,7 @@ func TestNoComponentReadsSecretsEverywhere(t *testing.T) {
 }
 
 func TestManualListsTheTable(t *testing.T) {
-	const path, begin, end = "../../../docs/host/tenants.md", "<!-- rights: begin -->\n", "<!-- rights: end -->\n"
+	const path, begin, end = "../../../docs/reference/rights.md", "<!-- rights: begin -->\n", "<!-- rights: end -->\n"
 	code := func(list string) string { return "`" + strings.Join(strings.Fields(list), "`, `") + "`" }
 	var tables strings.Builder
 	for _, role := range Roles() {

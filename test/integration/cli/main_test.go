@@ -16,10 +16,6 @@ import (
 )
 
 func TestMain(m *testing.M) {
-	// A test with a real shell puts this program on its PATH under that name.
-	if filepath.Base(os.Args[0]) == "lodge" {
-		os.Exit(cli.Execute(context.Background(), cli.New(os.Getenv)))
-	}
 	framework.MainWithLodge(m, framework.Options{})
 }
 

@@ -435,12 +435,10 @@ func TestOperatorSuspendsWithAKubeconfig(t *testing.T) {
 func TestOperatorFollowsTheManual(t *testing.T) {
 	framework.NeedsProgram(t, "curl")
 	c := framework.Shared(t)
-	manual, err := os.ReadFile("../../../docs/write/api.md")
+	manual, err := os.ReadFile("../../../docs/host/sign-up.md")
 	framework.Must(t, err)
-	_, section, _ := strings.Cut(string(manual), "\n## Sign a customer up\n")
-	section, _, _ = strings.Cut(section, "\n## ")
 	var script string
-	for _, block := range regexp.MustCompile("(?s)```sh\n(.*?)```|```console\n\\$ ([^\n]*\n)").FindAllStringSubmatch(section, -1) {
+	for _, block := range regexp.MustCompile("(?s)```sh\n(.*?)```|```console\n\\$ ([^\n]*\n)").FindAllStringSubmatch(string(manual), -1) {
 		script += block[1] + block[2]
 	}
 	name, free, paid := operatorName(t, c), operatorPlan(t, c, lodgev1.TenantPlanSpec{}), operatorPlan(t, c, lodgev1.TenantPlanSpec{})

@@ -63,7 +63,7 @@ func TestMonitoringUsesWhatIsExported(t *testing.T) {
 	})
 	t.Run("metrics are documented", func(t *testing.T) {
 		var docs string
-		for _, page := range []string{"operate/observability", "host/usage", "reference/delivery", "write/logs"} {
+		for _, page := range []string{"operate/observability", "host/usage", "reference/delivery", "operate/log-history"} {
 			docs += readFromRoot(t, "docs/"+page+".md")
 		}
 		own := regexp.MustCompile(`^((?:lodge|fission|http)_\w+?)(?:_bucket|_sum|_count)?$`)
