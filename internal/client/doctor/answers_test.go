@@ -111,7 +111,7 @@ func TestNoFunctionThatCannotAnswerIsOK(t *testing.T) {
 			tt.plant(c)
 			c.objects(t.Context())
 			fn, route, timer := c.checks[0], c.checks[2], c.checks[3]
-			got := strings.Join([]string{fn.Reason, string(fn.Verdict), string(route.Verdict), string(timer.Verdict)}, " ")
+			got := strings.Join([]string{fn.Reason, fn.Verdict, route.Verdict, timer.Verdict}, " ")
 			if strings.TrimSpace(got) != tt.want {
 				t.Errorf("got %q, want %q: %+v", got, tt.want, c.checks)
 			}

@@ -112,7 +112,7 @@ func (d Downloader) open(ctx context.Context, key client.ObjectKey, archive fiss
 	if err != nil {
 		return nil, err
 	}
-	resp, err := g.Do(ctx, http.MethodGet, "/archives/"+url.PathEscape(id), nil, nil, nil) //nolint:bodyclose // the caller closes it
+	resp, err := g.Do(ctx, http.MethodGet, "/archives/"+url.PathEscape(id), nil, nil, nil)
 	if err != nil {
 		return nil, err
 	}

@@ -17,12 +17,12 @@ import (
 
 func TestOrigin(t *testing.T) {
 	for address, want := range map[string]string{
-		"https://Console.example/":      "https://console.example",
-		" http://127.0.0.1:8/api/v1/\n": "http://127.0.0.1:8",
-		"console.example":               "",
-		"ftp://console.example":         "",
-		"https://console.example/t/a":   "",
-		"https://me:pw@console.example": "",
+		"https://Console.example/":       "https://console.example",
+		"\thttp://127.0.0.1:8/api/v1/\n": "http://127.0.0.1:8",
+		"console.example":                "",
+		"ftp://console.example":          "",
+		"https://console.example/t/a":    "",
+		"https://me:pw@console.example":  "",
 	} {
 		if got, err := Origin(address); got != want || (err == nil) != (want != "") {
 			t.Errorf("Origin(%q) = %q, %v; want %q", address, got, err, want)

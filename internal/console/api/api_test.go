@@ -8,6 +8,7 @@ import (
 	"log/slog"
 	"net/http"
 	"net/http/httptest"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -160,7 +161,7 @@ func TestPagesSurviveADeletion(t *testing.T) {
 	itself := func(s string) string { return s }
 	first, _ := paged([]string{"c", "a", "b"}, manage.Paging{Limit: 2}, itself)
 	second, _ := paged([]string{"c", "b"}, manage.Paging{Limit: 2, Page: first.Next}, itself)
-	if got := append(first.Items, second.Items...); !cmp.Equal(got, []string{"a", "b", "c"}) || second.Next != "" {
+	if got := slices.Concat(first.Items, second.Items); !cmp.Equal(got, []string{"a", "b", "c"}) || second.Next != "" {
 		t.Errorf("got %v, and then %q", got, second.Next)
 	}
 }

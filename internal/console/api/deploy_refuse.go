@@ -23,7 +23,7 @@ const maxCauseBytes = 32 << 10
 
 // deployRefusal words the error of a deploy, which may have several causes. The first decides the status.
 func (s *Server) deployRefusal(ctx context.Context, c *call, err error) *manage.Error {
-	joined, several := err.(interface{ Unwrap() []error }) //nolint:errorlint // it visits each cause itself
+	joined, several := err.(interface{ Unwrap() []error })
 	if !several {
 		if refusal := deployFault(err); refusal != nil {
 			return refusal

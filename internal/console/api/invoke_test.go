@@ -1,6 +1,7 @@
 package api
 
 import (
+	"net/http"
 	"strings"
 	"testing"
 
@@ -34,7 +35,7 @@ func TestCallsThatCannotBeMade(t *testing.T) {
 	}
 
 	got, err := callOf("f", manage.Invocation{Version: "live", Path: "a?to=http://x/../y", Body: []byte("x"), Headers: map[string][]string{"x-lodge-delay": {"1s"}}})
-	if err != nil || got.Function != "f:live" || got.Method != "POST" || got.Header.Get("X-Lodge-Delay") != "1s" {
+	if err != nil || got.Function != "f:live" || got.Method != http.MethodPost || got.Header.Get("X-Lodge-Delay") != "1s" {
 		t.Errorf("got %+v, %v", got, err)
 	}
 }

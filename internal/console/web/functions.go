@@ -25,7 +25,7 @@ func showOverview(v *visit) page {
 func findings(diagnosis manage.Diagnosis) []manage.Check {
 	only := func(verdict doctor.Verdict) []manage.Check {
 		return slices.DeleteFunc(slices.Clone(diagnosis.Checks), func(c manage.Check) bool {
-			return c.Verdict != string(verdict) || c.Reason == lodgev1.ReasonSuspended
+			return c.Verdict != verdict || c.Reason == lodgev1.ReasonSuspended
 		})
 	}
 	return append(only(doctor.Fault), only(doctor.Warning)...)

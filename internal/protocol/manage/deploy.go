@@ -8,8 +8,9 @@ import (
 )
 
 const (
-	// PartSpec names the first part of a deploy's form, which is a [DeploySpec]. Each other part is code, and is named PartCode.
+	// PartSpec names the first part of a deploy's form, which is a [DeploySpec].
 	PartSpec = "spec"
+	// PartCode names each other part.
 	PartCode = "code"
 	// MaxSpecBytes bounds the first part.
 	MaxSpecBytes = 4 << 20

@@ -18,8 +18,9 @@ const (
 	// MediaStream is that of an answer with one JSON value on each line.
 	MediaStream = "application/x-ndjson"
 
-	// EnvURL names the variable with the console's origin, and EnvToken the one with a token.
-	EnvURL   = "LODGE_API_URL"
+	// EnvURL names the variable with the console's origin.
+	EnvURL = "LODGE_API_URL"
+	// EnvToken names the one with a token.
 	EnvToken = "LODGE_TOKEN"
 )
 
@@ -52,7 +53,7 @@ type Request[Out any] interface {
 	answer(Out)
 }
 
-// Returns, embedded in a request, gives the type of its answer.
+// Returns is embedded in a request to give the type of its answer.
 type Returns[Out any] struct{}
 
 func (Returns[Out]) answer(Out) {}
@@ -76,7 +77,7 @@ type File struct {
 	Body io.ReadCloser
 }
 
-// Upload, embedded in a request, is a body that is not JSON.
+// Upload is embedded in a request whose body is not JSON.
 type Upload struct {
 	Content io.Reader
 	// ContentType is the operation's Media if empty.

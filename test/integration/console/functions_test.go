@@ -104,14 +104,14 @@ func functionsCall[Out any](u functionsUser, request manage.Request[Out]) Out {
 	return out
 }
 
-func functionsRefused[Out any](u functionsUser, request manage.Request[Out], status int, want string) *manage.Error {
+func functionsRefused[Out any](u functionsUser, request manage.Request[Out], status int, want string) (detail string) {
 	u.t.Helper()
 	_, err := manage.Call(u.t.Context(), u.api, request)
 	refusal, ok := errors.AsType[*manage.Error](err)
 	if !ok || refusal.Status != status || !strings.Contains(refusal.Reason+": "+refusal.Detail, want) {
 		u.t.Fatalf("%s: got %v (%+v), want status %d with %q", request.Op().ID, err, refusal, status, want)
 	}
-	return refusal
+	return refusal.Detail
 }
 
 func functionsJSON(t *testing.T, value any) string {

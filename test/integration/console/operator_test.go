@@ -36,7 +36,7 @@ func operatorCall[Out any](t *testing.T, api manage.Client, in manage.Request[Ou
 // operatorRefusal returns nil if err is a refusal with this status that has text in it.
 func operatorRefusal(err error, status int, text string) error {
 	if p := problem.As(err); p == nil || p.Status != status || !strings.Contains(p.Detail, text) {
-		return errors.Join(fmt.Errorf("want %d with %q, have %+v", status, text, p), err)
+		return errors.Join(fmt.Errorf("want %d with %q, but the answer is", status, text), err)
 	}
 	return nil
 }

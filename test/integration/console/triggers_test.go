@@ -112,7 +112,7 @@ func TestTriggersMadeAtOnceKeepWithinThePlan(t *testing.T) {
 	u.await("logs job --calls", "/job/tick")
 	functionsRefused(u, add(manage.ScheduleSpec{Cron: "@every 1s", Path: "/tick"}), 409, "makes the same calls")
 	functionsRefused(u, add(manage.ScheduleSpec{Cron: "@daily"}), 422, "plan")
-	if listed := functionsCall(u, manage.ListSchedules{InFunction: u.in("job")}).Items; len(listed) != 1 || listed[0].Method != "POST" {
+	if listed := functionsCall(u, manage.ListSchedules{InFunction: u.in("job")}).Items; len(listed) != 1 || listed[0].Method != http.MethodPost {
 		t.Errorf("the schedules are %+v", listed)
 	}
 	functionsCall(u, manage.DeleteSchedule{InFunction: u.in("job"), Name: schedule.Name})

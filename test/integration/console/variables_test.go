@@ -69,7 +69,7 @@ func TestVariablesOfAFunctionOfAnyOrigin(t *testing.T) {
 					}
 				}
 			})
-			refusal := functionsRefused(u, variablesSet(u, "WORD", "bad-hunter2"), 422, "nothing was changed")
+			detail := functionsRefused(u, variablesSet(u, "WORD", "bad-hunter2"), 422, "nothing was changed")
 			stop()
 			caller.Wait()
 			if diff := cmp.Diff(before, &framework.Await(t, u.Cluster, fn, nil).Spec); diff != "" {
@@ -77,7 +77,7 @@ func TestVariablesOfAFunctionOfAnyOrigin(t *testing.T) {
 			}
 
 			told := functionsJSON(t, []any{
-				refusal, functionsCall(u, manage.GetFunction{InFunction: u.in("hello")}), functionsCall(u, manage.ListVariables{InFunction: u.in("hello")}),
+				detail, functionsCall(u, manage.GetFunction{InFunction: u.in("hello")}), functionsCall(u, manage.ListVariables{InFunction: u.in("hello")}),
 				functionsCall(u, manage.ListReleases{InFunction: u.in("hello")}), functionsCall(u, manage.ListAudit{InTenant: u.inTenant()}),
 			})
 			if strings.Contains(told, "hunter2") || !strings.Contains(told, `{"name":"WORD"}`) {
@@ -161,8 +161,8 @@ func TestVariablesSecretsAreOnlyTheTenantsOwn(t *testing.T) {
 	}
 	functionsRefused(u, manage.SetSecret{InTenant: u.inTenant(), Name: "empty"}, http.StatusUnprocessableEntity, "at least one key")
 	functionsRefused(u, set("Upper", "x"), 422, "lower-case")
-	if refusal := functionsRefused(u, set("huge", strings.Repeat("hunter2", 160_000)), 422, "bytes"); strings.Contains(refusal.Detail, "hunter2") {
-		t.Errorf("the refusal has the value: %.200s", refusal.Detail)
+	if detail := functionsRefused(u, set("huge", strings.Repeat("hunter2", 160_000)), 422, "bytes"); strings.Contains(detail, "hunter2") {
+		t.Errorf("the refusal has the value: %.200s", detail)
 	}
 	for i := range 4 {
 		functionsCall(u, set(fmt.Sprint("large", i), strings.Repeat("x", 1_000_000)))
