@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"encoding/json"
 	"fmt"
 	"io"
 	"slices"
@@ -12,7 +11,8 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/client/apiutil"
-	"sigs.k8s.io/yaml"
+
+	"lodge.dev/lodge/internal/cli/display"
 )
 
 const (
@@ -51,17 +51,15 @@ func (f *format) structured() bool { return f.name == formatJSON || f.name == fo
 
 // write prints value as JSON if that was asked for, and as YAML otherwise.
 func (f *format) write(w io.Writer, value any) error {
+	encode := display.YAML
 	if f.name == formatJSON {
-		encoder := json.NewEncoder(w)
-		encoder.SetIndent("", "  ")
-		encoder.SetEscapeHTML(false)
-		return encoder.Encode(value)
+		encode = func(value any) (string, error) { return display.JSON(value, "  ") }
 	}
-	text, err := yaml.Marshal(value)
+	text, err := encode(value)
 	if err != nil {
 		return err
 	}
-	_, err = w.Write(text)
+	_, err = io.WriteString(w, text)
 	return err
 }
 

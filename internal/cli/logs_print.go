@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"encoding/json"
 	"fmt"
 	"io"
 	"path"
@@ -106,10 +105,6 @@ func (p *logPrinter) write(to io.Writer, source, text string, value any) {
 		fmt.Fprintln(to, display.Indent("["+display.Line(source)+"] ", text))
 		return
 	}
-	var encoded strings.Builder
-	encoder := json.NewEncoder(&encoded)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(value) // fails only for a time or a number that no JSON has brought
-	// JSON lets some control characters stand. Block's spelling of them is JSON's own.
-	fmt.Fprint(p.out, display.Block(encoded.String()))
+	encoded, _ := display.JSON(value, "") // fails only for a time or a number that no JSON has brought
+	fmt.Fprint(p.out, encoded)
 }

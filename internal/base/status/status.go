@@ -5,6 +5,7 @@ package status
 import (
 	"context"
 	"fmt"
+	"reflect"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
@@ -46,7 +47,7 @@ type version struct {
 
 // NewWriter returns a Writer that leaves alone the objects of a namespace that is ending.
 func NewWriter(c client.Client, events record.EventRecorder, ending func(namespace string) bool) Writer {
-	return Writer{Events: events, client: c, ending: ending, replaced: lru.New(rememberedWrites)}
+	return Writer{Events: plainEvents{events}, client: c, ending: ending, replaced: lru.New(rememberedWrites)}
 }
 
 // Update applies change to a copy of obj, which may be a cache's own, and writes
@@ -55,6 +56,7 @@ func NewWriter(c client.Client, events record.EventRecorder, ending func(namespa
 func Update[T Object](ctx context.Context, w Writer, obj T, change func(T)) error {
 	next, _ := obj.DeepCopyObject().(T)
 	change(next)
+	makePlain(reflect.ValueOf(next).Elem().FieldByName("Status"))
 	next.Observation().ObservedGeneration, next.Observation().Arrival = next.GetGeneration(), Arrival(obj)
 	if equality.Semantic.DeepEqual(obj, next) || w.ending(obj.GetNamespace()) {
 		return nil
@@ -118,7 +120,7 @@ func Ready(obj Object) metav1.Condition {
 // Set sets a condition for obj's current generation.
 func Set(obj Object, conditionType string, value metav1.ConditionStatus, reason, message string) {
 	meta.SetStatusCondition(&obj.Observation().Conditions, metav1.Condition{
-		Type: conditionType, Status: value, Reason: reason, Message: message, ObservedGeneration: obj.GetGeneration(),
+		Type: conditionType, Status: value, Reason: reason, Message: plain(message), ObservedGeneration: obj.GetGeneration(),
 	})
 }
 

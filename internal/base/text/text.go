@@ -1,4 +1,4 @@
-// Package text turns the bytes of a user's file into text.
+// Package text turns the bytes of a user's file into text, and keeps a user's text from steering a terminal.
 package text
 
 import (

@@ -12,26 +12,14 @@ import (
 	"os"
 	"strings"
 	"time"
-	"unicode"
 
 	"golang.org/x/term"
+
+	spelling "lodge.dev/lodge/internal/base/text"
 )
 
 // Block returns text with its control characters spelled out, except for line ends and tabs.
-func Block(text string) string {
-	var out strings.Builder
-	for _, r := range strings.ReplaceAll(text, "\r\n", "\n") {
-		switch {
-		case r == '\n', r == '\t':
-			out.WriteRune(r)
-		case unicode.IsControl(r), unicode.Is(unicode.Bidi_Control, r):
-			fmt.Fprintf(&out, `\u%04x`, r)
-		default:
-			out.WriteRune(r)
-		}
-	}
-	return out.String()
-}
+func Block(text string) string { return spelling.Spell(text) }
 
 // Line returns text as [Block] does, on one line.
 func Line(text string) string {
