@@ -21,7 +21,7 @@ func tenantCommand(k *kubeFlags) *cobra.Command {
 		Use:     "tenant",
 		Aliases: []string{"tenants"},
 		Short:   "Add, list, suspend and remove tenants",
-		Long:    "A tenant is a namespace with the label fission.io/managed=true. These commands change the Namespace, and nothing else.",
+		Long:    "A tenant is a namespace with the label fission.io/managed=true. But for revoke, these commands change the Namespace and nothing else.",
 		Example: `  lodge tenant add acme --plan free
   lodge tenant list`,
 		// Without a body, cobra answers an unknown subcommand with help and success.
@@ -30,6 +30,7 @@ func tenantCommand(k *kubeFlags) *cobra.Command {
 	}
 	cmd.AddCommand(
 		tenantAddCommand(k), tenantListCommand(k), tenantDescribeCommand(k), tenantSuspendCommand(k),
+		tenantRevokeCommand(k),
 		changeCommand(k, "resume", "Serve a suspended tenant again", (*tenantChange).resume),
 		changeCommand(k, "remove", "Remove a tenant's label, and keep its namespace and objects", (*tenantChange).remove),
 	)
