@@ -40,7 +40,7 @@ func ForCustomer(ctx context.Context, c *cluster.Cluster, tenant membership.Tena
 		check := &e.checks[i]
 		check.Detail = strings.NewReplacer("the executor", "Lodge", " -n "+s.name, "").Replace(check.Detail)
 		if check.Reason != "" {
-			check.Remedy = Advise(check.Reason)
+			check.Remedy = AdviseOn(check.Reason, check.Detail)
 		}
 	}
 	healthy := !slices.ContainsFunc(e.checks, func(check Check) bool { return check.Verdict == Fault })

@@ -144,10 +144,14 @@ func (e *exam) add(s subject, verdict Verdict, reason, format string, args ...an
 }
 
 func (e *exam) check(s subject, verdict Verdict, reason, format string, args ...any) Check {
-	return Check{
+	check := Check{
 		Link: s.link, Namespace: s.namespace, Name: s.name, Verdict: verdict,
 		Reason: reason, Detail: fmt.Sprintf(format, args...), Remedy: e.remedy(reason, s),
 	}
+	if blamesDisk(reason, check.Detail) {
+		check.Remedy = fullDiskRemedy
+	}
+	return check
 }
 
 func (e *exam) ok(s subject, format string, args ...any) { e.add(s, OK, "", format, args...) }

@@ -64,7 +64,9 @@ func (s *site) judgeVersion(about subject, v *fissionv1.FunctionVersion) Check {
 	}
 	check := s.judge(about, v, found)
 	// Remedies speak of a Function, whose logs are also its versions'.
-	check.Remedy = s.remedy(check.Reason, subject{"Function", s.name, v.Spec.FunctionName})
+	if !blamesDisk(check.Reason, check.Detail) {
+		check.Remedy = s.remedy(check.Reason, subject{"Function", s.name, v.Spec.FunctionName})
+	}
 	return check
 }
 

@@ -22,7 +22,7 @@ func stateOf(obj status.Object) manage.State {
 	case ready.Status == metav1.ConditionUnknown, ready.Reason == lodgev1.ReasonUpdating:
 		state.Health = manage.Pending
 	default:
-		state.Health, state.Remedy = manage.Broken, doctor.Advise(ready.Reason)
+		state.Health, state.Remedy = manage.Broken, doctor.AdviseOn(ready.Reason, ready.Message)
 	}
 	return state
 }
