@@ -34,8 +34,10 @@ func (s *scene) podsOf(component string) []corev1.Pod {
 }
 
 // awaitControlPlane waits until every component has rolled out, and its old pods are gone.
-func (s *scene) awaitControlPlane() {
-	for _, component := range components() {
+func (s *scene) awaitControlPlane() { s.awaitRollout(components()...) }
+
+func (s *scene) awaitRollout(servers ...string) {
+	for _, component := range servers {
 		framework.Await(s, s.c, deploymentOf(component), func(d *appsv1.Deployment) error {
 			var pods corev1.PodList
 			err := s.c.Client.List(s.Context(), &pods, client.InNamespace(d.Namespace), client.MatchingLabels(d.Spec.Selector.MatchLabels))

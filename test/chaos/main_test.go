@@ -85,6 +85,7 @@ func TestChaos(t *testing.T) {
 		{"slow callers", slowCallers},
 		{"secret changes", secretChanges},
 		{"tenant suspended", tenantSuspended},
+		{"release and rollback", upgradeAndRollback},
 	} {
 		t.Run(row.name, func(t *testing.T) {
 			s := &scene{T: t, c: c, bystander: whole.bystander}
