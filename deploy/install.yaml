@@ -27504,7 +27504,7 @@ spec:
       terminationGracePeriodSeconds: 65
       containers:
         - name: console
-          image: "localhost/lodge:0.1.0"
+          image: "localhost/lodge:0.2.0"
           imagePullPolicy: IfNotPresent
           securityContext:
             allowPrivilegeEscalation: false
@@ -27608,7 +27608,7 @@ spec:
               app.kubernetes.io/component: executor
       containers:
         - name: executor
-          image: "localhost/lodge:0.1.0"
+          image: "localhost/lodge:0.2.0"
           imagePullPolicy: IfNotPresent
           securityContext:
             allowPrivilegeEscalation: false
@@ -27642,8 +27642,8 @@ spec:
             - --default-plan=default
             - --log-level=info
             - --advertise-host=$(POD_IP)
-            - --fetcher-image=localhost/lodge-fetcher:0.1.0
-            - --connector-image=localhost/lodge:0.1.0
+            - --fetcher-image=localhost/lodge-fetcher:0.2.0
+            - --connector-image=localhost/lodge:0.2.0
             - --image-pull-policy=IfNotPresent
             - --shared-host=true
             - --console
@@ -27716,7 +27716,7 @@ spec:
       terminationGracePeriodSeconds: 120
       containers:
         - name: router
-          image: "localhost/lodge:0.1.0"
+          image: "localhost/lodge:0.2.0"
           imagePullPolicy: IfNotPresent
           securityContext:
             allowPrivilegeEscalation: false
@@ -27811,7 +27811,7 @@ spec:
       terminationGracePeriodSeconds: 60
       containers:
         - name: storagesvc
-          image: "localhost/lodge:0.1.0"
+          image: "localhost/lodge:0.2.0"
           imagePullPolicy: IfNotPresent
           securityContext:
             allowPrivilegeEscalation: false
