@@ -35,7 +35,7 @@ func (b *Bucket) putObject(ctx context.Context, key string, body io.Reader, edit
 				return errors.New("s3blob does not expose its uploader")
 			}
 			edit(request)
-			*uploader = *transfermanager.New(client, func(o *transfermanager.Options) {
+			*uploader = *transfermanager.New(withChecksumSetting(client), func(o *transfermanager.Options) {
 				o.PartSizeBytes, o.MultipartUploadThreshold = partBytes, partBytes
 				o.Concurrency, o.FailTimeout = 1, abortTimeout
 			})
