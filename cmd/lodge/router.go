@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"lodge.dev/lodge/internal/base/ops"
 	"lodge.dev/lodge/internal/base/tracing"
 	"lodge.dev/lodge/internal/router"
 	"lodge.dev/lodge/internal/router/login"
@@ -28,6 +29,9 @@ func routerCommand() *cobra.Command {
 		Short: "Run the data plane, which takes calls to functions",
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) (err error) {
+			if config.IdleTimeout <= 0 {
+				return fmt.Errorf("--idle-timeout is %s; give a time above your load balancer's, such as 11m", config.IdleTimeout)
+			}
 			if config.TrustedProxies, err = parseProxies(proxies); err != nil {
 				return err
 			}
@@ -67,6 +71,7 @@ func routerCommand() *cobra.Command {
 	flags.BoolVar(&config.SharedHost, "shared-host", true, "serve routes on hosts other than a tenant's own")
 	flags.DurationVar(&config.DrainDelay, "drain-delay", router.DefaultDrainDelay, "how long to go on accepting calls after being told to stop")
 	flags.DurationVar(&config.DrainTimeout, "drain-timeout", router.DefaultDrainTimeout, "how long calls then have to finish")
+	flags.DurationVar(&config.IdleTimeout, "idle-timeout", ops.IdleTimeout, "how long a caller's connection stays open between calls")
 	flags.StringVar(&config.StorageMesh, "storage-mesh", "storagesvc.fission:8891", "mesh address of storage")
 	flags.StringSliceVar(&proxies, "trusted-proxies", nil, "addresses or ranges whose Forwarded and X-Forwarded-* headers are kept")
 	flags.BoolVar(&fastPath, "fast-path", true, "serve plain HTTP/1.1 without net/http's server")

@@ -41,6 +41,8 @@ type Config struct {
 	// Tracer is nil when tracing is off.
 	Tracer trace.Tracer
 
+	// IdleTimeout is how long a caller's connection stays open between calls: ops.IdleTimeout if zero.
+	IdleTimeout time.Duration
 	// DrainDelay is how long a stopping router goes on accepting calls, while load balancers forget it.
 	DrainDelay time.Duration
 	// DrainTimeout is how long its calls then have to finish: DefaultDrainTimeout if zero.

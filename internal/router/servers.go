@@ -1,6 +1,7 @@
 package router
 
 import (
+	"cmp"
 	"context"
 	"crypto/tls"
 	"errors"
@@ -54,9 +55,14 @@ func (p *process) serveCallers() {
 	internal := p.serve(p.Internal, s.whenReady((*handler).serveInternal), func(server *http.Server) { server.ConnContext = withConnection })
 	s.callers = []server{
 		internal,
-		p.serve(p.Public, s.whenReady((*handler).servePublic), nil),
-		p.serve(p.Gateway, s.whenReady((*handler).serveGateway), nil),
+		p.serve(p.Public, s.whenReady((*handler).servePublic), p.behindBalancer),
+		p.serve(p.Gateway, s.whenReady((*handler).serveGateway), p.behindBalancer),
 	}
+}
+
+// behindBalancer lets a load balancer be the one that closes an idle connection. Otherwise a call can cross the close, and get 502.
+func (c *Config) behindBalancer(server *http.Server) {
+	server.IdleTimeout = cmp.Or(c.IdleTimeout, server.IdleTimeout)
 }
 
 func (p *process) serveMesh(mesh http.Handler) {

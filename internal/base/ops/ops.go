@@ -35,12 +35,15 @@ func Handler(metrics prometheus.Gatherer, ready func() error) *http.ServeMux {
 	return mux
 }
 
+// IdleTimeout is how long a server keeps a connection between requests.
+const IdleTimeout = 2 * time.Minute
+
 // NewServer returns a server that bounds headers and idle connections.
 func NewServer(handler http.Handler) *http.Server {
 	return &http.Server{
 		Handler:           handler,
 		ReadHeaderTimeout: 10 * time.Second,
-		IdleTimeout:       2 * time.Minute,
+		IdleTimeout:       IdleTimeout,
 		MaxHeaderBytes:    64 << 10,
 	}
 }
