@@ -38,6 +38,9 @@ func executorCommand() *cobra.Command {
 			if config.Runtimes, err = parseRuntimes(offered, native); err != nil {
 				return err
 			}
+			if err := checkPlatform(config.Platform); err != nil {
+				return err
+			}
 			if config.Domains, err = domains.parse(); err != nil {
 				return err
 			}
@@ -87,6 +90,7 @@ func executorCommand() *cobra.Command {
 	flags.StringVar(&config.Ingress.Class, "ingress-class", "", "class of the Ingresses that createingress makes; without it, the cluster's default")
 	flags.StringSliceVar(&config.Ingress.Annotations, "ingress-annotations", nil, "annotations that tenants may put on those Ingresses")
 	domains.bind(cmd)
+	bindPlatform(cmd, &config.Platform)
 	cobra.CheckErr(cmd.MarkFlagRequired("fetcher-image"))
 	return cmd
 }

@@ -13,6 +13,7 @@ import (
 	"lodge.dev/lodge/internal/executor/domain"
 	"lodge.dev/lodge/internal/executor/trigger/ingress"
 	"lodge.dev/lodge/internal/model/membership"
+	"lodge.dev/lodge/internal/model/podspec"
 )
 
 // What the command line and the chart default to.
@@ -40,6 +41,8 @@ type Config struct {
 
 	FetcherImage string
 	PullPolicy   corev1.PullPolicy
+	// Platform is what the cluster needs of the pods that Lodge makes.
+	Platform podspec.Platform
 	// ConnectorImage is that of Lodge's servers. Without it, no broker is consumed.
 	ConnectorImage string
 	// KafkaBrokers are those of triggers with mqtkind fission, separated by commas.

@@ -16,6 +16,7 @@ func (e *executor) addControllers(ctx context.Context) error {
 		e.addTriggers,
 		e.addSummaries,
 		e.addMetrics,
+		e.addFaultMetrics,
 	} {
 		if err := add(ctx); err != nil {
 			return err

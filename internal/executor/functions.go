@@ -69,7 +69,7 @@ func (e *executor) addFunctions(ctx context.Context) error {
 		deployments: &deployment.Writer{
 			API:  e.api,
 			Keys: keys,
-			Pods: podspec.Config{FetcherImage: e.FetcherImage, PullPolicy: e.PullPolicy, PublicKey: keys.Public()},
+			Pods: podspec.Config{FetcherImage: e.FetcherImage, PullPolicy: e.PullPolicy, PublicKey: keys.Public(), Platform: e.Platform},
 		},
 	}
 	if err := f.openViews(ctx); err != nil {

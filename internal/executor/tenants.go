@@ -11,7 +11,7 @@ import (
 func (e *executor) addTenants(ctx context.Context) error {
 	return tenant.Setup(ctx, e.manager, tenant.Options{
 		Directory: e.directory, Status: e.status, Namespace: e.Namespace, Metrics: e.metrics, Log: e.Log, Console: e.Console,
-		PublicURL: e.PublicURL, GatewayURL: e.GatewayURL, Runtimes: e.Runtimes, ClusterCIDRs: e.ClusterCIDRs,
+		PublicURL: e.PublicURL, GatewayURL: e.GatewayURL, Runtimes: e.Runtimes, ClusterCIDRs: e.ClusterCIDRs, OpenShift: e.Platform.OpenShift,
 	})
 }
 

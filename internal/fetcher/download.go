@@ -38,6 +38,15 @@ func newTransport() *http.Transport {
 	}
 }
 
+// transportFor uses the environment's proxy, but never for Lodge's storage, so that no ticket leaves the cluster.
+func transportFor(code fetcherapi.Code) *http.Transport {
+	transport := newTransport()
+	if code.Ticket == "" {
+		transport.Proxy = http.ProxyFromEnvironment
+	}
+	return transport
+}
+
 func isHTTP(address *url.URL) bool { return address.Scheme == "http" || address.Scheme == "https" }
 
 // download streams the code's URL into file and verifies it.
@@ -49,7 +58,7 @@ func download(ctx context.Context, code fetcherapi.Code, file *os.File, maxBytes
 	if code.Ticket != "" {
 		req.Header.Set("Authorization", "Bearer "+code.Ticket)
 	}
-	client := &http.Client{Transport: newTransport(), CheckRedirect: keepTicketHome}
+	client := &http.Client{Transport: transportFor(code), CheckRedirect: keepTicketHome}
 	defer client.CloseIdleConnections()
 	return retry(ctx, func() error {
 		if _, err := file.Seek(0, io.SeekStart); err != nil {

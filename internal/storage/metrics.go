@@ -4,6 +4,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 
 	lodgev1 "lodge.dev/lodge/api/lodge/v1"
+	"lodge.dev/lodge/internal/storage/history"
 )
 
 // metrics is a Prometheus collector.
@@ -54,6 +55,19 @@ func (m *metrics) Collect(samples chan<- prometheus.Metric) {
 	samples <- prometheus.MustNewConstMetric(m.size, prometheus.GaugeValue, float64(size))
 	m.errors.Collect(samples)
 	m.pruned.Collect(samples)
+}
+
+// volumeMetrics reports nothing of a volume that tells no size. A limit above zero is that of an emptyDir.
+func volumeMetrics(folder string, limit int64) prometheus.Collector {
+	size := prometheus.NewDesc("lodge_storage_volume_bytes", "The size of storage's volume.", nil, nil)
+	free := prometheus.NewDesc("lodge_storage_volume_free_bytes", "What is free of it.", nil, nil)
+	measure := history.Volume(folder, limit)
+	return prometheus.CollectorFunc(func(samples chan<- prometheus.Metric) {
+		if space, err := measure(); err == nil && space.Size > 0 {
+			samples <- prometheus.MustNewConstMetric(size, prometheus.GaugeValue, float64(space.Size))
+			samples <- prometheus.MustNewConstMetric(free, prometheus.GaugeValue, float64(max(space.Free, 0)))
+		}
+	})
 }
 
 func (inv *inventory) count() int {

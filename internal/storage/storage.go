@@ -97,6 +97,9 @@ func Run(ctx context.Context, config Config) error {
 	registry := ops.NewRegistry()
 	registry.MustRegister(ops.Identity("storage", ready.Check))
 	registry.MustRegister(db.Metrics()...)
+	if b.IsVolume() {
+		registry.MustRegister(volumeMetrics(b.Folder(), config.VolumeBytes))
+	}
 	tasks, running := errgroup.WithContext(ctx)
 	tasks.Go(func() error {
 		return ops.Serve(running, ops.NewServer(ops.Handler(registry, ready.Check)), config.Metrics, time.Second)

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net/netip"
 	"slices"
+	"strings"
 	"sync/atomic"
 
 	discoveryv1 "k8s.io/api/discovery/v1"
@@ -18,10 +19,11 @@ import (
 	"lodge.dev/lodge/internal/base/kube"
 )
 
-// apiServer follows the API server's own addresses. A NetworkPolicy sees a
-// connection after its Service address has been translated, so it must name these.
+// apiServer follows the API server's own addresses. Most network plugins apply a policy after a
+// Service's address has been translated, and Amazon's VPC CNI before, so a policy must name both.
 type apiServer struct {
-	view kube.View[*discoveryv1.EndpointSlice]
+	service []netip.AddrPort
+	view    kube.View[*discoveryv1.EndpointSlice]
 	// synced is set by onChange, before the first reconcile.
 	synced func() bool
 	known  atomic.Pointer[[]netip.AddrPort]
@@ -40,7 +42,7 @@ func watchAPIServer(ctx context.Context, mgr manager.Manager) (*apiServer, error
 	if err != nil {
 		return nil, err
 	}
-	return &apiServer{view: view}, mgr.Add(manager.RunnableFunc(informers.Start))
+	return &apiServer{service: serviceOf(mgr.GetConfig().Host), view: view}, mgr.Add(manager.RunnableFunc(informers.Start))
 }
 
 func (a *apiServer) onChange(changed func()) error {
@@ -69,9 +71,19 @@ func (a *apiServer) endpoints() ([]netip.AddrPort, error) {
 		return nil, errors.New("the API server's addresses are unknown: the executor cannot yet list and watch endpointslices.discovery.k8s.io kubernetes")
 	}
 	if known := a.known.Load(); known != nil {
-		return *known, nil
+		return slices.Concat(*known, a.service), nil
 	}
-	return nil, nil
+	return a.service, nil
+}
+
+// serviceOf returns the address in the executor's own URL of the API server, if it has one. In a cluster that is
+// the ClusterIP which the kubelet gives to fetchers too. No policy applies to loopback.
+func serviceOf(server string) []netip.AddrPort {
+	address, err := netip.ParseAddrPort(strings.TrimPrefix(server, "https://"))
+	if err != nil || address.Addr().IsLoopback() {
+		return nil
+	}
+	return []netip.AddrPort{address}
 }
 
 func endpointsOf(slice *discoveryv1.EndpointSlice) []netip.AddrPort {

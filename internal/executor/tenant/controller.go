@@ -50,6 +50,8 @@ type Options struct {
 	Runtimes   map[string]lodgev1.RuntimeImages
 	// ClusterCIDRs are the addresses that External egress excludes. They default to the private ranges.
 	ClusterCIDRs []string
+	// OpenShift has its resolvers in a namespace and on a port of its own.
+	OpenShift bool
 }
 
 type reconciler struct {

@@ -21,6 +21,7 @@ type network struct {
 	home      string
 	inside    []netip.Prefix
 	apiServer []netip.AddrPort
+	openShift bool
 }
 
 // insideRanges returns the addresses that count as the cluster's. Link-local ones
@@ -57,7 +58,7 @@ func (n network) policy(namespace string, plan membership.Plan) *networkingv1.Ne
 	}
 	if limitsEgress(plan) {
 		spec.PolicyTypes = append(spec.PolicyTypes, networkingv1.PolicyTypeEgress)
-		spec.Egress = []networkingv1.NetworkPolicyEgressRule{{To: []networkingv1.NetworkPolicyPeer{neighbours}}, n.toLodge(), n.toDNS()}
+		spec.Egress = append([]networkingv1.NetworkPolicyEgressRule{{To: []networkingv1.NetworkPolicyPeer{neighbours}}}, n.essentials()...)
 		for _, endpoint := range n.apiServer {
 			spec.Egress = append(spec.Egress, networkingv1.NetworkPolicyEgressRule{
 				To:    []networkingv1.NetworkPolicyPeer{block(netip.PrefixFrom(endpoint.Addr(), endpoint.Addr().BitLen()))},
@@ -69,6 +70,19 @@ func (n network) policy(namespace string, plan membership.Plan) *networkingv1.Ne
 		spec.Egress = append(spec.Egress, n.toOutside())
 	}
 	return &networkingv1.NetworkPolicy{ObjectMeta: objectMeta(namespace, policyName), Spec: spec}
+}
+
+// essentials is what a pod may reach under any plan.
+func (n network) essentials() []networkingv1.NetworkPolicyEgressRule {
+	rules := []networkingv1.NetworkPolicyEgressRule{n.toLodge(), n.toDNS()}
+	if n.openShift {
+		// Its Service turns port 53 into 5353 before a policy applies.
+		rules = append(rules, networkingv1.NetworkPolicyEgressRule{
+			To:    []networkingv1.NetworkPolicyPeer{podsOf("openshift-dns")},
+			Ports: append(ports(corev1.ProtocolUDP, 5353), ports(corev1.ProtocolTCP, 5353)...),
+		})
+	}
+	return rules
 }
 
 // toLodge opens archives (8000), announcements and the routers; the mesh and metrics ports stay shut.

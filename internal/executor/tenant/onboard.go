@@ -109,7 +109,7 @@ func (p *reconciliation) provision(ctx context.Context, plan membership.Plan, pr
 
 func (p *reconciliation) isolate(plan membership.Plan) step {
 	return func(ctx context.Context) (err error) {
-		n := network{home: p.Namespace, inside: p.inside}
+		n := network{home: p.Namespace, inside: p.inside, openShift: p.OpenShift}
 		if limitsEgress(plan) {
 			if n.apiServer, err = p.apiServer.endpoints(); err != nil {
 				return err

@@ -13,7 +13,7 @@ import (
 
 // openShared gives shared spares their egress. The chart's policy there denies them all else, each other included.
 func (p *reconciliation) openShared(ctx context.Context) error {
-	n := network{home: p.Namespace, inside: p.inside}
+	n := network{home: p.Namespace, inside: p.inside, openShift: p.OpenShift}
 	var steps []step
 	for _, egress := range []lodgev1.Egress{lodgev1.EgressOpen, lodgev1.EgressExternal, lodgev1.EgressClosed} {
 		steps = append(steps, p.children.policy.apply(p, n.sharedPolicy(egress)))
@@ -23,7 +23,7 @@ func (p *reconciliation) openShared(ctx context.Context) error {
 
 // sharedPolicy is the same whoever takes a pod, so nothing has to propagate then. Such a pod needs no API server.
 func (n network) sharedPolicy(egress lodgev1.Egress) *networkingv1.NetworkPolicy {
-	rules := []networkingv1.NetworkPolicyEgressRule{n.toLodge(), n.toDNS()}
+	rules := n.essentials()
 	switch egress {
 	case lodgev1.EgressOpen:
 		rules = []networkingv1.NetworkPolicyEgressRule{{}}

@@ -52,7 +52,8 @@ func (c Config) Build(env *fissionv1.Environment, plan membership.Plan, job Job)
 	pod.spec.Volumes = volumes
 	pod.spec.ImagePullSecrets = []corev1.LocalObjectReference{{Name: env.Spec.ImagePullSecret}}
 	pod.overlay(env.Spec.Builder.Container, env.Spec.Builder.PodSpec)
-	runCommand(pod.main(), job.Command, restricted(plan))
+	runCommand(pod.main(), job.Command, restricted(plan) || c.Platform.OpenShift)
+	c.Platform.setProxy(pod.main())
 	if job.Source.Previous != nil {
 		setEnv(pod.main(), "LODGE_PREVIOUS", path.Join(fetcherapi.DirBuild, fetcherapi.BuildPrevious))
 	}
@@ -82,7 +83,7 @@ func stepOutline(name, command string, settings any, shared corev1.VolumeMount) 
 
 // runCommand makes the builder run one build. What an overlay says about the
 // build server that Fission runs there has no meaning, and is dropped.
-func runCommand(builder *corev1.Container, command []string, restricted bool) {
+func runCommand(builder *corev1.Container, command []string, unknownUser bool) {
 	builder.Name = StepBuild
 	builder.Command, builder.Args = nil, nil
 	for _, word := range command {
@@ -94,7 +95,7 @@ func runCommand(builder *corev1.Container, command []string, restricted bool) {
 	setEnv(builder, "SRC_PKG", path.Join(fetcherapi.DirBuild, fetcherapi.BuildSource))
 	setEnv(builder, "DEPLOY_PKG", path.Join(fetcherapi.DirBuild, fetcherapi.BuildOutput))
 	// Package managers need a home, and the image has none for a user that it does not know.
-	if restricted && !slices.ContainsFunc(builder.Env, func(v corev1.EnvVar) bool { return v.Name == "HOME" }) {
+	if unknownUser && !slices.ContainsFunc(builder.Env, func(v corev1.EnvVar) bool { return v.Name == "HOME" }) {
 		setEnv(builder, "HOME", fetcherapi.DirBuild)
 	}
 }

@@ -26,6 +26,7 @@ type Connector struct {
 	Image      string
 	PullPolicy corev1.PullPolicy
 	RouterURL  string
+	Platform   Platform
 }
 
 // Pod returns a tenant's connector. Nothing in it is the tenant's, so it passes the restricted level under any plan.
@@ -61,12 +62,15 @@ func (c Connector) Pod(namespace, name, token string, plan membership.Plan) *cor
 	spec.TerminationGracePeriodSeconds = new(int64(ConnectorGraceSeconds))
 	place(&spec, plan)
 
-	digest := sha256.Sum256(Frozen(&corev1.PodTemplateSpec{Spec: spec}))
-	return &corev1.Pod{Spec: spec, ObjectMeta: metav1.ObjectMeta{
+	pod := &corev1.Pod{Spec: spec, ObjectMeta: metav1.ObjectMeta{
 		Namespace: namespace, Name: name,
 		Labels:      map[string]string{lodgev1.LabelRole: lodgev1.RoleConnector},
-		Annotations: map[string]string{AnnotationTerms: Terms(plan), annotationConnector: fmt.Sprintf("%x", digest[:16])},
+		Annotations: map[string]string{AnnotationTerms: Terms(plan)},
 	}}
+	c.Platform.adapt(&pod.ObjectMeta, &pod.Spec)
+	digest := sha256.Sum256(Frozen(&corev1.PodTemplateSpec{Spec: pod.Spec}))
+	pod.Annotations[annotationConnector] = fmt.Sprintf("%x", digest[:16])
+	return pod
 }
 
 // Current reports whether pod is the one that [Connector.Pod] would make now. Whoever lacks the token cannot forge that.

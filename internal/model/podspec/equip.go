@@ -23,11 +23,13 @@ func (c Config) equip(template *corev1.PodTemplateSpec) {
 	}
 	for _, fetcher := range ownContainers(template) {
 		fetcher.Image = c.FetcherImage
+		c.Platform.setProxy(fetcher)
 		takesOrders := slices.ContainsFunc(fetcher.Env, func(v corev1.EnvVar) bool { return v.Name == fetcherapi.EnvPublicKey })
 		if takesOrders {
 			setEnv(fetcher, fetcherapi.EnvPublicKey, base64.StdEncoding.EncodeToString(c.PublicKey))
 		}
 	}
+	c.Platform.adapt(&template.ObjectMeta, &template.Spec)
 }
 
 func (c Config) equipped(outline *corev1.PodTemplateSpec, err error) (*corev1.PodTemplateSpec, error) {

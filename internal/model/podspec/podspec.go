@@ -34,6 +34,7 @@ type Config struct {
 	PullPolicy corev1.PullPolicy
 	// PublicKey verifies load orders.
 	PublicKey ed25519.PublicKey
+	Platform  Platform
 }
 
 // Pool returns the template of an Environment's spare pods.

@@ -280,7 +280,7 @@ func TestTenantMetadataCannotSetReservedKeys(t *testing.T) {
 			"team": "a", "app.kubernetes.io/name": "shop", "managed": "true", "lodge.dev/role": "pool", "executorType": "poolmgr",
 			"environmentName": "node", "environmentNamespace": "acme", "environmentUid": "env-uid",
 		},
-		Annotations: map[string]string{"prometheus.io/scrape": "true", podspec.AnnotationTerms: podspec.Terms(plan(t, ""))},
+		Annotations: map[string]string{"prometheus.io/scrape": "true", podspec.AnnotationSafeToEvict: "true", podspec.AnnotationTerms: podspec.Terms(plan(t, ""))},
 	}
 	if diff := cmp.Diff(want, template.ObjectMeta); diff != "" {
 		t.Error(diff)

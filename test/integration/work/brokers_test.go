@@ -16,6 +16,7 @@ import (
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/yaml"
@@ -97,6 +98,9 @@ func awaitConnector(t *testing.T, c *framework.Cluster, tenant string, not ...st
 		pod = &pods[0]
 		return nil
 	})
+	if metav1.GetControllerOf(pod) == nil {
+		t.Error("the connector has no controller, which drains and EKS's network policies need")
+	}
 	return pod
 }
 

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/rand"
 
 	fissionv1 "lodge.dev/lodge/api/fission/v1"
@@ -120,7 +121,7 @@ func (c *connectors) step(ctx context.Context, namespace string) (time.Duration,
 	var err error
 	asker := lease.Function{Namespace: namespace, Name: askerName}
 	if m.create {
-		m.why, again, err = c.create(ctx, room, asker, tenant.Plan, p)
+		m.why, again, err = c.create(ctx, room, asker, tenant, p)
 	} else {
 		room.Done(asker)
 		room.Withdraw(bidderOf(namespace))
@@ -195,7 +196,7 @@ func bidderOf(namespace string) capacity.Bidder {
 }
 
 // create starts a pod, for which an idle one gives way if it must. It returns why the tenant still has no consumer.
-func (c *connectors) create(ctx context.Context, room *capacity.Capacity, asker lease.Function, plan membership.Plan, p *post) (why *problem.Problem, again time.Duration, err error) {
+func (c *connectors) create(ctx context.Context, room *capacity.Capacity, asker lease.Function, tenant membership.Tenant, p *post) (why *problem.Problem, again time.Duration, err error) {
 	if wait := time.Until(p.retry); wait > 0 {
 		return p.cause, wait, nil
 	}
@@ -204,7 +205,10 @@ func (c *connectors) create(ctx context.Context, room *capacity.Capacity, asker 
 	}
 	name := "connector-" + rand.String(8)
 	bid := capacity.Bid{Bidder: bidderOf(asker.Namespace), Wants: capacity.Wants{capacity.Soon: 1}, Wake: func() { c.loop.Add(asker.Namespace) }}
-	err = room.StartInTurn(ctx, bid, fleet.ConnectorPod(c.Connector.Pod(asker.Namespace, name, c.token(asker.Namespace, name), plan)), plan)
+	pod := c.Connector.Pod(asker.Namespace, name, c.token(asker.Namespace, name), tenant.Plan)
+	// A drain refuses a pod without a controller, and Amazon's VPC CNI may apply no NetworkPolicy to it.
+	pod.OwnerReferences = []metav1.OwnerReference{{APIVersion: "v1", Kind: "Namespace", Name: tenant.Name, UID: tenant.UID, Controller: new(true)}}
+	err = room.StartInTurn(ctx, bid, fleet.ConnectorPod(pod), tenant.Plan)
 	obstacle := cmp.Or(problem.As(err), podspec.Refusal(err))
 	if capacity.Short(obstacle) {
 		need := capacity.Need{Asker: asker, Obstacle: obstacle}
