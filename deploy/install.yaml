@@ -27482,6 +27482,8 @@ spec:
         app.kubernetes.io/part-of: lodge
         application: lodge-console
         svc: console
+      annotations:
+        cluster-autoscaler.kubernetes.io/safe-to-evict-local-volumes: uploads
     spec:
       serviceAccountName: lodge-console
       enableServiceLinks: false
@@ -27754,6 +27756,7 @@ spec:
             - --console-host=console.lodge.localhost
             - --drain-delay=5s
             - --drain-timeout=90s
+            - --idle-timeout=2m
             - --storage-mesh=storagesvc.fission:8891
           ports:
             - {name: metrics, containerPort: 8080}
@@ -27860,6 +27863,31 @@ spec:
         - name: archives
           persistentVolumeClaim:
             claimName: lodge-archives
+---
+# The API server queues all requests of one account together, so a busy leader could lose its Lease behind its own work.
+apiVersion: flowcontrol.apiserver.k8s.io/v1
+kind: FlowSchema
+metadata:
+  name: lodge-leader-election
+  labels:
+    app.kubernetes.io/part-of: lodge
+spec:
+  priorityLevelConfiguration:
+    name: leader-election
+  matchingPrecedence: 250
+  distinguisherMethod:
+    type: ByUser
+  rules:
+    - subjects:
+        - kind: ServiceAccount
+          serviceAccount:
+            name: fission-executor
+            namespace: fission
+      resourceRules:
+        - apiGroups: [coordination.k8s.io]
+          resources: [leases]
+          verbs: [get, create, update]
+          namespaces: ["fission"]
 ---
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicy

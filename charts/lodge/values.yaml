@@ -4,8 +4,21 @@ image:
   # The chart's appVersion when empty.
   tag: ""
   pullPolicy: IfNotPresent
-  # Names of Secrets, for Lodge's own pods. Nodes must be able to pull both images without them, for tenants' pods.
+  # Names of Secrets in Lodge's namespace, for its own pods.
   pullSecrets: []
+  # Names of Secrets that you put into every tenant's namespace and that of shared spares, for the fetcher, the connector
+  # and the runtimes. Every tenant can read them, so they must allow nothing but pulling those images.
+  tenantPullSecrets: []
+
+# Leave the choice of pods' users to OpenShift, and let functions reach its DNS.
+openshift: false
+
+# An HTTP proxy for archives' URLs and for builds. Tenants see it, so it can have no login.
+downloadProxy:
+  # Such as http://proxy.example.com:3128
+  url: ""
+  # Hosts, domains and ranges that are reached without it. Lodge's storage and the API server need not be listed.
+  noProxy: []
 
 # Namespaces that are tenants without the label fission.io/managed=true.
 namespaces: [default]
@@ -124,6 +137,11 @@ executor:
   buildTimeout: 15m
   # The most builds at once in the whole cluster.
   maxBuilds: 20
+  # A FlowSchema keeps the renewal of the leader's Lease from waiting behind its other requests.
+  flowSchema: true
+  serviceAccount:
+    # For the executor's ServiceAccount.
+    annotations: {}
   resources:
     requests: {cpu: 100m, memory: 128Mi}
   extraArgs: []
@@ -131,6 +149,19 @@ executor:
 
 router:
   replicas: 2
+  # A HorizontalPodAutoscaler, which takes the place of replicas. It needs the metrics server.
+  autoscaling:
+    enabled: false
+    minReplicas: 2
+    maxReplicas: 10
+    # The CPU that each router is to use on average.
+    targetCPU: 500m
+    # The autoscaler's spec.behavior.
+    behavior: {}
+  # Spread routers over zones: ScheduleAnyway, or DoNotSchedule to insist. Every node must have a zone's label.
+  zoneSpread: ""
+  # How long a caller's connection stays open between calls. Keep it above your load balancer's idle timeout.
+  idleTimeout: 2m
   # On shutdown, a router goes on accepting calls while load balancers forget it,
   drainDelaySeconds: 5
   # then gives the calls that it has this long to finish.
@@ -151,6 +182,20 @@ router:
     sampleRatio: 0.1
   service:
     type: ClusterIP
+    annotations: {}
+    labels: {}
+    # SingleStack, PreferDualStack or RequireDualStack.
+    ipFamilyPolicy: ""
+    # For NodePort and LoadBalancer. With 0, Kubernetes chooses the port.
+    nodePort: 0
+    # For NodePort and LoadBalancer. Local keeps callers' addresses.
+    externalTrafficPolicy: ""
+    # These three are for LoadBalancer.
+    loadBalancerClass: ""
+    loadBalancerIP: ""
+    loadBalancerSourceRanges: []
+  serviceAccount:
+    # For the routers' ServiceAccount.
     annotations: {}
   resources:
     requests: {cpu: 100m, memory: 64Mi}
@@ -185,6 +230,9 @@ storage:
   logsEndpoint: ""
   # How long an archive that no Package uses is kept.
   pruneGrace: 1h
+  serviceAccount:
+    # Such as eks.amazonaws.com/role-arn, to reach S3 without a Secret.
+    annotations: {}
   resources:
     requests: {cpu: 50m, memory: 64Mi}
   extraArgs: []
@@ -233,6 +281,9 @@ console:
   egressPorts: [443, 6443, 8443]
   # The size of the emptyDir that holds uploads while they are deployed.
   uploadSpace: 4Gi
+  serviceAccount:
+    # For the console's ServiceAccount.
+    annotations: {}
   resources:
     requests: {cpu: 50m, memory: 64Mi}
   extraArgs: []

@@ -16,11 +16,15 @@ import (
 	"lodge.dev/lodge/deploy"
 )
 
-func render(t *testing.T, values string) (string, error) {
+const chart = "../../charts/lodge"
+
+func render(t *testing.T, values string) (string, error) { return renderFrom(t, chart, values) }
+
+func renderFrom(t *testing.T, folder, values string) (string, error) {
 	if _, err := exec.LookPath("helm"); err != nil && os.Getenv("CI") != "true" {
 		t.Skip("needs helm")
 	}
-	cmd := exec.CommandContext(t.Context(), "helm", "template", "lodge", "../../charts/lodge",
+	cmd := exec.CommandContext(t.Context(), "helm", "template", "lodge", folder,
 		"--namespace", "elsewhere", "--kube-version", "1.34.0", "--values", "-")
 	cmd.Env = append(os.Environ(), "KUBECONFIG="+os.DevNull)
 	cmd.Stdin = strings.NewReader(values)

@@ -106,3 +106,41 @@ groups:
         annotations:
           summary: The database keeps failing the delivery of queued calls.
           description: Calls are kept, but start late or twice. Storage's log has the cause.
+      - alert: LodgeVolumeFilling
+        expr: lodge_storage_volume_free_bytes / lodge_storage_volume_bytes < 0.15
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: Storage's volume is nearly full.
+          description: "{{ $value | humanizePercentage }} is free. Uploads will be refused first, and then asynchronous calls. Enlarge it."
+      # Tenants' own mistakes stay in their status for good, so it is a rise that counts, or a majority.
+      - alert: LodgeManyTenantsFailing
+        expr: >-
+          max by (reason) (lodge_tenants_affected) - min_over_time(max by (reason) (lodge_tenants_affected)[6h:5m]) >= 3
+          or max by (reason) (lodge_tenants_affected) > scalar(max(lodge_tenants{state="ready"})) / 2
+        for: 30m
+        labels: {severity: critical}
+        annotations:
+          summary: Many tenants' pods fail for the same reason.
+          description: "{{ $value }} tenants have {{ $labels.reason }}. Check the nodes' room, the registry, storage and admission policies."
+      - alert: LodgeSharedSparesEmpty
+        expr: max by (plan, image) (lodge_shared_spares) == 0 and max by (plan, image) (lodge_shared_spares_target) > 0
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: A shared pool has no spare.
+          description: Cold starts on {{ $labels.image }} wait for a new pod. `kubectl get tenantplan {{ $labels.plan }} -o yaml` gives the cause.
+      - alert: LodgeSharedSparesShort
+        expr: sum(rate(lodge_shared_spare_requests_total{outcome="empty"}[15m])) / sum(rate(lodge_shared_spare_requests_total[15m])) > 0.5
+        for: 1h
+        labels: {severity: info}
+        annotations:
+          summary: Most cold starts find no shared spare.
+          description: Raise executor.sharedSpares and executor.sharedSpareBudget if the cluster has room.
+      - alert: LodgeConnectorsFailing
+        expr: max(lodge_connectors_failing) > 0
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: Connectors cannot run.
+          description: "{{ $value }} tenants consume no messages from their brokers. `kubectl get messagequeuetriggers -A` gives the reasons."

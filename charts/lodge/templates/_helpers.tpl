@@ -18,11 +18,13 @@ svc: {{ . }}
 {{- define "lodge.pod" -}}
 {{- $root := index . 0 }}
 {{- $component := index . 1 }}
-{{- $pod := $root.Values.pod -}}
+{{- $pod := set (deepCopy $root.Values.pod) "securityContext" (include "lodge.securityContext" $root | fromYaml) }}
+{{- /* Its emptyDir would keep the cluster autoscaler from removing its node. */}}
+{{- $own := eq $component "console" | ternary (dict "cluster-autoscaler.kubernetes.io/safe-to-evict-local-volumes" "uploads") dict -}}
 metadata:
   labels:
     {{- merge (include "lodge.labels" $component | fromYaml) (index . 2) $pod.labels | toYaml | nindent 4 }}
-  {{- with $pod.annotations }}
+  {{- with merge $own ($pod.annotations | default dict) }}
   annotations:
     {{- toYaml . | nindent 4 }}
   {{- end }}
@@ -47,6 +49,17 @@ spec:
       labelSelector:
         matchLabels:
           {{- include "lodge.selector" $component | nindent 10 }}
+    {{- with and (eq $component "router") $root.Values.router.zoneSpread }}
+    - topologyKey: topology.kubernetes.io/zone
+      maxSkew: 1
+      whenUnsatisfiable: {{ . }}
+      nodeTaintsPolicy: Honor
+      {{- /* Or the pods that a rollout is about to stop would count. */}}
+      matchLabelKeys: [pod-template-hash]
+      labelSelector:
+        matchLabels:
+          {{- include "lodge.selector" $component | nindent 10 }}
+    {{- end }}
 {{- end }}
 
 {{- /* Takes (list $ command). What every server's container has, ending in the list of its arguments. */}}

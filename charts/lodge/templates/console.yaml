@@ -55,7 +55,7 @@ spec:
             - {{ printf "--oidc-%s=%s" $flag . | quote }}
             {{- end }}
             {{- end }}
-            - --routers={{ .Values.router.replicas }}
+            - --routers={{ include "lodge.leastRouters" . }}
             {{- range $language, $runtime := .Values.runtimes }}
             - --runtime={{ $language }}={{ $runtime.image }}{{ with $runtime.builder }},{{ . }}{{ end }}
             {{- end }}

@@ -62,6 +62,9 @@ spec:
             - --ingress-annotations={{ join "," . }}
             {{- end }}
             {{- include "lodge.domainArgs" . | nindent 12 }}
+            {{- with include "lodge.platformArgs" . | trim }}
+            {{- . | nindent 12 }}
+            {{- end }}
             {{- range $language, $runtime := .Values.runtimes }}
             - --runtime={{ $language }}={{ $runtime.image }}{{ with $runtime.builder }},{{ . }}{{ end }}
             {{- if $runtime.native }}

@@ -6,6 +6,7 @@ metadata:
   namespace: {{ .Release.Namespace }}
   labels:
     app.kubernetes.io/part-of: lodge
+  {{- include "lodge.accountAnnotations" .Values.console }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole

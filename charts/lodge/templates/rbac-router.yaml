@@ -5,6 +5,7 @@ metadata:
   namespace: {{ .Release.Namespace }}
   labels:
     app.kubernetes.io/part-of: lodge
+  {{- include "lodge.accountAnnotations" .Values.router }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole

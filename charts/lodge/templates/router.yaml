@@ -1,3 +1,11 @@
+{{- $service := .Values.router.service -}}
+{{- $outside := list "NodePort" "LoadBalancer" -}}
+{{- $balanced := list "LoadBalancer" -}}
+{{- range $option, $types := dict "nodePort" $outside "externalTrafficPolicy" $outside "loadBalancerClass" $balanced "loadBalancerIP" $balanced "loadBalancerSourceRanges" $balanced -}}
+{{- if and (get $service $option) (not (has $service.type $types)) -}}
+{{- fail (printf "router.service.%s needs router.service.type %s" $option (join " or " $types)) -}}
+{{- end -}}
+{{- end -}}
 apiVersion: apps/v1
 kind: Deployment
 metadata:
@@ -6,7 +14,9 @@ metadata:
   labels:
     {{- include "lodge.labels" "router" | nindent 4 }}
 spec:
+  {{- if not (.Values.router.autoscaling).enabled }}
   replicas: {{ .Values.router.replicas }}
+  {{- end }}
   strategy:
     {{- include "lodge.rollingUpdate" . | nindent 4 }}
   selector:
@@ -26,6 +36,9 @@ spec:
             {{- end }}
             - --drain-delay={{ int .Values.router.drainDelaySeconds }}s
             - --drain-timeout={{ int .Values.router.drainTimeoutSeconds }}s
+            {{- with .Values.router.idleTimeout }}
+            - --idle-timeout={{ . }}
+            {{- end }}
             {{- if eq (toString .Values.router.fastPath) "false" }}
             - --fast-path=false
             {{- end }}
@@ -53,16 +66,28 @@ metadata:
   namespace: {{ .Release.Namespace }}
   labels:
     {{- include "lodge.labels" "router" | nindent 4 }}
-  {{- with .Values.router.service.annotations }}
+    {{- range $key, $value := $service.labels }}
+    {{- /* Fission's CLI finds its Service by the label application. */}}
+    {{- if or (eq $key "application") (hasKey (include "lodge.labels" "router" | fromYaml) $key) }}
+    {{- fail (printf "router.service.labels cannot set %s, which is Lodge's own" $key) }}
+    {{- end }}
+    {{ quote $key }}: {{ quote $value }}
+    {{- end }}
+  {{- with $service.annotations }}
   annotations:
     {{- toYaml . | nindent 4 }}
   {{- end }}
 spec:
-  type: {{ .Values.router.service.type }}
+  type: {{ $service.type }}
+  {{- range $option := list "ipFamilyPolicy" "externalTrafficPolicy" "loadBalancerClass" "loadBalancerIP" "loadBalancerSourceRanges" }}
+  {{- with get $service $option }}
+  {{ $option }}: {{ toJson . }}
+  {{- end }}
+  {{- end }}
   selector:
     {{- include "lodge.selector" "router" | nindent 4 }}
   ports:
-    - {name: http, port: 80, targetPort: 8888}
+    - {name: http, port: 80, targetPort: 8888{{ with $service.nodePort }}, nodePort: {{ int . }}{{ end }}}
 ---
 # Fission's CLI forwards to the last port of the Service with this application label.
 apiVersion: v1

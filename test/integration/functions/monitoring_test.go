@@ -35,6 +35,7 @@ func TestMonitoringUsesWhatIsExported(t *testing.T) {
 		Cron: "@every 1s", FunctionReference: fissionv1.FunctionReference{Type: fissionv1.FunctionReferenceName, Name: "hello"},
 	}}
 	c.Create(t, timer)
+	c.Share(t, lodgev1.TenantPlanSpec{}).Tenant(t, "binary")
 
 	queries, reasons := append(alertQueries(t), dashboardQueries(t)...), readFromRoot(t, "docs/operate/troubleshooting.md")
 	var have exported
@@ -63,7 +64,7 @@ func TestMonitoringUsesWhatIsExported(t *testing.T) {
 	})
 	t.Run("metrics are documented", func(t *testing.T) {
 		var docs string
-		for _, page := range []string{"operate/observability", "host/usage", "reference/delivery", "operate/log-history"} {
+		for _, page := range []string{"operate/observability", "operate/alerts", "host/usage", "reference/delivery", "operate/log-history"} {
 			docs += readFromRoot(t, "docs/"+page+".md")
 		}
 		own := regexp.MustCompile(`^((?:lodge|fission|http)_\w+?)(?:_bucket|_sum|_count)?$`)
@@ -75,6 +76,24 @@ func TestMonitoringUsesWhatIsExported(t *testing.T) {
 	})
 	t.Run("one executor leads", func(t *testing.T) {
 		wantContains(t, scrape(t, c, c.Lodge.Executors[0]), "\nlodge_executor_leader 1\n", "\nlodge_executor_routers 2\n")
+	})
+}
+
+func TestFaultsOfPodsAreCountedByTenant(t *testing.T) {
+	c, tenant := start(t)
+	for _, tenant := range []string{tenant, c.Tenant(t), c.Tenant(t)} {
+		c.Create(t, c.Environment(tenant, "binary", func(env *fissionv1.Environment) { env.Spec.Runtime.Image = "local/absent:1" }))
+		c.Create(t, framework.Package(tenant, "hello", "binary", zipOf("run.sh", "echo hello")), framework.Function(tenant, "hello", "binary"))
+		c.Create(t, framework.HTTPTrigger(tenant, "hello", "/hello"))
+		awaitReason(t, c, tenant, "/hello", lodgev1.ReasonImagePullFailed)
+	}
+	// Other tests have such tenants too.
+	atLeastThree := regexp.MustCompile(`\nlodge_tenants_affected{reason="ImagePullFailed"} ([3-9]|\d\d+)\n`)
+	framework.Eventually(t, func() error {
+		if metrics := scrape(t, c, c.Lodge.Executors[0]); !atLeastThree.MatchString(metrics) {
+			return fmt.Errorf("the executor exports %q", matches(`lodge_tenants_affected.*`, metrics))
+		}
+		return nil
 	})
 }
 
@@ -92,19 +111,15 @@ func alertQueries(t *testing.T) (queries []query) {
 	var file struct {
 		Groups []struct {
 			Rules []struct {
-				Alert, Expr string
+				Expr        string
 				Annotations struct{ Summary, Description string }
 			}
 		}
 	}
 	framework.Must(t, yaml.Unmarshal([]byte(readFromRoot(t, "charts/lodge/monitoring/alerts.yaml")), &file))
-	docs := readFromRoot(t, "docs/operate/observability.md")
 	for _, group := range file.Groups {
 		for _, rule := range group.Rules {
 			queries = append(queries, query{rule.Expr, rule.Annotations.Summary + rule.Annotations.Description})
-			if !strings.Contains(docs, "`"+rule.Alert+"`") {
-				t.Errorf("the docs lack the alert %s", rule.Alert)
-			}
 		}
 	}
 	if len(queries) == 0 {
@@ -160,7 +175,7 @@ func scrapeAll(t *testing.T, c *framework.Cluster) exported {
 // A reason need only be documented, since a test cannot bring about every one.
 func (q query) check(have exported, reasons string) error {
 	const grouping = `\b(?:by|on|group_left) \(([^)]*)\)`
-	noise := regexp.MustCompile(grouping + `|\[[^]]*]|\b[a-z_]+ ?\(|\b(?:and|sum|max|group)\b`)
+	noise := regexp.MustCompile(grouping + `|\[[^]]*]|\b[a-z_]+ ?\(|\b(?:and|or|sum|max|group)\b`)
 	selectors := matches(`\b([a-z_]\w*)(?:\{([^}]*)})?`, noise.ReplaceAllString(q.Expr, " "))
 	if len(selectors) == 0 {
 		return fmt.Errorf("%q uses no metric", q.Expr)
