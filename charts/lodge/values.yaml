@@ -25,6 +25,8 @@ namespaces: [default]
 
 # Each tenant is served on <tenant>.<domain>.
 domain: ""
+# Refuse to install without a domain.
+requireDomain: false
 # Also serve every tenant's routes on any other host, as Fission does.
 sharedHost: true
 # The router's address as callers see it, such as https://fn.example.com. URLs in status are made from it.
@@ -44,6 +46,8 @@ logLevel: info
 defaultPlan:
   name: default
   spec: {}
+# Further TenantPlans, as a spec for each name. defaultPlan.name may name one of them.
+plans: {}
 
 # The images that `lodge deploy` chooses for each language. These are Fission's, which run handlers only.
 # `make images` writes runtimes.yaml, a values file that selects Lodge's own and marks them `native: true`.
