@@ -26551,6 +26551,243 @@ spec:
                     format: int32
                     type: integer
                 type: object
+              terms:
+                description: Terms are that plan's spec, but for its shared spares.
+                  They stay in effect if the plan is deleted.
+                properties:
+                  allowedImages:
+                    description: AllowedImages are patterns in which * stands for
+                      any text. When there are none, every image is allowed.
+                    items:
+                      type: string
+                    maxItems: 128
+                    type: array
+                  egress:
+                    description: Egress defaults to Open.
+                    enum:
+                    - Open
+                    - External
+                    - Closed
+                    type: string
+                  limits:
+                    description: |-
+                      Limits are a tenant's ceilings. One that is left out takes Lodge's built-in
+                      value, so no plan is without limits.
+                    properties:
+                      burst:
+                        description: Burst is how many calls may come at once after
+                          a pause. It defaults to CallsPerSecond.
+                        format: int32
+                        minimum: 1
+                        type: integer
+                      callsInFlight:
+                        description: CallsInFlight counts calls that wait or run.
+                        format: int32
+                        minimum: 0
+                        type: integer
+                      callsPerSecond:
+                        format: int32
+                        minimum: 0
+                        type: integer
+                      canaries:
+                        description: Canaries counts the rollouts that have not ended.
+                        format: int32
+                        minimum: 0
+                        type: integer
+                      concurrentBuilds:
+                        format: int32
+                        minimum: 0
+                        type: integer
+                      domains:
+                        description: Domains counts the hosts that a tenant has or
+                          has claimed.
+                        format: int32
+                        maximum: 500
+                        minimum: 0
+                        type: integer
+                      functions:
+                        format: int32
+                        minimum: 0
+                        type: integer
+                      logBytes:
+                        anyOf:
+                        - type: integer
+                        - type: string
+                        description: LogBytes is the most of the tenant's logs that
+                          is kept. Beyond it the oldest lines go.
+                        maxLength: 64
+                        pattern: ^[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?$
+                        x-kubernetes-int-or-string: true
+                      logLinesPerSecond:
+                        description: LogLinesPerSecond is the rate beyond which lines
+                          are dropped and counted.
+                        format: int32
+                        minimum: 0
+                        type: integer
+                      logRetentionHours:
+                        description: LogRetentionHours is how long logs are kept.
+                        format: int32
+                        maximum: 87600
+                        minimum: 0
+                        type: integer
+                      pods:
+                        description: Pods counts spare, function and build pods together.
+                        format: int32
+                        minimum: 0
+                        type: integer
+                      queueTriggers:
+                        description: QueueTriggers counts MessageQueueTriggers.
+                        format: int32
+                        minimum: 0
+                        type: integer
+                      queuedBytes:
+                        anyOf:
+                        - type: integer
+                        - type: string
+                        description: QueuedBytes counts their bodies and headers.
+                        maxLength: 64
+                        pattern: ^[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?$
+                        x-kubernetes-int-or-string: true
+                      queuedCalls:
+                        description: QueuedCalls counts the asynchronous calls that
+                          wait or run. It also bounds the events in topics.
+                        format: int32
+                        minimum: 0
+                        type: integer
+                      requestBytes:
+                        anyOf:
+                        - type: integer
+                        - type: string
+                        description: RequestBytes is the largest request body.
+                        maxLength: 64
+                        pattern: ^[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?$
+                        x-kubernetes-int-or-string: true
+                      routes:
+                        format: int32
+                        minimum: 0
+                        type: integer
+                      spares:
+                        description: Spares counts the pods that wait for a function,
+                          over all Environments.
+                        format: int32
+                        minimum: 0
+                        type: integer
+                      storedBytes:
+                        anyOf:
+                        - type: integer
+                        - type: string
+                        description: StoredBytes counts the tenant's archives in Lodge's
+                          storage.
+                        maxLength: 64
+                        pattern: ^[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?$
+                        x-kubernetes-int-or-string: true
+                      timeoutSeconds:
+                        description: TimeoutSeconds caps every Function's functionTimeout.
+                        format: int32
+                        minimum: 1
+                        type: integer
+                      timers:
+                        format: int32
+                        minimum: 0
+                        type: integer
+                      versions:
+                        description: Versions counts the FunctionVersions of one Function.
+                        format: int32
+                        minimum: 0
+                        type: integer
+                      watches:
+                        format: int32
+                        minimum: 0
+                        type: integer
+                    type: object
+                  nodeSelector:
+                    additionalProperties:
+                      type: string
+                    description: NodeSelector is set on every function and build pod,
+                      over the tenant's own.
+                    type: object
+                  podSecurity:
+                    description: PodSecurity is the Pod Security level that function
+                      and build pods are made to pass. It defaults to baseline.
+                    enum:
+                    - baseline
+                    - restricted
+                    type: string
+                  resources:
+                    description: Resources become a LimitRange and a ResourceQuota
+                      in the tenant's namespace.
+                    properties:
+                      defaultLimits:
+                        additionalProperties:
+                          anyOf:
+                          - type: integer
+                          - type: string
+                          maxLength: 64
+                          pattern: ^[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?$
+                          x-kubernetes-int-or-string: true
+                        description: DefaultLimits apply to a container that has no
+                          limit.
+                        type: object
+                      defaultRequests:
+                        additionalProperties:
+                          anyOf:
+                          - type: integer
+                          - type: string
+                          maxLength: 64
+                          pattern: ^[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?$
+                          x-kubernetes-int-or-string: true
+                        description: DefaultRequests apply to a container that requests
+                          nothing.
+                        type: object
+                      max:
+                        additionalProperties:
+                          anyOf:
+                          - type: integer
+                          - type: string
+                          maxLength: 64
+                          pattern: ^[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?$
+                          x-kubernetes-int-or-string: true
+                        description: Max is the most for one container.
+                        type: object
+                      total:
+                        additionalProperties:
+                          anyOf:
+                          - type: integer
+                          - type: string
+                          maxLength: 64
+                          pattern: ^[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?$
+                          x-kubernetes-int-or-string: true
+                        description: Total is the most for the namespace, with a ResourceQuota's
+                          keys such as limits.memory.
+                        type: object
+                    type: object
+                  runtimeClassName:
+                    description: RuntimeClassName is set on every function and build
+                      pod.
+                    type: string
+                  sharedSpares:
+                    description: |-
+                      SharedSpares lets a function without a pod take one that was started ahead, for any tenant of
+                      the plan. Such a pod runs outside the tenant's namespace, and cannot count on reaching Services there.
+                    type: boolean
+                  tolerations:
+                    description: Tolerations are set on every function and build pod.
+                    items:
+                      properties:
+                        effect:
+                          type: string
+                        key:
+                          type: string
+                        operator:
+                          type: string
+                        tolerationSeconds:
+                          format: int64
+                          type: integer
+                        value:
+                          type: string
+                      type: object
+                    type: array
+                type: object
               url:
                 description: URL is where the tenant's routes are reached from outside.
                 type: string
@@ -26910,7 +27147,7 @@ rules:
     resources: [namespaces]
     verbs: [list, watch]
   - apiGroups: [lodge.dev]
-    resources: [tenantplans]
+    resources: [tenantplans, tenants]
     verbs: [list, watch]
   - apiGroups: [fission.io]
     resources: [packages]

@@ -5,11 +5,8 @@ import (
 	"fmt"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	lodgev1 "lodge.dev/lodge/api/lodge/v1"
 	"lodge.dev/lodge/internal/client/domain"
-	"lodge.dev/lodge/internal/model/membership"
 	"lodge.dev/lodge/internal/protocol/manage"
 )
 
@@ -63,13 +60,11 @@ func (d clusterDomains) Add(ctx context.Context, host string) (manage.Domain, er
 	if err != nil {
 		return manage.Domain{}, err
 	}
-	var plan lodgev1.TenantPlan
-	if report.Status.Plan != "" {
-		if err := d.Cluster.Get(ctx, client.ObjectKey{Name: report.Status.Plan}, &plan); err != nil {
-			return manage.Domain{}, needsToken(err)
-		}
+	plan, err := d.Cluster.Plan(ctx, report)
+	if err != nil {
+		return manage.Domain{}, needsToken(err)
 	}
-	added, err := d.Client.Add(ctx, host, membership.PlanOf(&plan).Domains)
+	added, err := d.Client.Add(ctx, host, plan.Domains)
 	return added, needsToken(err)
 }
 

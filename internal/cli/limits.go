@@ -10,12 +10,9 @@ import (
 
 	"github.com/spf13/cobra"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	lodgev1 "lodge.dev/lodge/api/lodge/v1"
 	"lodge.dev/lodge/internal/cli/display"
 	"lodge.dev/lodge/internal/client/tenant"
-	"lodge.dev/lodge/internal/model/membership"
 	"lodge.dev/lodge/internal/protocol/manage"
 )
 
@@ -68,19 +65,17 @@ func (k *kubeFlags) limitsFromCluster(ctx context.Context) (manage.Limits, error
 	if err != nil {
 		return manage.Limits{}, err
 	}
-	var plan lodgev1.TenantPlan
-	if report.Status.Plan != "" {
-		if err := c.Get(ctx, client.ObjectKey{Name: report.Status.Plan}, &plan); apierrors.IsForbidden(err) {
-			return manage.Limits{}, fmt.Errorf("this kubeconfig may not read the plan %q; any of the tenant's tokens may, after: lodge login URL", report.Status.Plan)
-		} else if err != nil {
-			return manage.Limits{}, err
-		}
+	plan, err := c.Plan(ctx, report)
+	if apierrors.IsForbidden(err) {
+		return manage.Limits{}, fmt.Errorf("this kubeconfig may not read the plan %q; any of the tenant's tokens may, after: lodge login URL", report.Status.Plan)
+	} else if err != nil {
+		return manage.Limits{}, err
 	}
 	use, errs := tenant.Measure(ctx, tenant.Client{Cluster: c, Name: name}.Meters()...)
 	if errs = slices.DeleteFunc(errs, apierrors.IsForbidden); len(errs) > 0 {
 		return manage.Limits{}, errs[0]
 	}
-	return manage.Limits{Plan: report.Status.Plan, Limits: tenant.Limits(membership.PlanOf(&plan), use)}, nil
+	return manage.Limits{Plan: report.Status.Plan, Limits: tenant.Limits(plan, use)}, nil
 }
 
 func printLimits(w io.Writer, limits manage.Limits, output format) error {

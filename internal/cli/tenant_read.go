@@ -12,7 +12,6 @@ import (
 	"github.com/spf13/cobra"
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	lodgev1 "lodge.dev/lodge/api/lodge/v1"
 	"lodge.dev/lodge/internal/cli/display"
@@ -163,9 +162,8 @@ func describe(ctx context.Context, w io.Writer, c *cluster.Cluster, tenant *lodg
 
 // planUse leaves out what the user may not read: a tenant sees its counts, but not the plan's limits.
 func planUse(ctx context.Context, c *cluster.Cluster, report *lodgev1.Tenant) ([][]string, error) {
-	var stored lodgev1.TenantPlan
-	known := report.Status.Plan == "" || c.Get(ctx, client.ObjectKey{Name: report.Status.Plan}, &stored) == nil
-	plan := membership.PlanOf(&stored)
+	plan, err := c.Plan(ctx, report)
+	known := err == nil
 	use, errs := tenant.Measure(ctx, tenant.Client{Cluster: c, Name: report.Namespace}.Meters()...)
 	if errs = slices.DeleteFunc(errs, apierrors.IsForbidden); len(errs) > 0 {
 		return nil, errs[0]

@@ -187,7 +187,7 @@ func (s *server) connect(ctx context.Context) (cache.Cache, error) {
 	if s.key, err = mesh.ReadKey(ctx, api, client.ObjectKey{Namespace: s.Namespace, Name: mesh.SharedSecret}); err != nil {
 		return nil, err
 	}
-	if err := kube.CanWatch(ctx, api, "", &corev1.Namespace{}, &lodgev1.TenantPlan{}); err != nil {
+	if err := kube.CanWatch(ctx, api, "", &corev1.Namespace{}, &lodgev1.TenantPlan{}, &lodgev1.Tenant{}); err != nil {
 		return nil, err
 	}
 	informers, err := cache.New(kube.Unthrottled(s.REST), kube.CacheOptions())

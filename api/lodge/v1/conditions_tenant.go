@@ -22,6 +22,8 @@ const (
 	ReasonPlanApplied = "PlanApplied"
 	// ReasonPlanNotFound: the plan does not exist, so the default plan applies, or else the built-in limits.
 	ReasonPlanNotFound = "PlanNotFound"
+	// ReasonPlanDeleted: the plan was deleted while the tenant was on it, and its last terms still apply.
+	ReasonPlanDeleted = "PlanDeleted"
 	// ReasonPlanInvalid: Kubernetes refuses the ResourceQuota or LimitRange that the plan's resources give.
 	ReasonPlanInvalid = "PlanInvalid"
 )

@@ -59,6 +59,9 @@ type TenantStatus struct {
 	// Plan is the TenantPlan in effect.
 	// +optional
 	Plan string `json:"plan,omitempty"`
+	// Terms are that plan's spec, but for its shared spares. They stay in effect if the plan is deleted.
+	// +optional
+	Terms *TenantPlanSpec `json:"terms,omitempty"`
 	// Hosts are served for this tenant alone.
 	// +optional
 	Hosts []string `json:"hosts,omitempty"`

@@ -424,6 +424,11 @@ func (in *TenantPlanStatus) DeepCopy() *TenantPlanStatus {
 func (in *TenantStatus) DeepCopyInto(out *TenantStatus) {
 	*out = *in
 	in.Observed.DeepCopyInto(&out.Observed)
+	if in.Terms != nil {
+		in, out := &in.Terms, &out.Terms
+		*out = new(TenantPlanSpec)
+		(*in).DeepCopyInto(*out)
+	}
 	if in.Hosts != nil {
 		in, out := &in.Hosts, &out.Hosts
 		*out = make([]string, len(*in))

@@ -18,7 +18,7 @@ rules:
     resources: [namespaces]
     verbs: [list, watch]
   - apiGroups: [lodge.dev]
-    resources: [tenantplans]
+    resources: [tenantplans, tenants]
     verbs: [list, watch]
   - apiGroups: [fission.io]
     resources: [packages]

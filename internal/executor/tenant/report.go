@@ -23,7 +23,7 @@ func (p *reconciliation) reportOnboarding(ctx context.Context, report *lodgev1.T
 		inactive = tenant.Notice()
 	}
 	after, err := p.writeStatus(ctx, report, func(t *lodgev1.Tenant) {
-		t.Status.Source, t.Status.Plan = tenant.Source, tenant.Plan.Name
+		t.Status.Source, t.Status.Plan, t.Status.Terms = tenant.Source, tenant.Plan.Name, tenant.Plan.Terms()
 		t.Status.Hosts, t.Status.URL = hosts, tenantURL(p.PublicURL, hosts)
 		t.Status.GatewayURL, t.Status.Runtimes = p.GatewayURL, p.Runtimes
 		if !p.Console {
@@ -69,6 +69,9 @@ func setPlanApplied(t *lodgev1.Tenant, tenant membership.Tenant, unapplied error
 	case unapplied != nil:
 		why := explain(unapplied)
 		status.Set(t, lodgev1.ConditionPlanApplied, metav1.ConditionFalse, why.Reason, why.Detail)
+	case tenant.Plan.Deleted:
+		status.Set(t, lodgev1.ConditionPlanApplied, metav1.ConditionFalse, lodgev1.ReasonPlanDeleted,
+			fmt.Sprintf("TenantPlan %q was deleted, so the tenant keeps the terms that it last had", tenant.Plan.Name))
 	case tenant.Plan.Name != tenant.PlanName:
 		instead := "the built-in limits apply"
 		if tenant.Plan.Name != "" {

@@ -6,6 +6,7 @@ import (
 	"reflect"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
 	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/source"
@@ -26,9 +27,10 @@ type Directory struct {
 
 	namespaces kube.View[*corev1.Namespace]
 	plans      kube.View[*lodgev1.TenantPlan]
+	reports    kube.View[*lodgev1.Tenant]
 }
 
-// NewDirectory watches Namespaces and TenantPlans through informers. Home
+// NewDirectory watches Namespaces, TenantPlans and Tenants through informers. Home
 // is the namespace that Lodge runs in; it is an argument so that no server can leave it out.
 func NewDirectory(ctx context.Context, informers cache.Informers, home string, rules Rules) (*Directory, error) {
 	rules.Home = home
@@ -40,7 +42,11 @@ func NewDirectory(ctx context.Context, informers cache.Informers, home string, r
 	if err != nil {
 		return nil, err
 	}
-	return &Directory{Rules: rules, namespaces: namespaces, plans: plans}, nil
+	reports, err := kube.NewView(ctx, informers, &lodgev1.Tenant{})
+	if err != nil {
+		return nil, err
+	}
+	return &Directory{Rules: rules, namespaces: namespaces, plans: plans, reports: reports}, nil
 }
 
 // Lookup returns the tenant that a namespace is, if it is one.
@@ -50,11 +56,33 @@ func (d *Directory) Lookup(namespace string) (Tenant, bool) {
 	if !ok {
 		return Tenant{}, false
 	}
-	plan, found := d.plans.Get("", member.PlanName)
-	if !found {
-		plan, _ = d.plans.Get("", d.Rules.DefaultPlan)
+	return Tenant{Member: member, Plan: d.planOf(member)}, true
+}
+
+// planOf keeps a tenant on a plan that was deleted, by the copy in its Tenant. A finalizer
+// would be simpler, but a plan could then not be deleted while Lodge is down or uninstalled.
+func (d *Directory) planOf(member Member) Plan {
+	for _, name := range [...]string{member.PlanName, d.Rules.DefaultPlan} {
+		if stored, found := d.plans.Get("", name); found {
+			return PlanOf(stored)
+		}
+		report, _ := d.reports.Get(member.Name, member.Name)
+		if kept, found := Kept(report, name); found {
+			return kept
+		}
 	}
-	return Tenant{Member: member, Plan: PlanOf(plan)}, true
+	return PlanOf(nil)
+}
+
+// keptTerms returns a Tenant's record of its plan, if the plan itself is gone.
+func (d *Directory) keptTerms(report *lodgev1.Tenant) (name string, terms *lodgev1.TenantPlanSpec) {
+	if report == nil {
+		return "", nil
+	}
+	if _, exists := d.plans.Get("", report.Status.Plan); exists {
+		return "", nil
+	}
+	return report.Status.Plan, report.Status.Terms
 }
 
 // Ending reports whether a namespace is being deleted.
@@ -82,6 +110,16 @@ func (d *Directory) OnChange(changed func(namespace string)) error {
 		is, _ := d.Rules.Of(after)
 		if !reflect.DeepEqual(was, is) {
 			changed(cmp.Or(after, before).Name)
+		}
+	})
+	if err != nil {
+		return err
+	}
+	_, err = d.reports.OnChange(func(before, after *lodgev1.Tenant) {
+		oldName, oldTerms := d.keptTerms(before)
+		name, terms := d.keptTerms(after)
+		if name != oldName || !equality.Semantic.DeepEqual(oldTerms, terms) {
+			changed(cmp.Or(after, before).Namespace)
 		}
 	})
 	if err != nil {

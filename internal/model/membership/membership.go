@@ -1,6 +1,6 @@
 // Package membership is the one definition of who is a tenant, and on what terms.
 //
-// Every Lodge process derives it from the Namespaces and TenantPlans in its own
+// Every Lodge process derives it from the Namespaces, TenantPlans and Tenants in its own
 // cache, so they agree without talking to each other.
 package membership
 

@@ -15,6 +15,8 @@ type Plan struct {
 	Name string
 	// Spec is shared with the cache and must not be changed.
 	Spec *lodgev1.TenantPlanSpec
+	// Deleted is true when the TenantPlan is gone, and these are the terms that its tenant last had.
+	Deleted bool
 
 	Pods, Spares                       int
 	CallsInFlight                      int
@@ -39,6 +41,26 @@ func PlanOf(plan *lodgev1.TenantPlan) Plan {
 		return fill("", &lodgev1.TenantPlanSpec{})
 	}
 	return fill(plan.Name, &plan.Spec)
+}
+
+// Kept returns the terms that a Tenant, which may be nil, has recorded of a plan that is gone.
+func Kept(report *lodgev1.Tenant, name string) (Plan, bool) {
+	if report == nil || report.Status.Terms == nil || report.Status.Plan != name {
+		return Plan{}, false
+	}
+	plan := fill(name, report.Status.Terms)
+	plan.Deleted = true
+	return plan, true
+}
+
+// Terms returns what a Tenant records for [Kept]. Shared spares are the plan's own, and end with it.
+func (p Plan) Terms() *lodgev1.TenantPlanSpec {
+	if p.Name == "" {
+		return nil
+	}
+	terms := p.Spec.DeepCopy()
+	terms.SharedSpares = false
+	return terms
 }
 
 func fill(name string, spec *lodgev1.TenantPlanSpec) Plan {

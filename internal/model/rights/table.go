@@ -91,6 +91,7 @@ func Roles() []Role {
 		{Storage, Cluster, "lodge-storage", []Rule{
 			{"list watch", "", "namespaces", "", "Learn which namespaces are tenants"},
 			{"list watch", lodge, "tenantplans", "", "Learn how much each may store"},
+			{"list watch", lodge, "tenants", "", "Keep a tenant's last terms when its plan is deleted"},
 			{"get list", fission, "packages", "", "Check an upload's proof, and prune only unused archives"},
 			{"create", "authentication.k8s.io", "tokenreviews", "", "Learn whose token a caller has"},
 			{"create", "authorization.k8s.io", "subjectaccessreviews", "", "Tell whether that caller is the operator"},

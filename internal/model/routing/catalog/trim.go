@@ -19,7 +19,7 @@ func Trim(obj any) {
 		o.Status = fissionv1.FunctionStatus{}
 	case *lodgev1.Tenant:
 		o.Labels, o.Annotations = nil, nil
-		o.Status = lodgev1.TenantStatus{Hosts: o.Status.Hosts}
+		o.Status = lodgev1.TenantStatus{Hosts: o.Status.Hosts, Plan: o.Status.Plan, Terms: o.Status.Terms}
 	case *fissionv1.FunctionAlias:
 		o.Labels, o.Annotations = nil, nil
 		o.Status = fissionv1.FunctionAliasStatus{ResolvedVersion: o.Status.ResolvedVersion}
