@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"io"
 	"path"
@@ -30,16 +31,25 @@ label, grants, plan, Environments, Packages, Functions and triggers. Without a
 namespace it lists what is amiss in every tenant. It changes nothing, works while
 the executor is down, and fails if it finds a fault.
 
+With --platform it examines the install alone, so a customer's broken function
+does not fail it. What is open to untrusted tenants is listed as warnings.
+With --probe-network it runs two pods in Lodge's namespace for a moment, and
+fails if NetworkPolicies are not enforced.
+
 On a cluster that still runs Fission, it lists what Lodge would refuse.
 With a token, it examines that tenant alone, and not the install.`,
 		Example: `  lodge doctor acme
-  lodge doctor -o json`,
+  lodge doctor -o json
+  lodge doctor --platform --probe-network`,
 		Args:              cobra.MaximumNArgs(1),
 		ValidArgsFunction: k.completeTenants,
 		RunE: func(cmd *cobra.Command, args []string) error {
+			if len(args) > 0 && opts.Platform {
+				return errors.New("--platform examines no tenant, so it takes no NAMESPACE")
+			}
 			if len(args) > 0 {
 				opts.Namespace = args[0]
-			} else if !everywhere {
+			} else if !everywhere && !opts.Platform {
 				opts.Namespace = k.overrides.Context.Namespace
 			}
 			if opts.Namespace != "" && len(validation.IsDNS1123Label(opts.Namespace)) > 0 {
@@ -62,6 +72,11 @@ With a token, it examines that tenant alone, and not the install.`,
 	}
 	cmd.Flags().BoolVarP(&everywhere, "all-namespaces", "A", false, "examine every tenant, even with -n")
 	cmd.Flags().BoolVar(&opts.Migration, "migration", false, "list what Lodge would refuse of the objects, as on a cluster that runs Fission")
+	cmd.Flags().BoolVar(&opts.Platform, "platform", false, "examine the install alone, and no tenant's objects")
+	cmd.Flags().BoolVar(&opts.ProbeNetwork, "probe-network", false, "run two pods for a moment, to see whether NetworkPolicies are enforced")
+	cmd.MarkFlagsMutuallyExclusive("platform", "all-namespaces")
+	cmd.MarkFlagsMutuallyExclusive("platform", "migration")
+	cmd.MarkFlagsMutuallyExclusive("probe-network", "migration")
 	output.bind(cmd, formatJSON, formatYAML)
 	k.lodgeNamespace(cmd, &opts.LodgeNamespace)
 	return cmd
@@ -69,7 +84,7 @@ With a token, it examines that tenant alone, and not the install.`,
 
 // diagnose examines a cluster, or with a token one tenant's own links.
 func (k *kubeFlags) diagnose(cmd *cobra.Command, opts doctor.Options) (doctor.Report, error) {
-	api, err := k.session(cmd, "all-namespaces", "migration")
+	api, err := k.session(cmd, "all-namespaces", "migration", "platform", "probe-network")
 	if err != nil {
 		return doctor.Report{}, err
 	}

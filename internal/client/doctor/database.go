@@ -24,6 +24,9 @@ func (e *exam) database(ctx context.Context) {
 	if err == nil {
 		err = json.Unmarshal(body, &state)
 	}
+	if err == nil {
+		e.databaseState = &state
+	}
 	switch s := (subject{link: linkDatabase}); {
 	case err != nil:
 		e.add(s, Skipped, "", "cannot ask storage through the API server: %v", err)

@@ -1,7 +1,7 @@
 // Package doctor walks the chain from the install to a route, and names each
 // link that is broken, with its cause and its remedy.
 //
-// It changes nothing. It judges objects itself as well as by their status, so it
+// It changes nothing, unless it is asked to probe the network. It judges objects itself as well as by their status, so it
 // works while the executor is down, and it reports what the user's rights keep
 // it from checking rather than skipping it in silence.
 package doctor
@@ -13,6 +13,7 @@ import (
 	"slices"
 	"time"
 
+	appsv1 "k8s.io/api/apps/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/client-go/discovery"
 	"k8s.io/client-go/rest"
@@ -23,6 +24,7 @@ import (
 	"lodge.dev/lodge/internal/client/cluster"
 	"lodge.dev/lodge/internal/model/membership"
 	"lodge.dev/lodge/internal/protocol/manage"
+	"lodge.dev/lodge/internal/protocol/stock"
 )
 
 // Verdict is what a check found.
@@ -77,6 +79,10 @@ type Options struct {
 	GatewayURL string
 	// Migration asks what Lodge would refuse of a Fission install's objects. It is implied where Fission still runs.
 	Migration bool
+	// Platform examines the install alone, so that nothing a tenant has written can be a fault.
+	Platform bool
+	// ProbeNetwork runs two pods for a moment, to see whether NetworkPolicies are enforced.
+	ProbeNetwork bool
 }
 
 // exam is one run.
@@ -90,6 +96,10 @@ type exam struct {
 
 	// rules have Lodge's namespace, and the tenants that the executor's Deployment names.
 	rules membership.Rules
+	// executor is nil where its Deployment is not known.
+	executor *appsv1.Deployment
+	// databaseState is what storage has said of its database, if it was asked.
+	databaseState *stock.Database
 	// console is what the Deployments say of it.
 	console consoleInstall
 	// executorDown is true only where that is known.
@@ -123,7 +133,16 @@ func Run(ctx context.Context, config *rest.Config, opts Options) (Report, error)
 		e.components(ctx)
 		e.chartPolicy(ctx)
 		e.componentRights(ctx)
-		e.tenants(ctx)
+		namespaces := e.namespaces(ctx)
+		if e.Namespace == "" {
+			e.platform(ctx)
+		}
+		if e.Namespace == "" || e.ProbeNetwork {
+			e.network(ctx)
+		}
+		if !e.Platform {
+			e.tenants(ctx, namespaces)
+		}
 	case runsFission:
 		e.migration(ctx)
 	}

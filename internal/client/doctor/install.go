@@ -103,6 +103,7 @@ func (e *exam) components(ctx context.Context) {
 	for _, name := range []string{executor, router, storage} {
 		switch deployment := e.component(ctx, name, deployments.Items); {
 		case name == executor && deployment != nil:
+			e.executor = deployment
 			e.rules.Installed = membership.InstalledFromEnv(environment(deployment))
 		case name == router && e.last().Verdict == Fault:
 			note(&e.everywhere.toCalls, e.last())

@@ -85,7 +85,8 @@ func (s *site) underway(obj status.Object, reason string) bool {
 func (s *site) judgeReady(about subject, obj status.Object, ready metav1.Condition) Check {
 	conditions := obj.Observation().Conditions
 	if shared := meta.FindStatusCondition(conditions, lodgev1.ConditionSharedHost); shared != nil && shared.Reason == lodgev1.ReasonRouteConflict {
-		return s.check(about, s.intended(), shared.Reason, "%s", shared.Message)
+		// It is Ready, so it answers on the tenant's own host.
+		return s.check(about, Warning, shared.Reason, "%s", shared.Message)
 	}
 	for _, condition := range conditions {
 		if condition.Status == metav1.ConditionFalse && condition.Type != lodgev1.ConditionSharedHost {

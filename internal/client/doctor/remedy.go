@@ -17,6 +17,12 @@ const (
 	ReasonNotReported = "NotReported"
 	// ReasonStalled: a Function's update has outlasted all that it may wait for.
 	ReasonStalled = "Stalled"
+	// ReasonOpenToStrangers: a setting is fine among colleagues, and not for tenants who are not trusted.
+	ReasonOpenToStrangers = "OpenToStrangers"
+	// ReasonPoliciesNotEnforced: a connection that a NetworkPolicy forbids was made.
+	ReasonPoliciesNotEnforced = "PoliciesNotEnforced"
+	// ReasonProbeLeft: the pods or policies of the network probe could not be deleted.
+	ReasonProbeLeft = "ProbeLeft"
 )
 
 // Remedy says why a reason is given and what to do about it, in Markdown.

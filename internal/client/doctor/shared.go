@@ -14,24 +14,28 @@ const linkShared = "shared spares"
 
 // sharedPools reports on those of the tenant's plan. Without spares a first call is slow, and nothing worse.
 func (s *site) sharedPools() {
-	if s.tenant == nil {
+	// A run over all tenants has listed each pool once.
+	if s.tenant == nil || s.Namespace == "" {
 		return
 	}
-	plan, known := s.plans.get("", s.tenant.Status.Plan)
-	if !known {
-		return
+	if plan, known := s.plans.get("", s.tenant.Status.Plan); known {
+		s.pools(plan, s.name)
 	}
+}
+
+// pools lists those of a plan under its own name or a tenant's.
+func (e *exam) pools(plan *lodgev1.TenantPlan, under string) {
 	for _, pool := range plan.Status.SharedPools {
-		about := subject{linkShared, s.name, pool.Image}
+		about := subject{linkShared, under, pool.Image}
 		switch {
 		case pool.Reason != "":
-			s.add(about, Warning, pool.Reason, "the pool's pods do not start, so tenants start their own: %s", pool.Message).Remedy =
-				"Have an operator look with `kubectl describe pods -n " + lodgev1.SharedNamespace(s.LodgeNamespace) + "`."
+			e.add(about, Warning, pool.Reason, "the pool's pods do not start, so tenants start their own: %s", pool.Message).Remedy =
+				"Have an operator look with `kubectl describe pods -n " + lodgev1.SharedNamespace(e.LodgeNamespace) + "`."
 		case pool.Target == 0:
-			s.add(about, Warning, lodgev1.ReasonLimitExceeded, "the budget of all shared pools leaves this one no spare").Remedy =
+			e.add(about, Warning, lodgev1.ReasonLimitExceeded, "the budget of all shared pools leaves this one no spare").Remedy =
 				"Have an operator raise the chart's `executor.sharedSpareBudget`."
 		default:
-			s.ok(about, "%d of %d are ready", pool.Spares, pool.Target)
+			e.ok(about, "%d of %d are ready", pool.Spares, pool.Target)
 		}
 	}
 }

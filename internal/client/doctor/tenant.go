@@ -46,14 +46,18 @@ type site struct {
 	mute map[string]Check
 }
 
-func (e *exam) tenants(ctx context.Context) {
-	var namespaces corev1.NamespaceList
-	if e.Namespace == "" {
+// namespaces returns those of a run over all tenants. It narrows the run to one for a user who may not list them.
+func (e *exam) namespaces(ctx context.Context) (namespaces corev1.NamespaceList) {
+	if e.Namespace == "" && !e.Platform {
 		if err := e.client.List(ctx, &namespaces); err != nil {
 			e.unread(subject{link: linkLabel}, "list namespaces, so only "+e.Fallback+" is examined", err)
 			e.Namespace = e.Fallback
 		}
 	}
+	return namespaces
+}
+
+func (e *exam) tenants(ctx context.Context, namespaces corev1.NamespaceList) {
 	inv := e.readObjects(ctx)
 	e.readTenancy(ctx, inv)
 	if e.Namespace != "" {
@@ -189,8 +193,14 @@ func (s *site) choosePlan() {
 	stored, _ := s.plans.get("", inEffect)
 	builtIn := s.tenant != nil && inEffect == ""
 	s.plan, s.planKnown = membership.PlanOf(stored), stored != nil || builtIn
+	if kept, ok := membership.Kept(s.tenant, inEffect); ok && s.plans.lacks("", inEffect) {
+		s.plan, s.planKnown = kept, true
+	}
+	reportedDeleted := applied != nil && applied.Reason == lodgev1.ReasonPlanDeleted
 
 	switch {
+	case s.plan.Deleted || reportedDeleted:
+		s.add(about, Warning, lodgev1.ReasonPlanDeleted, "TenantPlan %q was deleted, so the tenant keeps the terms that it last had", inEffect)
 	case asked != "" && s.plans.lacks("", asked):
 		s.add(about, Fault, lodgev1.ReasonPlanNotFound, "TenantPlan %q does not exist, so the default limits apply", asked)
 	case applied == nil:

@@ -135,24 +135,6 @@ func TestDoctorFindsPlantedFaults(t *testing.T) {
 		"missing Function": {func(t *testing.T, tenant string) {
 			c.Create(t, framework.HTTPTrigger(tenant, "ghost", "/"+tenant))
 		}, fault{"HTTPTrigger", lodgev1.ReasonFunctionNotFound, "ghost", "lodge deploy"}},
-		"route lost to another tenant": {func(t *testing.T, tenant string) {
-			rival, name := c.Tenant(t), framework.Unique("contested")
-			c.Deploy(t, rival, name, "echo")
-			c.AwaitReady(t, framework.HTTPTrigger(rival, name, ""))
-			// Age is counted in seconds.
-			older := framework.Await(t, c, framework.HTTPTrigger(rival, name, ""), nil).CreationTimestamp
-			framework.Eventually(t, func() error {
-				probe := &corev1.ConfigMap{ObjectMeta: framework.Meta(tenant, "clock")}
-				framework.Must(t, c.Client.Create(t.Context(), probe, client.DryRunAll))
-				if probe.CreationTimestamp.Sub(older.Time).Seconds() < 2 {
-					return fmt.Errorf("the server's clock reads %s", probe.CreationTimestamp)
-				}
-				return nil
-			})
-			c.Deploy(t, tenant, name, "echo")
-			operator(t, c).finds(tenant, fault{"HTTPTrigger", lodgev1.ReasonRouteConflict, "", ""})
-			customer(t, c, tenant, "edit").fails("doctor").omits(rival)
-		}, fault{"HTTPTrigger", lodgev1.ReasonRouteConflict, "", "kubectl edit httptrigger"}},
 		"suspension": {func(t *testing.T, tenant string) {
 			operator(t, c).ok("tenant", "suspend", tenant)
 		}, fault{"suspension", lodgev1.ReasonSuspended, "", "lodge tenant resume"}},
@@ -170,6 +152,34 @@ func TestDoctorFindsPlantedFaults(t *testing.T) {
 			customer(t, c, tenant, "edit").finds(tenant, tt.want)
 		})
 	}
+}
+
+// The route answers on the tenant's own host, so the tenant works.
+func TestDoctorWarnsOfARouteLostToAnotherTenant(t *testing.T) {
+	t.Parallel()
+	c := framework.Shared(t)
+	tenant := c.Tenant(t)
+	rival, name := c.Tenant(t), framework.Unique("contested")
+	c.Deploy(t, rival, name, "echo")
+	c.AwaitReady(t, framework.HTTPTrigger(rival, name, ""))
+	// Age is counted in seconds.
+	older := framework.Await(t, c, framework.HTTPTrigger(rival, name, ""), nil).CreationTimestamp
+	framework.Eventually(t, func() error {
+		probe := &corev1.ConfigMap{ObjectMeta: framework.Meta(tenant, "clock")}
+		framework.Must(t, c.Client.Create(t.Context(), probe, client.DryRunAll))
+		if probe.CreationTimestamp.Sub(older.Time).Seconds() < 2 {
+			return fmt.Errorf("the server's clock reads %s", probe.CreationTimestamp)
+		}
+		return nil
+	})
+	c.Deploy(t, tenant, name, "echo")
+	for _, u := range []user{operator(t, c), customer(t, c, tenant, "edit")} {
+		framework.Eventually(t, func() error {
+			return u.run("doctor", tenant).has("WARNING HTTPTrigger "+tenant+"/"+name+": RouteConflict", "kubectl edit httptrigger", "FAULTS=0")
+		})
+		u.ok("doctor", tenant)
+	}
+	customer(t, c, tenant, "edit").ok("doctor").omits(rival)
 }
 
 func TestDoctorFindsAPlanThatAllowsNoCall(t *testing.T) {
@@ -196,6 +206,22 @@ func TestDoctorFindsAPlanThatAllowsNoCall(t *testing.T) {
 }
 
 // The tests below disturb the whole install, so they do not run in parallel.
+
+func TestDoctorChecksThePlatformAlone(t *testing.T) {
+	c := framework.Shared(t)
+	plan := &lodgev1.TenantPlan{ObjectMeta: framework.Meta("", framework.Unique("open"))}
+	c.Create(t, plan)
+	defer c.Delete(t, plan)
+	op, tenant := operator(t, c), c.Tenant(t)
+	c.Deploy(t, tenant, "typo", "if", preload)
+	op.finds(tenant, fault{"Function", lodgev1.ReasonLoadFailed, "", ""})
+
+	op.fails("doctor").says("FAULT Function " + tenant + "/typo")
+	op.ok("doctor", "--platform").says("WARNING strangers "+plan.Name+": OpenToStrangers", "ok connectors", "add --probe-network", "FAULTS=0").omits("typo")
+	op.fails("doctor", "--platform", tenant).says("takes no NAMESPACE")
+	op.ok("doctor", "--platform", "--probe-network").says("skipped network: NetworkPolicies were not tried", "executor's Deployment")
+	customer(t, c, tenant, "edit").ok("doctor", "--platform", "--probe-network").says("were not tried: you may not create pods")
+}
 
 func TestDoctorFindsAndMendsMissingRights(t *testing.T) {
 	c := framework.Shared(t)
