@@ -88,11 +88,19 @@ func changeCommand(k *kubeFlags, verb, short string, change func(*tenantChange, 
 }
 
 func tenantAddCommand(k *kubeFlags) *cobra.Command {
-	var terms tenant.Terms
-	cmd := changeCommand(k, "add", "Create or label a namespace, and wait until it serves", func(t *tenantChange, ctx context.Context) (string, error) {
+	var (
+		terms  tenant.Terms
+		dryRun bool
+		cmd    *cobra.Command
+	)
+	cmd = changeCommand(k, "add", "Create or label a namespace, and wait until it serves", func(t *tenantChange, ctx context.Context) (string, error) {
+		if dryRun {
+			return t.tryPlan(ctx, cmd.OutOrStdout(), terms)
+		}
 		return t.add(ctx, terms)
 	})
-	cmd.Example += "\n  lodge tenant add acme --plan paid --host api.acme.example"
+	cmd.Example += "\n  lodge tenant add acme --plan paid --host api.acme.example\n  lodge tenant add acme --plan free --dry-run"
+	cmd.Flags().BoolVar(&dryRun, "dry-run", false, "change nothing, list what --plan would do to the tenant, and fail if something would stop")
 	cmd.Flags().StringVar(&terms.Plan, "plan", "", "TenantPlan (default the one that it has, else the install's)")
 	cmd.Flags().StringSliceVar(&terms.Hosts, "host", nil, "custom domains to add to those that it has")
 	cmd.Flags().StringSliceVar(&terms.DroppedHosts, "remove-host", nil, "custom domains to take away")

@@ -30,7 +30,9 @@ func (t *tenantChange) addWithToken(ctx context.Context, plan string) (string, e
 		made, err = manage.Call(ctx, t.api.Client, &manage.CreateTenant{Body: manage.TenantSpec{Name: t.Name, Plan: plan, WithoutToken: true}})
 		found = made.Tenant
 	case err == nil && plan != "":
-		found, err = manage.Call(ctx, t.api.Client, &manage.SetPlan{InTenant: t.in(), Body: manage.PlanChoice{Plan: plan}})
+		var changed manage.PlanChange
+		changed, err = manage.Call(ctx, t.api.Client, &manage.SetPlan{InTenant: t.in(), Body: manage.PlanChoice{Plan: plan}})
+		found = changed.Tenant
 	}
 	if err == nil && found.State.Health == manage.Suspended {
 		return "exists, but it is suspended; to serve it, run: lodge tenant resume " + t.Name, nil

@@ -44,13 +44,21 @@ func (s *Server) tenantClient(name string) tenant.Client {
 	return tenant.Client{Cluster: s.Cluster, Rules: s.Directory.Rules, Name: name}
 }
 
-func (s *Server) setPlan(ctx context.Context, c *call, in *manage.SetPlan) (manage.Tenant, error) {
+func (s *Server) setPlan(ctx context.Context, c *call, in *manage.SetPlan) (manage.PlanChange, error) {
 	c.Detail = "from " + s.planName(c.Tenant) + " to " + in.Body.Plan
-	return s.changeTenant(ctx, c,
+	if in.Body.DryRun {
+		c.Detail = "a dry run, " + c.Detail
+		ctx, cancel := context.WithTimeout(ctx, tenantTimeout)
+		defer cancel()
+		effects, err := s.tenantClient(c.Tenant.Name).TryPlan(ctx, in.Body.Plan)
+		return manage.PlanChange{Tenant: s.viewTenant(c.Tenant, true), Effects: effects}, err
+	}
+	changed, err := s.changeTenant(ctx, c,
 		func(t tenant.Client, ctx context.Context) error { return t.SetPlan(ctx, in.Body.Plan) },
 		func(now membership.Tenant) bool {
 			return s.planName(now) == in.Body.Plan && now.PlanName == in.Body.Plan
 		})
+	return manage.PlanChange{Tenant: changed}, err
 }
 
 func (s *Server) suspendTenant(ctx context.Context, c *call, in *manage.SuspendTenant) (manage.Tenant, error) {

@@ -46,6 +46,23 @@ type SignedUp struct {
 // PlanChoice names a plan.
 type PlanChoice struct {
 	Plan string `json:"plan" minLength:"1" maxLength:"253"`
+	// DryRun is in the body, where a console that does not know it refuses it. In the query it would be ignored.
+	DryRun bool `json:"dryRun,omitempty" doc:"Change nothing, and answer with what the change would do."`
+}
+
+// Effect is one thing that a change of plan would do to a tenant.
+type Effect struct {
+	Stops   bool   `json:"stops" doc:"True if something that is served today would not be. Otherwise it goes on, under the new terms."`
+	Kind    string `json:"kind,omitempty" doc:"Of the object, such as Function. Absent for what concerns the whole tenant."`
+	Name    string `json:"name,omitempty"`
+	Reason  string `json:"reason,omitempty" doc:"The reason that the object would report."`
+	Message string `json:"message"`
+}
+
+// PlanChange is a tenant after a change of plan, or before it for a dry run.
+type PlanChange struct {
+	Tenant
+	Effects []Effect `json:"effects,omitempty" doc:"Only a dry run has them."`
 }
 
 // Suspension says why a tenant is suspended.
@@ -133,7 +150,7 @@ func (GetLimits) Op() Op {
 
 // SetPlan moves a tenant to another plan.
 type SetPlan struct {
-	Returns[Tenant]
+	Returns[PlanChange]
 	InTenant
 	Body PlanChoice
 }
@@ -142,7 +159,7 @@ type SetPlan struct {
 func (SetPlan) Op() Op {
 	return Op{
 		ID: "setPlan", Method: http.MethodPut, Path: tenantPath + "/plan", Needs: Operator,
-		Topic: "Tenants", Summary: "Move a tenant to another plan",
+		Topic: "Tenants", Summary: "Move a tenant to another plan, or learn what that would stop",
 	}
 }
 

@@ -1,0 +1,149 @@
+package tenant
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	utilyaml "k8s.io/apimachinery/pkg/util/yaml"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/yaml"
+
+	lodgev1 "lodge.dev/lodge/api/lodge/v1"
+	"lodge.dev/lodge/internal/client/cluster"
+	"lodge.dev/lodge/internal/model/membership"
+	"lodge.dev/lodge/internal/protocol/manage"
+)
+
+const (
+	// maxPlanFile has room for a whole rendered chart.
+	maxPlanFile = 16 << 20
+	triedAtOnce = 8
+)
+
+// Trial is what a changed plan would do to each of its tenants.
+type Trial struct {
+	Plan    string    `json:"plan"`
+	Tenants []Outcome `json:"tenants"`
+}
+
+// Outcome is one tenant's part of a [Trial].
+type Outcome struct {
+	Tenant  string          `json:"tenant"`
+	Effects []manage.Effect `json:"effects,omitempty"`
+}
+
+// ReadPlans returns the TenantPlans among a file's documents. A field that a plan does not have is an error.
+func ReadPlans(file io.Reader) (plans []*lodgev1.TenantPlan, err error) {
+	text, err := io.ReadAll(io.LimitReader(file, maxPlanFile+1))
+	if err != nil {
+		return nil, err
+	}
+	if len(text) > maxPlanFile {
+		return nil, fmt.Errorf("it is larger than %d MiB", maxPlanFile>>20)
+	}
+	if bytes.ContainsRune(text, 0) {
+		return nil, errors.New("it is not UTF-8 text; save it as that")
+	}
+	documents := utilyaml.NewYAMLReader(bufio.NewReader(bytes.NewReader(bytes.TrimPrefix(text, []byte("\ufeff")))))
+	for n := 1; ; n++ {
+		document, err := documents.Read()
+		if errors.Is(err, io.EOF) {
+			break
+		}
+		var kind metav1.TypeMeta
+		if err == nil {
+			err = yaml.Unmarshal(document, &kind)
+		}
+		plan := &lodgev1.TenantPlan{}
+		switch {
+		case err != nil:
+		case kind.Kind == "List":
+			err = errors.New("it is a List; give each TenantPlan as a document of its own")
+		case kind.Kind == "TenantPlan":
+			plans, err = append(plans, plan), yaml.UnmarshalStrict(document, plan)
+		}
+		if err != nil {
+			return nil, fmt.Errorf("document %d: %w", n, err)
+		}
+	}
+	if len(plans) == 0 {
+		return nil, errors.New("it has no object of the kind TenantPlan; for a chart's values, give the output of helm template")
+	}
+	return plans, nil
+}
+
+// TryPlans says what storing the plans would do to their tenants, and changes nothing. Home is Lodge's namespace.
+func TryPlans(ctx context.Context, c *cluster.Cluster, home string, plans []*lodgev1.TenantPlan) ([]Trial, error) {
+	for _, plan := range plans {
+		// The API server validates a plan before it finds that the name is taken.
+		candidate := &lodgev1.TenantPlan{ObjectMeta: metav1.ObjectMeta{Name: plan.Name}, Spec: plan.Spec}
+		if err := c.Create(ctx, candidate, client.DryRunAll); client.IgnoreAlreadyExists(err) != nil {
+			return nil, err
+		}
+	}
+	members, err := tenantsByPlan(ctx, c, home, plans)
+	if err != nil {
+		return nil, err
+	}
+	trials := make([]Trial, len(plans))
+	trying, ctx := errgroup.WithContext(ctx)
+	trying.SetLimit(triedAtOnce)
+	for i, plan := range plans {
+		trials[i] = Trial{Plan: plan.Name, Tenants: make([]Outcome, len(members[plan.Name]))}
+		for j, name := range members[plan.Name] {
+			trying.Go(func() error {
+				effects, err := Client{Cluster: c, Name: name}.Try(ctx, membership.PlanOf(plan))
+				trials[i].Tenants[j] = Outcome{name, effects}
+				return err
+			})
+		}
+	}
+	return trials, trying.Wait()
+}
+
+// tenantsByPlan returns whom each plan would apply to, once these are stored too.
+func tenantsByPlan(ctx context.Context, c *cluster.Cluster, home string, added []*lodgev1.TenantPlan) (map[string][]string, error) {
+	var (
+		namespaces corev1.NamespaceList
+		reports    lodgev1.TenantList
+		executor   appsv1.Deployment
+	)
+	// Where the servers run outside the cluster there is no Deployment, and the default plan has its usual name.
+	err := client.IgnoreNotFound(c.Get(ctx, client.ObjectKey{Namespace: home, Name: "executor"}, &executor))
+	if err := errors.Join(err, c.List(ctx, &namespaces), c.List(ctx, &reports)); err != nil {
+		return nil, err
+	}
+	rules := membership.Rules{Home: home, DefaultPlan: cmp.Or(cluster.Argument(&executor, "--default-plan"), "default")}
+	inEffect := map[string]string{}
+	for _, report := range reports.Items {
+		inEffect[report.Namespace] = report.Status.Plan
+		if report.Status.Source == lodgev1.SourceInstall {
+			rules.Installed = append(rules.Installed, report.Namespace)
+		}
+	}
+	members := map[string][]string{}
+	for i := range namespaces.Items {
+		member, isTenant := rules.Of(&namespaces.Items[i])
+		current, reported := inEffect[member.Name]
+		if !isTenant || !reported {
+			continue
+		}
+		plan := member.PlanName
+		exists := current == plan || slices.ContainsFunc(added, func(p *lodgev1.TenantPlan) bool { return p.Name == plan })
+		if !exists {
+			plan = rules.DefaultPlan
+		}
+		members[plan] = append(members[plan], member.Name)
+	}
+	return members, nil
+}
