@@ -14,10 +14,10 @@ This is the help of every ` + "`lodge`" + ` command, the servers included. [The 
 `
 
 var (
-	// Every command has these, or all that reach a cluster, so the page lists them once.
-	commonFlag = regexp.MustCompile(`(?m)^ +(-\w, )?--(as|context|kubeconfig|lodge-namespace|help) .*\n`)
+	// All commands that reach a cluster have these, so the page lists them once.
+	commonFlag = regexp.MustCompile(`(?m)^ +--(as|context|kubeconfig) .*\n`)
 	emptyFlags = regexp.MustCompile(`\n(Global )?Flags:\n(\n|$)`)
-	helpHint   = regexp.MustCompile(`\nUse ".* \[command\] --help".*\n`)
+	helpHint   = regexp.MustCompile(`(?m)^( +-h, --help |Use ".* \[command\] --help").*\n`)
 )
 
 // commandsPage asks the built program, since only its main package has the whole tree of commands.

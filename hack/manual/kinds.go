@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"maps"
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -127,7 +128,8 @@ func rulesOf(s schema) string {
 	if s.Minimum != nil {
 		rules += fmt.Sprintf(" At least %.0f.", *s.Minimum)
 	}
-	if s.Maximum != nil {
+	// The largest int32 only keeps a value decodable, and is no limit of Lodge's.
+	if s.Maximum != nil && *s.Maximum < math.MaxInt32 {
 		rules += fmt.Sprintf(" At most %.0f.", *s.Maximum)
 	}
 	if s.MaxItems != nil {

@@ -20,6 +20,11 @@ func TestTutorial(t *testing.T) {
 	followPage(t, "docs/write/tutorial.md", ". .lodge/env")
 }
 
+func TestReadme(t *testing.T) {
+	t.Parallel()
+	followPage(t, "README.md", "")
+}
+
 // followPage saves the files of a page, types its commands into a shell, and looks for the output that it shows.
 // The test's cluster stands in for "make dev". The shell begins with the line first.
 func followPage(t *testing.T, path, first string) {
