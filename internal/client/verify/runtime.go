@@ -8,6 +8,7 @@ import (
 	lodgev1 "lodge.dev/lodge/api/lodge/v1"
 	"lodge.dev/lodge/internal/client/advice"
 	"lodge.dev/lodge/internal/client/cluster"
+	"lodge.dev/lodge/internal/model/runtimes"
 )
 
 type language struct{ name, handler string }
@@ -55,7 +56,12 @@ func (o Options) runtime(installed map[string]lodgev1.RuntimeImages) (image, han
 		l, err := o.language()
 		return o.Image, l.handler, err
 	}
-	for _, l := range languages() {
+	preferred := languages()
+	if runtimes.Stock(installed[runtimes.Binary].Image) {
+		// Fission's binary runtime needs root, which the default plan may not allow.
+		preferred = append(preferred[1:], preferred[0])
+	}
+	for _, l := range preferred {
 		wanted := o.Language == "" || o.Language == l.name
 		if image := installed[l.name].Image; image != "" && wanted {
 			return image, l.handler, nil

@@ -11,18 +11,20 @@ import (
 
 func TestRuntime(t *testing.T) {
 	both := map[string]lodgev1.RuntimeImages{"node": {Image: "n"}, "binary": {Image: "b"}}
+	stock := map[string]lodgev1.RuntimeImages{"node": {Image: "n"}, "binary": {Image: "ghcr.io/fission/binary-env"}}
 	tests := map[string]struct {
 		opts      Options
 		installed map[string]lodgev1.RuntimeImages
 		want      string
 	}{
-		"binary first":    {Options{}, both, "b #!/bin/sh"},
-		"else any":        {Options{}, map[string]lodgev1.RuntimeImages{"python": {Image: "p"}}, "p def main"},
-		"by language":     {Options{Language: "node"}, both, "n module.exports"},
-		"a stock image":   {Options{Image: "ghcr.io/fission/node-env:1.35"}, both, "ghcr.io/fission/node-env:1.35 module.exports"},
-		"a silent name":   {Options{Image: "node.example:5000/mine:node"}, both, "give --language"},
-		"none installed":  {Options{}, nil, "give --image"},
-		"one not offered": {Options{Language: "python"}, both, "no image for python"},
+		"binary first":     {Options{}, both, "b #!/bin/sh"},
+		"restricted-stock": {Options{}, stock, "n module.exports"},
+		"else any":         {Options{}, map[string]lodgev1.RuntimeImages{"python": {Image: "p"}}, "p def main"},
+		"by language":      {Options{Language: "node"}, both, "n module.exports"},
+		"a stock image":    {Options{Image: "ghcr.io/fission/node-env:1.35"}, both, "ghcr.io/fission/node-env:1.35 module.exports"},
+		"a silent name":    {Options{Image: "node.example:5000/mine:node"}, both, "give --language"},
+		"none installed":   {Options{}, nil, "give --image"},
+		"one not offered":  {Options{Language: "python"}, both, "no image for python"},
 	}
 	for name, tt := range tests {
 		image, handler, err := tt.opts.runtime(tt.installed)
