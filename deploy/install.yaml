@@ -9957,6 +9957,10 @@ spec:
                 x-kubernetes-list-map-keys:
                 - type
                 x-kubernetes-list-type: map
+              failingImage:
+                description: FailingImage is the install's image on which its pods
+                  do not start, if it follows a runtime.
+                type: string
               firstValues:
                 description: |-
                   FirstValues is a keyed digest of the Secrets and ConfigMaps that the runtime's variables
@@ -15268,6 +15272,10 @@ spec:
                 x-kubernetes-list-map-keys:
                 - type
                 x-kubernetes-list-type: map
+              failedRevision:
+                description: FailedRevision is the revision on a newer image that
+                  the condition RuntimeCurrent is about.
+                type: string
               lastIncident:
                 description: LastIncident is the last time that a pod went wrong after
                   it had loaded this revision.
@@ -15302,6 +15310,23 @@ spec:
                 description: Pods is how many pods serve the Function.
                 format: int32
                 type: integer
+              previousRuntime:
+                description: PreviousRuntime is the image that it has moved from,
+                  until it has answered a call on the new one.
+                properties:
+                  image:
+                    type: string
+                  name:
+                    description: Name is that of the runtime.
+                    type: string
+                  native:
+                    description: Native is true for an image that serves as one of
+                      Lodge's own.
+                    type: boolean
+                required:
+                - image
+                - name
+                type: object
               requestsPerPod:
                 description: RequestsPerPod is what the runtime chose for the code,
                   where the spec leaves that open.
@@ -15310,6 +15335,23 @@ spec:
                 description: Revision identifies the code, runtime and configuration
                   that the conditions describe.
                 type: string
+              runtime:
+                description: Runtime is the image of that revision, if the Environment
+                  follows one of the install's runtimes.
+                properties:
+                  image:
+                    type: string
+                  name:
+                    description: Name is that of the runtime.
+                    type: string
+                  native:
+                    description: Native is true for an image that serves as one of
+                      Lodge's own.
+                    type: boolean
+                required:
+                - image
+                - name
+                type: object
               sharedPods:
                 description: SharedPods is how many of them were shared spares, and
                   so are outside its namespace.
@@ -20334,6 +20376,10 @@ spec:
                 x-kubernetes-list-map-keys:
                 - type
                 x-kubernetes-list-type: map
+              failedRevision:
+                description: FailedRevision is the revision on a newer image that
+                  the condition RuntimeCurrent is about.
+                type: string
               lastIncident:
                 description: LastIncident is the last time that a pod went wrong after
                   it had loaded this revision.
@@ -20368,6 +20414,23 @@ spec:
                 description: Pods is how many pods serve the Function.
                 format: int32
                 type: integer
+              previousRuntime:
+                description: PreviousRuntime is the image that it has moved from,
+                  until it has answered a call on the new one.
+                properties:
+                  image:
+                    type: string
+                  name:
+                    description: Name is that of the runtime.
+                    type: string
+                  native:
+                    description: Native is true for an image that serves as one of
+                      Lodge's own.
+                    type: boolean
+                required:
+                - image
+                - name
+                type: object
               requestsPerPod:
                 description: RequestsPerPod is what the runtime chose for the code,
                   where the spec leaves that open.
@@ -20376,6 +20439,23 @@ spec:
                 description: Revision identifies the code, runtime and configuration
                   that the conditions describe.
                 type: string
+              runtime:
+                description: Runtime is the image of that revision, if the Environment
+                  follows one of the install's runtimes.
+                properties:
+                  image:
+                    type: string
+                  name:
+                    description: Name is that of the runtime.
+                    type: string
+                  native:
+                    description: Native is true for an image that serves as one of
+                      Lodge's own.
+                    type: boolean
+                required:
+                - image
+                - name
+                type: object
               sharedPods:
                 description: SharedPods is how many of them were shared spares, and
                   so are outside its namespace.
@@ -25449,6 +25529,23 @@ spec:
                 description: BuildInputs is the digest of the source, builder and
                   command that BuildStatus is about.
                 type: string
+              builder:
+                description: Builder is the image of the last build that ended, if
+                  the Environment follows one of the install's runtimes.
+                properties:
+                  image:
+                    type: string
+                  name:
+                    description: Name is that of the runtime.
+                    type: string
+                  native:
+                    description: Native is true for an image that serves as one of
+                      Lodge's own.
+                    type: boolean
+                required:
+                - image
+                - name
+                type: object
               buildlog:
                 description: BuildLog is the end of the last build's output.
                 type: string

@@ -122,4 +122,7 @@ type EnvironmentStatus struct {
 	// come from, as Lodge first saw them. Pods are replaced whenever those change.
 	// +optional
 	FirstValues string `json:"firstValues,omitempty"`
+	// FailingImage is the install's image on which its pods do not start, if it follows a runtime.
+	// +optional
+	FailingImage string `json:"failingImage,omitempty"`
 }

@@ -260,6 +260,25 @@ type FunctionStatus struct {
 	// LastIncident is the last time that a pod went wrong after it had loaded this revision.
 	// +optional
 	LastIncident *Incident `json:"lastIncident,omitempty"`
+	// Runtime is the image of that revision, if the Environment follows one of the install's runtimes.
+	// +optional
+	Runtime *RuntimeImage `json:"runtime,omitempty"`
+	// PreviousRuntime is the image that it has moved from, until it has answered a call on the new one.
+	// +optional
+	PreviousRuntime *RuntimeImage `json:"previousRuntime,omitempty"`
+	// FailedRevision is the revision on a newer image that the condition RuntimeCurrent is about.
+	// +optional
+	FailedRevision string `json:"failedRevision,omitempty"`
+}
+
+// RuntimeImage is an image that one of the install's runtimes has, or once had.
+type RuntimeImage struct {
+	// Name is that of the runtime.
+	Name  string `json:"name"`
+	Image string `json:"image"`
+	// Native is true for an image that serves as one of Lodge's own.
+	// +optional
+	Native bool `json:"native,omitempty"`
 }
 
 // Incident is a pod that crashed, got stuck or fell silent. It outlasts the pod.

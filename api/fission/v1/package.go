@@ -135,6 +135,9 @@ type PackageStatus struct {
 	// Artifact is the result of the last build that succeeded.
 	// +optional
 	Artifact *Artifact `json:"artifact,omitempty"`
+	// Builder is the image of the last build that ended, if the Environment follows one of the install's runtimes.
+	// +optional
+	Builder *RuntimeImage `json:"builder,omitempty"`
 }
 
 // Artifact is built code in Lodge's storage.

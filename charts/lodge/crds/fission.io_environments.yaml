@@ -9730,6 +9730,10 @@ spec:
                 x-kubernetes-list-map-keys:
                 - type
                 x-kubernetes-list-type: map
+              failingImage:
+                description: FailingImage is the install's image on which its pods
+                  do not start, if it follows a runtime.
+                type: string
               firstValues:
                 description: |-
                   FirstValues is a keyed digest of the Secrets and ConfigMaps that the runtime's variables

@@ -5001,6 +5001,10 @@ spec:
                 x-kubernetes-list-map-keys:
                 - type
                 x-kubernetes-list-type: map
+              failedRevision:
+                description: FailedRevision is the revision on a newer image that
+                  the condition RuntimeCurrent is about.
+                type: string
               lastIncident:
                 description: LastIncident is the last time that a pod went wrong after
                   it had loaded this revision.
@@ -5035,6 +5039,23 @@ spec:
                 description: Pods is how many pods serve the Function.
                 format: int32
                 type: integer
+              previousRuntime:
+                description: PreviousRuntime is the image that it has moved from,
+                  until it has answered a call on the new one.
+                properties:
+                  image:
+                    type: string
+                  name:
+                    description: Name is that of the runtime.
+                    type: string
+                  native:
+                    description: Native is true for an image that serves as one of
+                      Lodge's own.
+                    type: boolean
+                required:
+                - image
+                - name
+                type: object
               requestsPerPod:
                 description: RequestsPerPod is what the runtime chose for the code,
                   where the spec leaves that open.
@@ -5043,6 +5064,23 @@ spec:
                 description: Revision identifies the code, runtime and configuration
                   that the conditions describe.
                 type: string
+              runtime:
+                description: Runtime is the image of that revision, if the Environment
+                  follows one of the install's runtimes.
+                properties:
+                  image:
+                    type: string
+                  name:
+                    description: Name is that of the runtime.
+                    type: string
+                  native:
+                    description: Native is true for an image that serves as one of
+                      Lodge's own.
+                    type: boolean
+                required:
+                - image
+                - name
+                type: object
               sharedPods:
                 description: SharedPods is how many of them were shared spares, and
                   so are outside its namespace.

@@ -218,6 +218,23 @@ spec:
                 description: BuildInputs is the digest of the source, builder and
                   command that BuildStatus is about.
                 type: string
+              builder:
+                description: Builder is the image of the last build that ended, if
+                  the Environment follows one of the install's runtimes.
+                properties:
+                  image:
+                    type: string
+                  name:
+                    description: Name is that of the runtime.
+                    type: string
+                  native:
+                    description: Native is true for an image that serves as one of
+                      Lodge's own.
+                    type: boolean
+                required:
+                - image
+                - name
+                type: object
               buildlog:
                 description: BuildLog is the end of the last build's output.
                 type: string

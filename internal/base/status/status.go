@@ -96,6 +96,7 @@ func (w Writer) announce(obj Object, before, after metav1.Condition) {
 func (w Writer) announceHindrances(before, after Object) {
 	for _, conditionType := range []string{
 		lodgev1.ConditionScalable, lodgev1.ConditionApplied, lodgev1.ConditionSharedHost, lodgev1.ConditionIngress, lodgev1.ConditionStored, lodgev1.ConditionVersioned,
+		lodgev1.ConditionRuntimeCurrent,
 	} {
 		was := meta.FindStatusCondition(before.Observation().Conditions, conditionType)
 		is := meta.FindStatusCondition(after.Observation().Conditions, conditionType)

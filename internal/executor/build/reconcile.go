@@ -87,8 +87,23 @@ func (r *reconciliation) sync(ctx context.Context) error {
 		return r.rest(ctx)
 	}
 	r.plan = tenant.Plan
-	env, _ := r.environments.Get(r.key.Namespace, r.pkg.Spec.Environment.Name)
-	env, unknown := runtimes.Effective(env, r.Runtimes)
+	stored, _ := r.environments.Get(r.key.Namespace, r.pkg.Spec.Environment.Name)
+	env, unknown := runtimes.Effective(stored, r.Runtimes)
+	if unknown != nil {
+		return r.settle(ctx, env, unknown)
+	}
+	former := formerBuilder(r.pkg, stored, env)
+	if staysWith(r.pkg, former) {
+		env = former
+	}
+	err := r.settle(ctx, env, nil)
+	noteBuilder(r.pkg, env)
+	turnBack(r.pkg, former)
+	return err
+}
+
+// settle gives the Package what it needs on an effective Environment. Unknown is set if that follows no runtime on offer.
+func (r *reconciliation) settle(ctx context.Context, env *fissionv1.Environment, unknown *problem.Problem) error {
 	r.noteLosses(r.pkg)
 	switch build := assess(r.pkg, env); {
 	case build == nil:
@@ -243,7 +258,7 @@ func (r *reconciliation) follow(ctx context.Context, build *recipe, effort *effo
 		// By the Service's name, which is still known as storage's if its address changes.
 		r.deliver(build, ticket.ArchiveURL("http://storagesvc."+r.Namespace, v.result.ArchiveID), v.result.SHA256)
 	case v.final:
-		fail(r.pkg, v.fault.Reason, v.fault.Detail)
+		fail(r.pkg, v.fault.Reason, v.fault.Detail+podspec.RootHint(r.plan, v.fault.Detail+r.pkg.Status.BuildLog))
 	default:
 		if fresh {
 			r.retry(effort, v.fault)

@@ -46,7 +46,10 @@ func (s *situation) again(d decision) time.Duration {
 
 func (s *situation) deadlines() []time.Time {
 	r := &s.rollout
-	all := []time.Time{r.retryAt, s.woke.Add(newFor)}
+	all := []time.Time{r.retryAt, s.woke.Add(newFor), s.patch.retryAt}
+	if s.patch.onTrial {
+		all = append(all, s.trialEnds(s.patch))
+	}
 	for uid := range s.usage.Pods {
 		all = append(all, s.missingSince(uid).Add(missingFor))
 	}

@@ -40,6 +40,9 @@ func (s *Scaler) apply(seen observation, d decision) {
 	case seen.room.Waiting:
 		s.Capacity.Done(key)
 	}
+	for _, granted := range s.turns.ask(key, d.wantsTurn) {
+		s.wake(granted)
+	}
 	s.record(seen, d)
 }
 

@@ -21,6 +21,8 @@ type decision struct {
 	wants    bySource[supply.Want]
 	// need is nil unless the function waits for room.
 	need *capacity.Need
+	// wantsTurn asks for a turn to move to a new image, or keeps it.
+	wantsTurn bool
 
 	// refusal answers the waiting calls. It is nil if they should wait.
 	refusal *problem.Problem
@@ -45,11 +47,16 @@ func decide(seen observation, was memory, now time.Time) (decision, memory) {
 	s := situation{observation: seen, memory: was, now: now}
 
 	s.called = latest(s.called, s.usage.LastCall)
+	s.patch, d.failedLoads = s.judgePatch()
+	if s.former != nil && s.patch.began.IsZero() {
+		s.rev = s.former
+	}
+	d.wantsTurn = s.patch.wantsTurn
 	c := s.steer()
 	if c.rollout.revision != was.rollout.revision {
 		s.answers = bySource[supply.Answer]{}
 	}
-	s.target, s.rollout, s.candidate, s.setback, d.failedLoads = c.target, c.rollout, c.candidate, c.setback, c.failedLoads
+	s.target, s.rollout, s.candidate, s.setback, d.failedLoads = c.target, c.rollout, c.candidate, c.setback, append(d.failedLoads, c.failedLoads...)
 	s.stopped = s.stoppedSince()
 	s.health, d.incidents = s.judgeHealth()
 	d.verdicts = s.verdicts()

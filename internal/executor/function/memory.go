@@ -15,6 +15,7 @@ type memory struct {
 	// rollout is that of what runs. candidate is that of the spec, which differs while a version stands in.
 	rollout, candidate rollout
 	health             health
+	patch              patch
 	// notes is by pod UID. It is replaced, never changed.
 	notes map[string]podNote
 	// answers are the sources' last.

@@ -42,6 +42,8 @@ type target struct {
 	published string
 	// fallback is the last version that loaded, if the spec is no longer that.
 	fallback *revision.Revision
+	// former is rev on an earlier image of its runtime, until the function has answered on the catalogue's.
+	former *revision.Revision
 	// barred says that the fault allows no pods at all, not even those of the last working revision.
 	barred bool
 	// doubtful says that the cache bars the function, but the API server has not confirmed it.
@@ -57,6 +59,8 @@ type observation struct {
 	usage            ledger.Usage
 	stocks           bySource[supply.Stock]
 	room             capacity.Room
+	// hasTurn says that it holds one of the [patchTurns].
+	hasTurn bool
 }
 
 // bySource holds one value for each place that pods come from.
@@ -91,6 +95,10 @@ func (s *Scaler) resolve(ctx context.Context, key lease.Function) (target, error
 
 	var err error
 	t.rev, err = s.Resolver.Resolve(ctx, t.fn, t.tenant.Plan)
+	if p := problem.As(err); p != nil && p.Reason == lodgev1.ReasonImageNotAllowed {
+		// A new image in the catalogue that the plan does not allow takes nothing from those that have an earlier one.
+		t.rev, err = s.Resolver.ResolveOn(ctx, t.fn, t.tenant.Plan, t.fn.Status.Runtime)
+	}
 	t.fault = problem.As(err)
 	t.barred = t.fault != nil && t.fault.Reason == lodgev1.ReasonImageNotAllowed
 	switch {
@@ -101,7 +109,10 @@ func (s *Scaler) resolve(ctx context.Context, key lease.Function) (target, error
 	case t.version != nil && t.rev != nil:
 		t.rev = t.rev.As(t.version.Name)
 	}
-	return s.withVersions(ctx, t)
+	if t, err = s.withVersions(ctx, t); err != nil {
+		return t, err
+	}
+	return s.withFormer(ctx, t)
 }
 
 // confirm asks the API server before warm pods go for a missing Function or label, since a cache may be stale.
@@ -138,6 +149,9 @@ func (s *Scaler) confirm(ctx context.Context, key lease.Function, fault *problem
 func (s *Scaler) observe(key lease.Function, t target) observation {
 	if t.rev != nil && s.NameVersion != nil {
 		s.NameVersion(key, t.rev.ID, t.rev.Version)
+		if t.former != nil {
+			s.NameVersion(key, t.former.ID, t.former.Version)
+		}
 	}
 	o := observation{target: t, key: key, neighbours: s.Fleet.In(key.Namespace)}
 	for _, pod := range o.neighbours {
@@ -148,6 +162,6 @@ func (s *Scaler) observe(key lease.Function, t target) observation {
 	slices.SortFunc(o.pods, func(a, b fleet.Pod) int { return cmp.Or(a.Born.Compare(b.Born), cmp.Compare(a.Key.Name, b.Key.Name)) })
 	o.usage = s.Ledger.Usage(key)
 	o.stocks = bySource[supply.Stock]{s.Pools.Stock(key), s.Deployments.Stock(key)}
-	o.room = s.Capacity.Room(key)
+	o.room, o.hasTurn = s.Capacity.Room(key), s.turns.has(key)
 	return o
 }

@@ -102,6 +102,7 @@ type Scaler struct {
 	queue   Queue
 	reports *reporter
 	metrics *metrics
+	turns   patchTurns
 	// wake and publish lead to the queue and the reporter.
 	wake    func(lease.Function)
 	publish func(lease.Function, *report)

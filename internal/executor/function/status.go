@@ -14,6 +14,7 @@ import (
 	"lodge.dev/lodge/internal/executor/fleet"
 	"lodge.dev/lodge/internal/executor/pool"
 	"lodge.dev/lodge/internal/executor/revision"
+	"lodge.dev/lodge/internal/model/podspec"
 )
 
 const (
@@ -28,6 +29,10 @@ func (s *situation) report() (next *report, settled bool) {
 	unknown := s.rev == nil && s.fault == nil
 	if s.fn == nil || unknown || s.count(s.adopting) > 0 {
 		return nil, true
+	}
+	// Status goes on describing the former revision, which is the way back, also for the next executor.
+	if s.patch.onTrial {
+		return nil, false
 	}
 	status := s.status()
 	switch {
@@ -72,6 +77,7 @@ func (s *situation) status() fissionv1.FunctionStatus {
 		c.Type, c.ObservedGeneration, c.LastTransitionTime = conditionType, s.fn.Generation, metav1.NewTime(s.now)
 		meta.SetStatusCondition(&status.Conditions, c)
 	}
+	s.reportRuntime(&status)
 	loaded := s.loaded()
 	set(lodgev1.ConditionLoaded, loaded)
 	set(lodgev1.ConditionReady, s.ready(loaded))
@@ -142,7 +148,7 @@ func (s *situation) ready(loaded metav1.Condition) metav1.Condition {
 	}
 	if cause != nil {
 		c := because(metav1.ConditionFalse, cause)
-		if c.Message += s.stillServes(); cause.Reason == lodgev1.ReasonUpdating {
+		if c.Message += podspec.RootHint(s.tenant.Plan, cause.Detail) + s.stillServes(); cause.Reason == lodgev1.ReasonUpdating {
 			c.Status = metav1.ConditionUnknown
 		}
 		return c

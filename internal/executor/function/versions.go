@@ -47,7 +47,7 @@ func (s *Scaler) withVersions(ctx context.Context, t target) (target, error) {
 	}
 	restored := releases.Restored(t.fn, last)
 	delete(restored.Annotations, lodgev1.AnnotationPreload) // it is known to load
-	fallback, err := s.Resolver.Resolve(ctx, restored, t.tenant.Plan)
+	fallback, err := s.Resolver.ResolveOn(ctx, restored, t.tenant.Plan, t.fn.Status.Runtime)
 	switch {
 	case problem.As(err) != nil:
 		return t, nil

@@ -26,6 +26,7 @@ import (
 	"lodge.dev/lodge/internal/executor/revision"
 	"lodge.dev/lodge/internal/model/membership"
 	"lodge.dev/lodge/internal/model/podspec"
+	"lodge.dev/lodge/internal/model/runtimes"
 	"lodge.dev/lodge/internal/protocol/lease"
 )
 
@@ -137,6 +138,7 @@ func (p *Pools) PodChanged(pod fleet.Pod) {
 	}
 	key := homeOf(pod)
 	env, exists := p.Resolver.Environments.Get(pod.Key.Namespace, pod.Environment)
+	env, _ = runtimes.Effective(env, p.Resolver.Runtimes)
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	pl := p.active[key.Namespace][key]

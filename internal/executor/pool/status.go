@@ -11,6 +11,7 @@ import (
 	lodgev1 "lodge.dev/lodge/api/lodge/v1"
 	"lodge.dev/lodge/internal/base/problem"
 	"lodge.dev/lodge/internal/base/status"
+	"lodge.dev/lodge/internal/model/runtimes"
 )
 
 func (r *reconciliation) report(ctx context.Context) error {
@@ -28,17 +29,23 @@ func (r *reconciliation) report(ctx context.Context) error {
 		switch known := Fault(r.env); {
 		case r.fault != nil:
 			status.SetProblem(env, r.fault)
+			env.Status.FailingImage = ""
+			if image := runtimes.Followed(r.env, r.Resolver.Runtimes); image != nil && lasting(r.fault.Reason) {
+				env.Status.FailingImage = image.Image
+			}
 		case known != nil && lasting(known.Reason) && !r.proved:
 			// Its pods are gone, but nothing shows that the next would do better.
 		default:
+			env.Status.FailingImage = ""
 			status.SetReady(env, lodgev1.ReasonAvailable, "nothing is known to keep pods from starting")
 		}
 	})
 }
 
-// Fault returns what an Environment's status says is keeping its pods from starting.
+// Fault returns what an effective Environment's status says is keeping its pods from starting.
 func Fault(env *fissionv1.Environment) *problem.Problem {
-	if changed(env) || status.Ready(env).Status != metav1.ConditionFalse {
+	patched := env.Status.FailingImage != "" && env.Status.FailingImage != env.Spec.Runtime.Image
+	if patched || changed(env) || status.Ready(env).Status != metav1.ConditionFalse {
 		return nil
 	}
 	return &problem.Problem{Reason: status.Ready(env).Reason, Detail: status.Ready(env).Message}

@@ -76,7 +76,7 @@ func (c *controller) proved(ctx context.Context, fn *fissionv1.Function, version
 	if !preloads(fn) {
 		return true, nil
 	}
-	rev, err := c.Resolver.Resolve(ctx, fn, plan)
+	rev, err := c.Resolver.ResolveOn(ctx, fn, plan, fn.Status.Runtime)
 	if problem.As(err) != nil {
 		return false, nil
 	}

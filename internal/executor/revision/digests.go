@@ -3,6 +3,7 @@ package revision
 import (
 	"sync"
 
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/utils/lru"
 
 	fissionv1 "lodge.dev/lodge/api/fission/v1"
@@ -20,9 +21,15 @@ type poolDigests struct {
 	known *lru.Cache
 }
 
+// digestKey has the image, since some of an Environment's functions may be on an earlier one than others.
+type digestKey struct {
+	environment types.UID
+	image       string
+}
+
 // digestInputs identifies what a digest was made from.
 type digestInputs struct {
-	resourceVersion, image string
+	resourceVersion string
 	// plan is the cache's, which has a new one after any change. It is nil for the built-in plan.
 	plan *lodgev1.TenantPlanSpec
 }
@@ -37,17 +44,17 @@ func (d *poolDigests) of(env *fissionv1.Environment, plan membership.Plan) (stri
 		return podspec.PoolDigest(env, plan)
 	}
 	d.once.Do(func() { d.known = lru.New(maxPoolDigests) })
-	from := digestInputs{resourceVersion: env.ResourceVersion, image: env.Spec.Runtime.Image}
+	key, from := digestKey{env.UID, env.Spec.Runtime.Image}, digestInputs{resourceVersion: env.ResourceVersion}
 	if plan.Name != "" {
 		from.plan = plan.Spec
 	}
-	item, _ := d.known.Get(env.UID)
+	item, _ := d.known.Get(key)
 	if known, ok := item.(knownDigest); ok && known.from == from {
 		return known.sum, nil
 	}
 	sum, err := podspec.PoolDigest(env, plan)
 	if err == nil {
-		d.known.Add(env.UID, knownDigest{from, sum})
+		d.known.Add(key, knownDigest{from, sum})
 	}
 	return sum, err
 }

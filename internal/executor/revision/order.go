@@ -10,6 +10,7 @@ import (
 
 	fissionv1 "lodge.dev/lodge/api/fission/v1"
 	"lodge.dev/lodge/internal/base/code"
+	"lodge.dev/lodge/internal/model/runtimes"
 	"lodge.dev/lodge/internal/protocol/fetcherapi"
 	"lodge.dev/lodge/internal/protocol/ticket"
 )
@@ -45,7 +46,7 @@ func (r *Revision) order() fetcherapi.Order {
 		Assignment:       r.Assignment(),
 		EnvVersion:       r.Environment.Spec.Version,
 		Entrypoint:       fn.Spec.Package.FunctionName,
-		KeepArchive:      r.Environment.Spec.KeepArchive,
+		KeepArchive:      r.Environment.Spec.KeepArchive || runtimes.UnpacksItself(r.Environment.Spec.Runtime.Image),
 		Secrets:          names(fn.Spec.Secrets),
 		ConfigMaps:       names(fn.Spec.ConfigMaps),
 		SecretFolders:    folders(fn, fn.Spec.Secrets),

@@ -47,6 +47,20 @@ type Resolver struct {
 // Resolve returns fn's revision. An error that is a [problem.Problem] is for the
 // tenant to mend; any other is an outage.
 func (r *Resolver) Resolve(ctx context.Context, fn *fissionv1.Function, plan membership.Plan) (*Revision, error) {
+	return r.resolve(ctx, fn, plan, nil)
+}
+
+// ResolveOn is [Resolver.Resolve] on an earlier image of the runtime that fn follows.
+// It takes the catalogue's if image is nil, is another runtime's, or is no longer allowed by the plan.
+func (r *Resolver) ResolveOn(ctx context.Context, fn *fissionv1.Function, plan membership.Plan, image *fissionv1.RuntimeImage) (*Revision, error) {
+	rev, err := r.resolve(ctx, fn, plan, image)
+	if p := problem.As(err); p != nil && p.Reason == lodgev1.ReasonImageNotAllowed {
+		return r.Resolve(ctx, fn, plan)
+	}
+	return rev, err
+}
+
+func (r *Resolver) resolve(ctx context.Context, fn *fissionv1.Function, plan membership.Plan, image *fissionv1.RuntimeImage) (*Revision, error) {
 	if err := r.Provisioned(fn.Namespace); err != nil {
 		return nil, err
 	}
@@ -54,10 +68,15 @@ func (r *Resolver) Resolve(ctx context.Context, fn *fissionv1.Function, plan mem
 	if p != nil {
 		return nil, p
 	}
-	if found.Environment, p = runtimes.Effective(found.Environment, r.Runtimes); p != nil {
+	rev := &Revision{Function: fn, Runtime: runtimes.Followed(found.Environment, r.Runtimes), archive: found.Archive}
+	installed := r.Runtimes
+	if rev.Former = runtimes.Behind(image, rev.Runtime); rev.Former {
+		rev.Runtime = image
+		installed = map[string]lodgev1.RuntimeImages{image.Name: {Image: image.Image, Native: image.Native}}
+	}
+	if rev.Environment, p = runtimes.Effective(found.Environment, installed); p != nil {
 		return nil, p
 	}
-	rev := &Revision{Function: fn, Environment: found.Environment, archive: found.Archive}
 	if found.Package != nil {
 		rev.pkg = client.ObjectKeyFromObject(found.Package)
 	}
@@ -73,7 +92,7 @@ func (r *Resolver) Resolve(ctx context.Context, fn *fissionv1.Function, plan mem
 	if err != nil {
 		return nil, err
 	}
-	if err := r.configure(ctx, rev); err != nil {
+	if err := r.configure(ctx, rev, installed); err != nil {
 		return nil, err
 	}
 	rev.identify(r.Key, config)

@@ -27,6 +27,10 @@ type Revision struct {
 	Function *fissionv1.Function
 	// Environment is nil for a container function.
 	Environment *fissionv1.Environment
+	// Runtime is the image that the Environment has from the catalogue, if it follows a runtime.
+	Runtime *fissionv1.RuntimeImage
+	// Former is true if the catalogue has moved on from that image, which so has no spares.
+	Former bool
 	// Template is the digest of the pod. For poolmgr it is that of the Environment's spares, unless the Function sizes its own.
 	Template string
 	// Version names the FunctionVersion that this is, or will be once it is published. It may be empty.

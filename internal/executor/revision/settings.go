@@ -26,10 +26,10 @@ type settings struct {
 }
 
 // configure gives rev its settings, and says which parts of its spec have no effect.
-func (r *Resolver) configure(ctx context.Context, rev *Revision) (err error) {
+func (r *Resolver) configure(ctx context.Context, rev *Revision, installed map[string]lodgev1.RuntimeImages) (err error) {
 	fn, env := rev.Function, rev.Environment
 	// The request that loads version 1 has no body.
-	rev.native = env != nil && env.Spec.Version >= 2 && runtimes.Native(env, r.Runtimes)
+	rev.native = env != nil && env.Spec.Version >= 2 && runtimes.Native(env, installed)
 	rev.command = strings.TrimSpace(fn.Annotations[lodgev1.AnnotationCommand])
 	switch {
 	case rev.command == "", rev.native:
@@ -57,7 +57,7 @@ func (r *Resolver) configure(ctx context.Context, rev *Revision) (err error) {
 
 // OwnPods reports whether a poolmgr revision has pods made for it, in place of the Environment's spares.
 func (r *Revision) OwnPods() bool {
-	return podspec.AsksOwnPod(r.Function) || r.needsVariablesInPod()
+	return r.Former || podspec.AsksOwnPod(r.Function) || r.needsVariablesInPod()
 }
 
 func (r *Revision) needsVariablesInPod() bool {

@@ -28,7 +28,7 @@ func (r *Resolver) WhyUnshared(env *fissionv1.Environment) string {
 // share settles whether rev can take shared spares. That is outside its id: it runs alike on either kind of pod.
 func (r *Resolver) share(rev *Revision, plan membership.Plan, objectBytes int) {
 	switch {
-	case !plan.Spec.SharedSpares, !rev.Pooled(), r.WhyUnshared(rev.Environment) != "":
+	case !plan.Spec.SharedSpares, !rev.Pooled(), rev.Former, r.WhyUnshared(rev.Environment) != "":
 	case podspec.AsksOwnPod(rev.Function):
 		rev.Unshared = "the annotation " + lodgev1.AnnotationOwnPod + " asks for pods of its own"
 	case rev.OwnPods():

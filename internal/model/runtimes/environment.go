@@ -71,3 +71,25 @@ func Stock(image string) bool {
 	}
 	return false
 }
+
+// Followed returns the catalogue's image that an Environment's pods run, or nil if it names its own.
+func Followed(env *fissionv1.Environment, installed map[string]lodgev1.RuntimeImages) *fissionv1.RuntimeImage {
+	if env == nil {
+		return nil
+	}
+	name := env.Annotations[lodgev1.AnnotationRuntime]
+	images, offered := installed[name]
+	overlay := env.Spec.Runtime.Container
+	if overridden := overlay != nil && overlay.Image != ""; overridden || !offered {
+		return nil
+	}
+	return &fissionv1.RuntimeImage{Name: name, Image: images.Image, Native: images.Native}
+}
+
+// Behind reports whether image is another of the same runtime as current. Either may be nil.
+func Behind(image, current *fissionv1.RuntimeImage) bool {
+	return image != nil && current != nil && image.Name == current.Name && image.Image != current.Image
+}
+
+// UnpacksItself reports whether an image loads only a zip, and not the folder that is made of it.
+func UnpacksItself(image string) bool { return ImageName(image) == "dotnet8-env" }
