@@ -17,12 +17,16 @@ import (
 	fissionv1 "lodge.dev/lodge/api/fission/v1"
 	lodgev1 "lodge.dev/lodge/api/lodge/v1"
 	"lodge.dev/lodge/internal/base/code"
+	"lodge.dev/lodge/internal/executor"
 	"lodge.dev/lodge/internal/local/stack"
 	"lodge.dev/lodge/test/framework"
 )
 
 func TestMain(m *testing.M) {
-	framework.MainWithLodge(m, framework.Options{Tuning: stack.Tuning{Executor: meterReads}})
+	framework.MainWithLodge(m, framework.Options{Tuning: stack.Tuning{Executor: func(config *executor.Config) {
+		meterReads(config)
+		offerPatchedRuntimes(config)
+	}}})
 }
 
 // start gives a parallel test a tenant of its own.
