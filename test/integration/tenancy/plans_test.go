@@ -164,7 +164,7 @@ func TestTheManualsPlansWork(t *testing.T) {
 			tenant := c.Tenant(t, onPlan)
 			c.AwaitCondition(t, framework.TenantOf(tenant), lodgev1.ConditionPlanApplied, metav1.ConditionTrue, "")
 			env := c.Environment(tenant, "binary")
-			env.Spec.Runtime.Image = "ghcr.io/fission/binary-env"
+			env.Spec.Runtime.Image = "registry.example.com/lodge/lodge-binary-env:1"
 			c.Create(t, env)
 			c.Deploy(t, tenant, "hello", "echo hello")
 			c.AwaitBody(t, tenant, "/hello", "hello")
