@@ -8,7 +8,8 @@ import (
 
 // Steers reports whether r can drive a terminal or reorder what it shows. Line ends and tabs do not count.
 func Steers(r rune) bool {
-	return r != '\n' && r != '\t' && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r))
+	controls := unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)
+	return controls && r != '\n' && r != '\t'
 }
 
 // Spell writes each character that [Steers] as \uXXXX, which is also how JSON and YAML's double quotes spell it.

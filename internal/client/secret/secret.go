@@ -193,7 +193,8 @@ func keysInVariables(fn *fissionv1.Function, name string) (keys []string) {
 func users(functions []fissionv1.Function, name, key string) []string {
 	var names []string
 	for _, fn := range functions {
-		if Gives(&fn, name, key) || key == "" && len(keysInVariables(&fn, name)) > 0 {
+		usesAnyKey := key == "" && len(keysInVariables(&fn, name)) > 0
+		if Gives(&fn, name, key) || usesAnyKey {
 			names = append(names, fn.Name)
 		}
 	}

@@ -53,7 +53,8 @@ func countValues(data []byte) (values int) {
 			inText = !inText
 		case inText && c == '\\':
 			i++
-		case !inText && (c == ',' || c == '[' || c == '{'):
+		case inText:
+		case c == ',', c == '[', c == '{':
 			values++
 		}
 	}

@@ -62,7 +62,8 @@ func TestTenantRevoke(t *testing.T) {
 	own, others := c.API(t, tenant, manage.Deploy), c.API(t, other, manage.Deploy)
 	expect := func(valid bool, status int) {
 		t.Helper()
-		if err := readSecret(); valid && err != nil || !valid && !apierrors.IsUnauthorized(err) {
+		switch err := readSecret(); {
+		case valid && err != nil, !valid && !apierrors.IsUnauthorized(err):
 			t.Errorf("reading a Secret gave %v", err)
 		}
 		for _, request := range requests {
