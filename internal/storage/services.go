@@ -45,7 +45,7 @@ func databaseURL(config Config) string {
 }
 
 // newParts makes each service.
-func (s *server) newParts(env service.Env, sender *delivery.Sender) ([]part, error) {
+func (s *server) newParts(env service.Env, sender *delivery.Sender, archivePort *http.ServeMux) ([]part, error) {
 	var parts []part
 
 	// topics
@@ -62,6 +62,12 @@ func (s *server) newParts(env service.Env, sender *delivery.Sender) ([]part, err
 	}
 	parts = append(parts, calls)
 
+	// accounts
+	tokens := s.serveAccounts(env, archivePort)
+	parts = append(parts, tokens)
+
+	s.serveBackups(env, archivePort, tokens.Tables(), calls.Tables())
+
 	return parts, nil
 }
 
@@ -71,7 +77,7 @@ func (s *server) startServices(ctx context.Context, tasks *errgroup.Group, db *d
 ) error {
 	roster := service.NewRoster(db, s.namespaceExists)
 	env := service.Env{DB: db, Roster: roster, Lookup: s.directory.Lookup, OnChange: s.directory.OnChange, Log: s.Log, Metrics: registry}
-	parts, err := s.newParts(env, delivery.NewSender(s.Routers, meshTLS))
+	parts, err := s.newParts(env, delivery.NewSender(s.Routers, meshTLS), archivePort)
 	if err != nil {
 		return err
 	}
@@ -89,7 +95,7 @@ func (s *server) startServices(ctx context.Context, tasks *errgroup.Group, db *d
 	}
 	archivePort.Handle("GET "+stock.PathHeld, s.handle(s.reportHeld(logs)))
 	var purges []service.Purge
-	for _, p := range append(parts, logs, s.serveAccounts(env, archivePort)) {
+	for _, p := range append(parts, logs) {
 		for pattern, handler := range p.Routes() {
 			meshPort.Handle(pattern, s.handle(handler))
 		}

@@ -75,6 +75,15 @@ func (s *server) receive(w http.ResponseWriter, r *http.Request, id string) erro
 		}
 		limit = tenant.Plan.StoredBytes
 	}
+	return s.keep(w, r, id, limit)
+}
+
+// keep is [server.receive] for an owner that may hold limit bytes in all.
+func (s *server) keep(w http.ResponseWriter, r *http.Request, id string, limit int64) error {
+	key, ok := keyOf(id)
+	if !ok {
+		return service.BadRequest("%.200q is no archive's id", id)
+	}
 	if _, err := s.catchUp(r.Context(), ownerOf(id)); err != nil {
 		return err
 	}
@@ -96,7 +105,7 @@ func (s *server) receive(w http.ResponseWriter, r *http.Request, id string) erro
 		return crowded()
 	}
 	digest := sha256.New()
-	if err := s.bucket.Put(r.Context(), archiveFolder+id, io.TeeReader(in, digest)); err != nil {
+	if err := s.bucket.Put(r.Context(), key, io.TeeReader(in, digest)); err != nil {
 		if in.refusal != nil {
 			return in.refusal
 		}
@@ -105,7 +114,7 @@ func (s *server) receive(w http.ResponseWriter, r *http.Request, id string) erro
 	if err := s.confirm(r.Context(), in); err != nil {
 		return err
 	}
-	stored = true
+	stored = !isFissionID(id) // the inventory has only Lodge's own
 	return service.WriteJSON(w, receipt{ID: id, URL: ticket.ArchiveURL(s.URL, id), SHA256: hex.EncodeToString(digest.Sum(nil)), Size: in.size})
 }
 

@@ -34,10 +34,10 @@ type verifier struct {
 	accounts account.Client
 	now      func() time.Time
 	turns    chan struct{}
-	stamp    atomic.Pointer[account.Stamp]
+	marks    atomic.Pointer[account.Marks]
 
 	mu          sync.Mutex
-	latestStamp *question[account.Stamp]
+	latestStamp *question[account.Marks]
 	// questions has the latest *question[manage.Identity] for each secret's digest.
 	questions *lru.Cache
 }
@@ -101,21 +101,21 @@ func (v *verifier) requireStamp(ctx context.Context, secret string) error {
 	if kind == "" {
 		return kind.Refusal()
 	}
-	if known := v.stamp.Load(); known != nil && known.IsOn(secret) {
+	if known := v.marks.Load(); known != nil && known.Cover(secret) {
 		return nil
 	}
-	// There is no stamp yet, or the database is a new one.
+	// There is no stamp yet, the database is a new one, or the token has just been restored.
 	v.mu.Lock()
 	if now := v.now(); v.latestStamp == nil || now.Sub(v.latestStamp.asked) >= keepStamp {
-		v.latestStamp = ask(now, v.accounts.Stamp)
+		v.latestStamp = ask(now, v.accounts.Marks)
 	}
 	q := v.latestStamp
 	v.mu.Unlock()
-	stamp, err := q.await(ctx)
+	marks, err := q.await(ctx)
 	if err != nil {
 		return err
 	}
-	if v.stamp.Store(&stamp); !stamp.IsOn(secret) {
+	if v.marks.Store(&marks); !marks.Cover(secret) {
 		return kind.Refusal()
 	}
 	return nil

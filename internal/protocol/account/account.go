@@ -46,10 +46,10 @@ func (c Client) Verify(ctx context.Context, secret string) (who manage.Identity,
 	return who, err
 }
 
-// Stamp returns the key that marks storage's secrets.
-func (c Client) Stamp(ctx context.Context) (stamp Stamp, err error) {
-	err = c.do(ctx, http.MethodGet, "/stamp", nil, nil, &stamp)
-	return stamp, err
+// Marks returns what tells storage's secrets from made-up ones.
+func (c Client) Marks(ctx context.Context) (marks Marks, err error) {
+	err = c.do(ctx, http.MethodGet, "/marks", nil, nil, &marks)
+	return marks, err
 }
 
 // Visitor is who asks for a session: the holder of a token or a link, or else a person whom the console vouches for.

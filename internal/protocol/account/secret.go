@@ -5,8 +5,10 @@ import (
 	"crypto/rand"
 	"crypto/sha256"
 	"encoding/base32"
+	"encoding/hex"
 	"net/http"
 	"regexp"
+	"slices"
 
 	"lodge.dev/lodge/internal/protocol/manage"
 )
@@ -55,6 +57,26 @@ func (s Stamp) on(text string) string {
 	mac := hmac.New(sha256.New, []byte(s))
 	mac.Write([]byte(text))
 	return text + base32.StdEncoding.EncodeToString(mac.Sum(nil))[:stampLength]
+}
+
+// MarkLength is how many hexadecimal digits of a restored token's hash are in [Marks].
+const MarkLength = 16
+
+// Marks tell the secrets that storage may know from made-up ones.
+type Marks struct {
+	Stamp Stamp `json:"stamp"`
+	// Restored has, in order, the start of the hash of each token that came from a backup, and so bears another installation's stamp.
+	Restored []string `json:"restored,omitempty"`
+}
+
+// Cover reports whether a secret is worth a question to storage.
+func (m Marks) Cover(secret string) bool {
+	if m.Stamp.IsOn(secret) {
+		return true
+	}
+	hash := sha256.Sum256([]byte(secret))
+	_, restored := slices.BinarySearch(m.Restored, hex.EncodeToString(hash[:])[:MarkLength])
+	return restored
 }
 
 // Refusal is the answer to a secret of this kind that does not count, or no longer does.

@@ -62,7 +62,7 @@ func (s *Store) ManagerRoutes(fromConsole func(*http.Request) bool) map[string]s
 		return c, err
 	})
 	add := func(method, path string, handler service.Handler) { routes[method+" "+account.Prefix+path] = handler }
-	add("GET", "/stamp", answer(func(r *http.Request, _ manage.None) (any, error) { return s.stamp(r.Context()) }))
+	add("GET", "/marks", answer(func(r *http.Request, _ manage.None) (any, error) { return s.marks(r.Context()) }))
 	add("POST", "/verify", answer(func(r *http.Request, in account.Proof) (any, error) { return s.verify(r.Context(), in.Secret) }))
 	add("POST", "/sessions", answer(func(r *http.Request, in account.Visitor) (any, error) { return s.begin(r.Context(), in) }))
 	add("POST", "/sessions/end", answer(func(r *http.Request, in account.Proof) (any, error) { return nil, s.end(r.Context(), in.Secret) }))

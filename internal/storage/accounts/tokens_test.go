@@ -176,7 +176,7 @@ func TestDatabaseThatIsOffOrAwaySaysSo(t *testing.T) {
 		f := newFixture(t, db)
 		_, issue := f.Issue(t.Context(), tenant("a"), account.Order{TokenSpec: manage.TokenSpec{Name: "ci"}})
 		_, verify := f.Verify(t.Context(), account.Stamp("x").NewSecret(account.KindToken))
-		_, stamp := f.Stamp(t.Context())
+		_, stamp := f.Marks(t.Context())
 		for _, err := range []error{issue, verify, stamp} {
 			if p := problem.As(err); p == nil || p.Reason != want {
 				t.Errorf("got %v, want %s", err, want)

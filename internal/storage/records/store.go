@@ -84,25 +84,38 @@ func New(config Config) *Store {
 
 // Put stores a record, unless a later one from its source is there. It does not wait for the index.
 func (s *Store) Put(ctx context.Context, record usage.Record) error {
-	switch {
-	case record.Version != usage.FormatVersion:
-		return service.BadRequest("the record has format %d; this storage writes %d", record.Version, usage.FormatVersion)
-	case !validSource.MatchString(record.Source), record.Hour.IsZero(), !record.Hour.Equal(record.Hour.Truncate(time.Hour)):
-		return service.BadRequest("a record needs a source and a whole hour")
+	name, err := nameOf(record)
+	if err != nil {
+		return err
 	}
-	name := record.Hour.UTC().Format(hourLayout) + "." + record.Source + recordSuffix
 	// Even a write that fails may have happened.
 	defer s.backlog.add(name)
 	return s.put(ctx, s.config.Folder+name, record)
 }
 
-func (s *Store) put(ctx context.Context, key string, record usage.Record) error {
+// nameOf refuses a record that cannot be stored.
+func nameOf(record usage.Record) (string, error) {
+	switch {
+	case record.Version != usage.FormatVersion:
+		return "", service.BadRequest("the record has format %d; this storage writes %d", record.Version, usage.FormatVersion)
+	case !validSource.MatchString(record.Source), record.Hour.IsZero(), !record.Hour.Equal(record.Hour.Truncate(time.Hour)):
+		return "", service.BadRequest("a record needs a source and a whole hour")
+	}
+	return record.Hour.UTC().Format(hourLayout) + "." + record.Source + recordSuffix, nil
+}
+
+func pack(record usage.Record) (*bytes.Buffer, error) {
 	var packed bytes.Buffer
 	zip := gzip.NewWriter(&packed)
 	if err := json.NewEncoder(zip).Encode(record); err != nil {
-		return err
+		return nil, err
 	}
-	if err := zip.Close(); err != nil {
+	return &packed, zip.Close()
+}
+
+func (s *Store) put(ctx context.Context, key string, record usage.Record) error {
+	packed, err := pack(record)
+	if err != nil {
 		return err
 	}
 	if s.config.Shared {
@@ -113,7 +126,6 @@ func (s *Store) put(ctx context.Context, key string, record usage.Record) error 
 	defer s.mu.Unlock()
 	sequence, known := s.sequences[key]
 	if !known {
-		var err error
 		if sequence, _, err = s.stored(ctx, key); err != nil {
 			return err
 		}
@@ -122,7 +134,7 @@ func (s *Store) put(ctx context.Context, key string, record usage.Record) error 
 		return nil
 	}
 	delete(s.sequences, key) // a failed write may yet have happened
-	if err := s.config.Bucket.Put(ctx, key, &packed); err != nil {
+	if err := s.config.Bucket.Put(ctx, key, packed); err != nil {
 		return fmt.Errorf("store usage record: %w", err)
 	}
 	if len(s.sequences) >= maxRemembered {
