@@ -22,6 +22,14 @@ const (
 	AnnotationSignUp = "lodge.dev/sign-up"
 )
 
+// What `lodge restore` leaves behind. The value of each is the backup's id.
+const (
+	// AnnotationRestoring is on a Namespace until its restore is complete.
+	AnnotationRestoring = "lodge.dev/restoring"
+	// AnnotationRestored is there afterwards. On an Environment or a Function, it keeps being new from starting a pod.
+	AnnotationRestored = "lodge.dev/restored"
+)
+
 // What a tenant asks for, on its own objects.
 const (
 	// AnnotationRebuild on a Package forces a build whenever its value changes.

@@ -3,6 +3,7 @@ package function
 import (
 	"time"
 
+	lodgev1 "lodge.dev/lodge/api/lodge/v1"
 	"lodge.dev/lodge/internal/executor/capacity"
 	"lodge.dev/lodge/internal/executor/fleet"
 	"lodge.dev/lodge/internal/executor/supply"
@@ -92,9 +93,10 @@ func (s *situation) wantOfDeployment() supply.Want {
 // deployed reports whether the current revision's pods come from a Deployment.
 func (s *situation) deployed() bool { return s.rev != nil && !s.rev.Pooled() }
 
-// dormant reports whether this is a version that has never been called, and so needs no Deployment yet.
+// dormant reports whether this is a version or a restored Function that has never been called, and so needs no Deployment yet.
 func (s *situation) dormant() bool {
-	return s.version != nil && !s.stocks.deployment.Exists && !s.summoned()
+	restored := s.fn != nil && s.fn.Annotations[lodgev1.AnnotationRestored] != "" && s.fn.Spec.InvokeStrategy.ExecutionStrategy.MinScale == 0
+	return (s.version != nil || restored) && !s.stocks.deployment.Exists && !s.summoned()
 }
 
 // updating reports whether older pods serve while a revision that may work takes over.

@@ -198,7 +198,8 @@ func (r *reconciliation) plan() int {
 func (r *reconciliation) wake(all []fleet.Pod) *pool {
 	pl := r.active[r.key.Namespace][r.key]
 	hasPods := slices.ContainsFunc(all, func(pod fleet.Pod) bool { return r.key.holds(pod) })
-	renewed := !r.key.own() && changed(r.env)
+	asRestored := r.env.Generation == 1 && r.env.Annotations[lodgev1.AnnotationRestored] != ""
+	renewed := !r.key.own() && changed(r.env) && !asRestored
 	if inherited := pl == nil && hasPods; inherited || renewed {
 		return r.activate(r.key, r.Now)
 	}
