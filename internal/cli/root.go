@@ -53,6 +53,7 @@ func New(getenv func(string) string, servers ...*cobra.Command) *cobra.Command {
 	addGroup(root, groupFunctions, "", k.bind(downloadCommand(k))...)
 	addGroup(root, groupOperators, "For operators:", k.bind(tenantCommand(k), planCommand(k), verifyCommand(k))...)
 	addGroup(root, groupOperators, "", k.bind(runtimeCommand(k))...)
+	addGroup(root, groupOperators, "", k.bind(backupCommand(k), restoreCommand(k))...)
 	addGroup(root, groupBoth, "For both:", k.bind(usageCommand(k), limitsCommand(k), doctorCommand(k), tokenCommand(k))...)
 	addGroup(root, groupServers, "Servers:", servers...)
 	root.AddCommand(versionCommand())

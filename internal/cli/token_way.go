@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 	authorizationv1 "k8s.io/api/authorization/v1"
 
+	"lodge.dev/lodge/internal/client/cluster"
 	"lodge.dev/lodge/internal/client/gateway"
 	"lodge.dev/lodge/internal/client/remote"
 	"lodge.dev/lodge/internal/client/token"
@@ -124,16 +125,24 @@ func (w *tokenWay) inStorage(ctx context.Context) (ownedTokens, error) {
 	if err != nil {
 		return ownedTokens{}, err
 	}
-	// Storage takes whoever reaches it for the operator. Its address may be left over in a shell that now has a tenant's kubeconfig.
-	may := &authorizationv1.SelfSubjectAccessReview{Spec: authorizationv1.SelfSubjectAccessReviewSpec{
-		ResourceAttributes: &authorizationv1.ResourceAttributes{Verb: "create", Resource: "pods", Subresource: "portforward", Namespace: w.at.LodgeNamespace},
-	}}
-	if err := c.Create(ctx, may); err != nil {
-		return ownedTokens{}, fmt.Errorf("check your rights: %w", err)
-	}
-	if !may.Status.Allowed {
-		return ownedTokens{}, fmt.Errorf("an operator's tokens need the operator's rights: to create pods/portforward in namespace %q", w.at.LodgeNamespace)
+	if err := requireOperator(ctx, c, w.at.LodgeNamespace, "an operator's tokens"); err != nil {
+		return ownedTokens{}, err
 	}
 	address, err := w.reachStorage(ctx, w.storage, w.at.LodgeNamespace)
 	return ownedTokens{Keeper: token.InStorage(address)}, err
+}
+
+// requireOperator goes before a request to storage, which takes whoever reaches it for the operator. Its
+// address may be left over in a shell that now has a tenant's kubeconfig. What names the request, in the plural.
+func requireOperator(ctx context.Context, c *cluster.Cluster, lodgeNamespace, what string) error {
+	may := &authorizationv1.SelfSubjectAccessReview{Spec: authorizationv1.SelfSubjectAccessReviewSpec{
+		ResourceAttributes: &authorizationv1.ResourceAttributes{Verb: "create", Resource: "pods", Subresource: "portforward", Namespace: lodgeNamespace},
+	}}
+	if err := c.Create(ctx, may); err != nil {
+		return fmt.Errorf("check your rights: %w", err)
+	}
+	if !may.Status.Allowed {
+		return fmt.Errorf("%s need the operator's rights: to create pods/portforward in namespace %q", what, lodgeNamespace)
+	}
+	return nil
 }
