@@ -29,6 +29,8 @@ type Config struct {
 	Log io.Writer
 	// Fail is told if etcd or the API server stops.
 	Fail func(error)
+	// Abort is told if etcd cannot go on, as when its disk is full. It must end the process.
+	Abort func(error)
 }
 
 // Start returns an administrator's credentials once the API server is ready.

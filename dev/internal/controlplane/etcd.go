@@ -37,7 +37,9 @@ func startEtcd(ctx context.Context, config Config) (string, error) {
 	c.EnableGRPCGateway = false
 	c.UnsafeNoFsync = config.Disposable
 	encoder := zapcore.NewConsoleEncoder(zap.NewDevelopmentEncoderConfig())
-	c.ZapLoggerBuilder = embed.NewZapLoggerBuilder(zap.New(zapcore.NewCore(encoder, zapcore.AddSync(config.Log), zap.ErrorLevel)))
+	core := zapcore.NewCore(encoder, zapcore.AddSync(config.Log), zap.ErrorLevel)
+	last := lastWords(config.Abort)
+	c.ZapLoggerBuilder = embed.NewZapLoggerBuilder(zap.New(core, zap.WithFatalHook(last), zap.WithPanicHook(last)))
 
 	etcd, err := embed.StartEtcd(c)
 	if err != nil {
@@ -52,4 +54,17 @@ func startEtcd(ctx context.Context, config Config) (string, error) {
 	}
 	go func() { config.Fail(fmt.Errorf("etcd stopped: %w", <-etcd.Err())) }()
 	return endpoint.String(), nil
+}
+
+// lastWords gets the message with which etcd would end the process. The log may be unable to take it.
+type lastWords func(error)
+
+func (abort lastWords) OnWrite(entry *zapcore.CheckedEntry, fields []zapcore.Field) {
+	err := fmt.Errorf("etcd stopped: %s", entry.Message)
+	for _, field := range fields {
+		if cause, ok := field.Interface.(error); ok {
+			err = fmt.Errorf("%w: %w", err, cause)
+		}
+	}
+	abort(err)
 }

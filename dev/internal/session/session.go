@@ -62,6 +62,7 @@ func Run(ctx context.Context, options Options) error {
 	running, fail := context.WithCancelCause(ctx)
 	defer fail(nil)
 	defer s.stop()
+	go s.watchDisk(running)
 	if err := s.start(running, fail); err != nil {
 		fail(err)
 	}
@@ -69,7 +70,7 @@ func Run(ctx context.Context, options Options) error {
 	if ctx.Err() != nil {
 		return nil
 	}
-	return fmt.Errorf("%w (the log is %s)", context.Cause(running), s.dir.File(logFile))
+	return s.explain(context.Cause(running))
 }
 
 func (s *session) start(ctx context.Context, fail func(error)) error {
@@ -83,7 +84,7 @@ func (s *session) start(ctx context.Context, fail func(error)) error {
 	}
 	etcd := s.dir.State("etcd")
 	s.undo = append(s.undo, func() { controlplane.Cleanup(etcd) })
-	s.admin, err = controlplane.Start(ctx, controlplane.Config{DataDir: etcd, PKI: s.keys, Disposable: s.Bare, Log: output, Fail: fail})
+	s.admin, err = controlplane.Start(ctx, controlplane.Config{DataDir: etcd, PKI: s.keys, Disposable: s.Bare, Log: output, Fail: fail, Abort: s.abort})
 	if err != nil {
 		return err
 	}
