@@ -3,6 +3,9 @@
 VERSION ?= $(shell sed -n 's/^appVersion: //p' charts/lodge/Chart.yaml)
 PREFIX ?= $(HOME)/.local
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
+# -trimpath compiles everything again, Kubernetes included. The test of a release leaves it out.
+DIST_GOFLAGS ?= -trimpath
+DIST_DIR ?= dist
 CONTROLLER_GEN ?= go run sigs.k8s.io/controller-tools/cmd/controller-gen@v0.23.0
 DEV_DIR ?= .lodge
 DEV_PORT ?= 8888
@@ -40,8 +43,8 @@ install: build ## Copy lodge and lodge-dev to PREFIX/bin
 	install -d '$(DESTDIR)$(PREFIX)/bin'
 	install bin/lodge bin/lodge-dev '$(DESTDIR)$(PREFIX)/bin'
 
-dist: ## Pack the programs for PLATFORMS, the chart and the manifests into dist/
-	hack/dist '$(VERSION)' '$(ldflags)' $(PLATFORMS)
+dist: ## Pack the programs for PLATFORMS, the chart and the manifests into DIST_DIR, with checksums
+	hack/dist '$(DIST_DIR)' '$(DIST_GOFLAGS)' '$(VERSION)' '$(ldflags)' $(PLATFORMS)
 
 images: ## Build the images into dist/images/, and push them if REGISTRY is set (ARCHS, RUNTIMES, BASES)
 	go run ./hack/images -tag '$(VERSION)' -ldflags '$(ldflags)' -archs '$(ARCHS)' -registry '$(REGISTRY)' \
