@@ -101,7 +101,9 @@ func decode(name string, size int64, body io.Reader) (e entry, err error) {
 	switch ofTenant := e.tenant != ""; {
 	case ofTenant && place == tenantFile:
 		e.member = &savedTenant{}
-		if err = load(e.member); err == nil && (e.member.Namespace.Name != e.tenant || e.member.Namespace.UID == "") {
+		err = load(e.member)
+		isTenant := e.member.Namespace.Name == e.tenant && e.member.Namespace.UID != ""
+		if err == nil && !isTenant {
 			err = fmt.Errorf("it is not the Namespace %q", e.tenant)
 		}
 	case ofTenant && in(objectsFolder):

@@ -109,7 +109,9 @@ func TestFaultsAreNamed(t *testing.T) {
 		"encrypted, cut":   {data: sealed[:len(sealed)-1], key: []age.Identity{key}, want: ErrDamaged, says: "cut short"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			if _, err := verify(t, tt.data, "", tt.key...); !errors.Is(err, tt.want) || err != nil && !strings.Contains(err.Error(), tt.says) {
+			_, err := verify(t, tt.data, "", tt.key...)
+			misworded := err != nil && !strings.Contains(err.Error(), tt.says)
+			if !errors.Is(err, tt.want) || misworded {
 				t.Errorf("got %v, want %v with %q", err, tt.want, tt.says)
 			}
 		})

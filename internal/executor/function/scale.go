@@ -96,7 +96,8 @@ func (s *situation) deployed() bool { return s.rev != nil && !s.rev.Pooled() }
 // dormant reports whether this is a version or a restored Function that has never been called, and so needs no Deployment yet.
 func (s *situation) dormant() bool {
 	restored := s.fn != nil && s.fn.Annotations[lodgev1.AnnotationRestored] != "" && s.fn.Spec.InvokeStrategy.ExecutionStrategy.MinScale == 0
-	return (s.version != nil || restored) && !s.stocks.deployment.Exists && !s.summoned()
+	waitsForACall := s.version != nil || restored
+	return waitsForACall && !s.stocks.deployment.Exists && !s.summoned()
 }
 
 // updating reports whether older pods serve while a revision that may work takes over.

@@ -60,7 +60,8 @@ func (s *Store) Import(ctx context.Context, owner transfer.Owner, given transfer
 		if shrinks(row) {
 			return service.BadRequest("the usage of %.100q has a negative count", row.Tenant)
 		}
-		if owner.Tenant != "" && (row.Tenant != owner.Tenant || moved(row, given.Moves).TenantUID != owner.UID) {
+		foreign := row.Tenant != owner.Tenant || moved(row, given.Moves).TenantUID != owner.UID
+		if owner.Tenant != "" && foreign {
 			return service.BadRequest("the record has usage that is not that of tenant %q", owner.Tenant)
 		}
 	}
