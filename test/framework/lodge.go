@@ -115,6 +115,11 @@ func (l *Lodge) Restart(t testing.TB, server *stack.Server) {
 	server.Stop()
 	Must(t, server.Start())
 	Eventually(t, func() error { return server.Ready(t.Context()) })
+	if server == l.Storage && l.Console != nil {
+		ctx, cancel := context.WithTimeout(t.Context(), Timeout)
+		defer cancel()
+		Must(t, l.AwaitDatabase(ctx))
+	}
 }
 
 // Logs returns the servers' log lines that contain any of texts, such as "component=router-0".

@@ -165,14 +165,17 @@ func (s *Stack) Start() error {
 	return nil
 }
 
-// AwaitReady waits for every server.
+// AwaitReady waits for every server, and for the database that a console needs.
 func (s *Stack) AwaitReady(ctx context.Context) error {
 	for _, server := range s.Servers() {
 		if err := server.AwaitReady(ctx); err != nil {
 			return err
 		}
 	}
-	return nil
+	if s.Console == nil {
+		return nil
+	}
+	return s.AwaitDatabase(ctx)
 }
 
 // Close stops the servers for good: routers give their slots back to an
