@@ -15,9 +15,10 @@ const (
 	// MaxSpecBytes bounds the first part.
 	MaxSpecBytes = 4 << 20
 
-	// DefaultDeploySeconds is how long a deploy waits for one function, and MaxDeploySeconds the longest that it can.
+	// DefaultDeploySeconds is how long a deploy waits for one function.
 	DefaultDeploySeconds = 600
-	MaxDeploySeconds     = 3600
+	// MaxDeploySeconds is the longest that it can.
+	MaxDeploySeconds = 3600
 )
 
 // DeploySpec describes a deploy of code that the caller has packed.
