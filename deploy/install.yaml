@@ -74,10 +74,13 @@ spec:
             description: CanaryConfigSpec describes a rollout.
             properties:
               duration:
-                description: Duration is the length of a round, such as 2m.
+                description: Duration is the length of a round, such as 2m. Below
+                  1s, or without one, the rollout does not start.
                 maxLength: 32
                 type: string
               failureType:
+                description: 'FailureType is stored but ignored: a call is always
+                  judged by its status code.'
                 enum:
                 - ""
                 - status-code
@@ -89,19 +92,24 @@ spec:
                 minimum: 0
                 type: integer
               newfunction:
+                description: NewFunction gains the calls.
                 maxLength: 63
                 minLength: 1
                 type: string
               oldfunction:
+                description: OldFunction loses them, and gets them back if the rollout
+                  is undone.
                 maxLength: 63
                 minLength: 1
                 type: string
               trigger:
+                description: Trigger names the HTTPTrigger whose weights are moved.
                 maxLength: 63
                 minLength: 1
                 type: string
               weightincrement:
                 description: WeightIncrement is the weight that moves in each round.
+                  With 0 the rollout does not start.
                 maximum: 100
                 minimum: 0
                 type: integer
@@ -181,12 +189,15 @@ spec:
                       description: RouterCount is what one run of a router has counted.
                       properties:
                         calls:
+                          description: Calls is how many calls it has counted.
                           format: int64
                           type: integer
                         errors:
+                          description: Errors is how many of them have failed.
                           format: int64
                           type: integer
                         router:
+                          description: Router identifies that run of the router.
                           type: string
                       required:
                       - calls
@@ -195,6 +206,7 @@ spec:
                       type: object
                     type: array
                   ends:
+                    description: Ends is when the round is judged.
                     format: date-time
                     maxItems: 0
                     minItems: 1
@@ -290,12 +302,12 @@ spec:
               Environment's functions.
             properties:
               allowAccessToExternalNetwork:
-                description: AllowAccessToExternalNetwork is accepted; the tenant's
-                  plan decides egress.
+                description: 'AllowAccessToExternalNetwork is stored but ignored:
+                  the tenant''s plan decides egress.'
                 type: boolean
               allowedFunctionsPerContainer:
-                description: AllowedFunctionsPerContainer is accepted; a pod always
-                  serves one function.
+                description: 'AllowedFunctionsPerContainer is stored but ignored:
+                  a pod always serves one function.'
                 enum:
                 - ""
                 - single
@@ -5061,7 +5073,8 @@ spec:
                     type: object
                 type: object
               imagepullsecret:
-                description: ImagePullSecret is used for the runtime and builder images.
+                description: ImagePullSecret names a Secret for pulling the runtime
+                  and builder images.
                 type: string
               keeparchive:
                 description: KeepArchive hands a zip to the runtime without unpacking
@@ -5902,6 +5915,7 @@ spec:
                     - name
                     type: object
                   image:
+                    description: Image is that of the runtime container.
                     minLength: 1
                     type: string
                   podspec:
@@ -9890,7 +9904,8 @@ spec:
                 type: object
               terminationGracePeriod:
                 description: TerminationGracePeriod is how many seconds an evicted
-                  pod has to finish its calls.
+                  pod has to finish its calls. 0 means 90, and 3600 is the most in
+                  effect.
                 format: int64
                 minimum: 0
                 type: integer
@@ -10051,6 +10066,8 @@ spec:
               for.
             properties:
               functionName:
+                description: FunctionName names the Function whose versions the alias
+                  picks from.
                 maxLength: 63
                 type: string
               packageDigest:
@@ -10059,6 +10076,8 @@ spec:
                 maxLength: 128
                 type: string
               secondaryVersion:
+                description: SecondaryVersion is the FunctionVersion that gets the
+                  calls which weight leaves over.
                 maxLength: 253
                 type: string
               version:
@@ -10140,14 +10159,17 @@ spec:
                   description: AliasTarget is a version that an alias has left.
                   properties:
                     packageDigest:
+                      description: PackageDigest is the digest of its code.
                       type: string
                     switchedAt:
+                      description: SwitchedAt is when the alias left it.
                       format: date-time
                       maxItems: 0
                       minItems: 1
                       pattern: ^[0-9-]{10}T[0-9:]{8}(\.[0-9]+)?(Z|[+-]([01][0-9]|2[0-3]):[0-5][0-9])$
                       type: string
                     version:
+                      description: Version is the FunctionVersion's name.
                       type: string
                   required:
                   - switchedAt
@@ -10161,6 +10183,8 @@ spec:
                 format: int64
                 type: integer
               resolvedVersion:
+                description: ResolvedVersion is the FunctionVersion that the alias
+                  stands for.
                 type: string
             type: object
         required:
@@ -10258,10 +10282,14 @@ spec:
                         - container
                         type: string
                       MaxScale:
+                        description: MaxScale is the most pods of a newdeploy or container
+                          function. A poolmgr function goes by concurrency.
                         maximum: 2147483647
                         minimum: 0
                         type: integer
                       MinScale:
+                        description: MinScale is how many pods a newdeploy or container
+                          function keeps when idle. A poolmgr function ignores it.
                         maximum: 2147483647
                         minimum: 0
                         type: integer
@@ -10272,14 +10300,13 @@ spec:
                         type: integer
                       TargetCPUPercent:
                         description: TargetCPUPercent adds a CPU utilization target
-                          to the HPA.
+                          to the HPA, unless it is 0 or 100.
                         maximum: 100
                         minimum: 0
                         type: integer
                       hpaBehavior:
-                        description: |-
-                          HorizontalPodAutoscalerBehavior configures the scaling behavior of the target
-                          in both Up and Down directions (scaleUp and scaleDown fields respectively).
+                        description: Behavior says how fast that function's HPA adds
+                          and removes pods.
                         properties:
                           scaleDown:
                             properties:
@@ -10349,6 +10376,8 @@ spec:
                             type: object
                         type: object
                       hpaMetrics:
+                        description: Metrics are further targets of the HPA of a newdeploy
+                          or container function.
                         items:
                           properties:
                             containerResource:
@@ -10634,6 +10663,7 @@ spec:
                         || (self.?MaxScale.orValue(0) >= 1 && self.?MaxScale.orValue(0)
                         >= self.?MinScale.orValue(0))'
                   StrategyType:
+                    description: StrategyType is stored but ignored.
                     enum:
                     - ""
                     - execution
@@ -10664,9 +10694,12 @@ spec:
                           backslash, such as db
                         rule: '!self.matches(r"^/|\\|(^|/)[.][.](/|$)")'
                     name:
+                      description: Name is that of the object.
                       maxLength: 63
                       type: string
                     namespace:
+                      description: Namespace must be the referring object's own, or
+                        empty.
                       maxLength: 63
                       type: string
                   required:
@@ -10812,9 +10845,8 @@ spec:
                 maxItems: 64
                 type: array
               environment:
-                description: |-
-                  Reference names another object. Lodge follows it only within the referring
-                  object's namespace; an empty namespace means that one.
+                description: Environment supplies the runtime. A container function
+                  needs none.
                 properties:
                   mountPath:
                     description: |-
@@ -10827,9 +10859,12 @@ spec:
                         such as db
                       rule: '!self.matches(r"^/|\\|(^|/)[.][.](/|$)")'
                   name:
+                    description: Name is that of the object.
                     maxLength: 63
                     type: string
                   namespace:
+                    description: Namespace must be the referring object's own, or
+                      empty.
                     maxLength: 63
                     type: string
                 required:
@@ -10871,27 +10906,29 @@ spec:
                           namespace.
                         properties:
                           alias:
+                            description: Alias names a FunctionAlias of the function.
                             maxLength: 63
                             type: string
                           functionweights:
                             additionalProperties:
                               type: integer
-                            description: FunctionWeights is here because Fission's
-                              clients send it as null.
+                            description: FunctionWeights must be empty. It is here
+                              because Fission's clients send it as null.
                             maxProperties: 0
                             nullable: true
                             type: object
                           name:
+                            description: Name is that of the Function.
                             maxLength: 63
                             minLength: 1
                             type: string
                           type:
-                            description: FunctionReferenceType says how a trigger
-                              names its functions.
+                            description: Type is stored but ignored.
                             enum:
                             - name
                             type: string
                           version:
+                            description: Version names a FunctionVersion of the function.
                             maxLength: 253
                             type: string
                         required:
@@ -10906,6 +10943,8 @@ spec:
                           of the tenant's broker.
                         properties:
                           messageQueueType:
+                            description: MessageQueueType is statestore for a built-in
+                              topic, or else the type of broker.
                             enum:
                             - statestore
                             - kafka
@@ -10921,6 +10960,7 @@ spec:
                             maxLength: 253
                             type: string
                           topic:
+                            description: Topic is the topic's name.
                             maxLength: 249
                             minLength: 1
                             type: string
@@ -10933,35 +10973,36 @@ spec:
                     - message: one of function and topic is required
                       rule: has(self.function) != has(self.topic)
                   onSuccess:
-                    description: Destination is told how an asynchronous call has
-                      ended.
+                    description: OnSuccess is told of a call that has succeeded.
                     properties:
                       function:
                         description: FunctionDestination is a function of the same
                           namespace.
                         properties:
                           alias:
+                            description: Alias names a FunctionAlias of the function.
                             maxLength: 63
                             type: string
                           functionweights:
                             additionalProperties:
                               type: integer
-                            description: FunctionWeights is here because Fission's
-                              clients send it as null.
+                            description: FunctionWeights must be empty. It is here
+                              because Fission's clients send it as null.
                             maxProperties: 0
                             nullable: true
                             type: object
                           name:
+                            description: Name is that of the Function.
                             maxLength: 63
                             minLength: 1
                             type: string
                           type:
-                            description: FunctionReferenceType says how a trigger
-                              names its functions.
+                            description: Type is stored but ignored.
                             enum:
                             - name
                             type: string
                           version:
+                            description: Version names a FunctionVersion of the function.
                             maxLength: 253
                             type: string
                         required:
@@ -10976,6 +11017,8 @@ spec:
                           of the tenant's broker.
                         properties:
                           messageQueueType:
+                            description: MessageQueueType is statestore for a built-in
+                              topic, or else the type of broker.
                             enum:
                             - statestore
                             - kafka
@@ -10991,6 +11034,7 @@ spec:
                             maxLength: 253
                             type: string
                           topic:
+                            description: Topic is the topic's name.
                             maxLength: 249
                             minLength: 1
                             type: string
@@ -11049,9 +11093,11 @@ spec:
                       is always what runs.
                     properties:
                       name:
+                        description: Name is that of the Package.
                         maxLength: 253
                         type: string
                       namespace:
+                        description: Namespace must be the Function's own, or empty.
                         maxLength: 63
                         type: string
                       resourceversion:
@@ -15135,9 +15181,12 @@ spec:
                           backslash, such as db
                         rule: '!self.matches(r"^/|\\|(^|/)[.][.](/|$)")'
                     name:
+                      description: Name is that of the object.
                       maxLength: 63
                       type: string
                     namespace:
+                      description: Namespace must be the referring object's own, or
+                        empty.
                       maxLength: 63
                       type: string
                   required:
@@ -15163,7 +15212,8 @@ spec:
                     minimum: 0
                     type: integer
                   protocol:
-                    description: Protocol is only a hint.
+                    description: 'Protocol is stored but ignored: the router passes
+                      on whatever the function sends.'
                     enum:
                     - ""
                     - auto
@@ -15285,11 +15335,13 @@ spec:
                       and the last lines of output.
                     type: string
                   pod:
+                    description: Pod is the pod's name.
                     type: string
                   reason:
                     description: Reason is Crashed, PodStuck or PodSilent.
                     type: string
                   time:
+                    description: Time is when it happened.
                     format: date-time
                     maxItems: 0
                     minItems: 1
@@ -15315,6 +15367,7 @@ spec:
                   until it has answered a call on the new one.
                 properties:
                   image:
+                    description: Image is the image's name.
                     type: string
                   name:
                     description: Name is that of the runtime.
@@ -15340,6 +15393,7 @@ spec:
                   follows one of the install's runtimes.
                 properties:
                   image:
+                    description: Image is the image's name.
                     type: string
                   name:
                     description: Name is that of the runtime.
@@ -15437,17 +15491,27 @@ spec:
               and the values of Secrets and ConfigMaps are not part of it.
             properties:
               envObservedGeneration:
+                description: EnvObservedGeneration is the Environment's generation
+                  at the time. An alias reports a later change as EnvDrift.
                 format: int64
                 type: integer
               envRuntimeImage:
+                description: 'EnvRuntimeImage is the Environment''s image at the time.
+                  It is only a record: the version runs on the present one.'
                 type: string
               functionGeneration:
+                description: FunctionGeneration is the Function's generation at the
+                  time.
                 format: int64
                 type: integer
               functionName:
+                description: FunctionName names the Function that this is a version
+                  of.
                 maxLength: 63
                 type: string
               functionUID:
+                description: FunctionUID is that Function's UID, so a later Function
+                  of the same name does not inherit the version.
                 maxLength: 63
                 type: string
               packageDigest:
@@ -15455,12 +15519,15 @@ spec:
                 maxLength: 128
                 type: string
               publishedAt:
+                description: PublishedAt is when the version was made.
                 format: date-time
                 maxItems: 0
                 minItems: 1
                 pattern: ^[0-9-]{10}T[0-9:]{8}(\.[0-9]+)?(Z|[+-]([01][0-9]|2[0-3]):[0-5][0-9])$
                 type: string
               sequence:
+                description: Sequence is the version's number, which grows with each
+                  version of the Function.
                 format: int64
                 minimum: 1
                 type: integer
@@ -20389,11 +20456,13 @@ spec:
                       and the last lines of output.
                     type: string
                   pod:
+                    description: Pod is the pod's name.
                     type: string
                   reason:
                     description: Reason is Crashed, PodStuck or PodSilent.
                     type: string
                   time:
+                    description: Time is when it happened.
                     format: date-time
                     maxItems: 0
                     minItems: 1
@@ -20419,6 +20488,7 @@ spec:
                   until it has answered a call on the new one.
                 properties:
                   image:
+                    description: Image is the image's name.
                     type: string
                   name:
                     description: Name is that of the runtime.
@@ -20444,6 +20514,7 @@ spec:
                   follows one of the install's runtimes.
                 properties:
                   image:
+                    description: Image is the image's name.
                     type: string
                   name:
                     description: Name is that of the runtime.
@@ -20547,10 +20618,13 @@ spec:
                     The key itself is stored nowhere.
                   properties:
                     name:
+                      description: Name tells the keys apart. The function gets it
+                        in X-Lodge-Key-Name.
                       maxLength: 63
                       minLength: 1
                       type: string
                     sha256:
+                      description: SHA256 is the key's hash, in lower-case hexadecimal.
                       pattern: ^[0-9a-f]{64}$
                       type: string
                   required:
@@ -20567,8 +20641,12 @@ spec:
                   for the origins that it allows.
                 properties:
                   allowCredentials:
+                    description: AllowCredentials lets a page send cookies. It needs
+                      origins by name.
                     type: boolean
                   allowHeaders:
+                    description: AllowHeaders are the request headers that a page
+                      may send. Unset or * allows those that it asks for.
                     items:
                       maxLength: 128
                       type: string
@@ -20590,33 +20668,36 @@ spec:
                     maxItems: 64
                     type: array
                   exposeHeaders:
+                    description: ExposeHeaders are the response headers that a page
+                      may read.
                     items:
                       maxLength: 128
                       type: string
                     maxItems: 64
                     type: array
                   maxAge:
-                    description: MaxAge is a duration such as 10m.
+                    description: MaxAge is how long a browser may keep a preflight's
+                      answer, such as 10m.
                     maxLength: 32
                     type: string
                 type: object
               createingress:
+                description: CreateIngress gives the route an Ingress in Lodge's namespace.
                 type: boolean
               functionref:
                 description: FunctionReference names the functions that a trigger
                   calls, in its own namespace.
                 properties:
                   alias:
-                    description: Alias names a FunctionAlias of the function, and
-                      Version a FunctionVersion. With neither, the Function itself
-                      answers.
+                    description: Alias names a FunctionAlias of the function. Without
+                      it or a version, the Function itself answers.
                     maxLength: 63
                     type: string
                   functionweights:
                     additionalProperties:
                       type: integer
                     description: FunctionWeights shares calls between functions in
-                      proportion.
+                      proportion. Only an HTTPTrigger can use it.
                     maxProperties: 32
                     nullable: true
                     type: object
@@ -20624,16 +20705,18 @@ spec:
                     - message: each weight must be between 0 and 1000000
                       rule: self.all(f, self[f] >= 0 && self[f] <= 1000000)
                   name:
+                    description: Name is that of the Function.
                     maxLength: 63
                     type: string
                   type:
-                    description: FunctionReferenceType says how a trigger names its
-                      functions.
+                    description: Type says whether name or functionweights picks the
+                      function.
                     enum:
                     - name
                     - function-weights
                     type: string
                   version:
+                    description: Version names a FunctionVersion of the function.
                     maxLength: 253
                     type: string
                 required:
@@ -20671,17 +20754,23 @@ spec:
                   annotations:
                     additionalProperties:
                       type: string
+                    description: Annotations are put on the Ingress. Only those that
+                      the operator allows may be set.
                     nullable: true
                     type: object
                   host:
-                    description: Host is a DNS name, or * for any.
+                    description: Host is one of the tenant's hosts, or * to leave
+                      it to the trigger. It is ignored unless path is set too.
                     maxLength: 253
                     type: string
                   path:
+                    description: Path takes the place of the trigger's in the Ingress.
+                      It is ignored unless host is set too.
                     maxLength: 2048
                     type: string
                   tls:
-                    description: TLS names the Secret that holds the host's certificate.
+                    description: TLS names the Secret, in Lodge's namespace, that
+                      holds the host's certificate.
                     maxLength: 253
                     type: string
                 type: object
@@ -20697,8 +20786,8 @@ spec:
                 description: KeepPrefix passes the whole path to the function.
                 type: boolean
               method:
-                description: Method is the older, single form of Methods. The two
-                  are united.
+                description: Method is the older, single form of Methods. The route
+                  takes those of both.
                 enum:
                 - ""
                 - GET
@@ -20712,6 +20801,8 @@ spec:
                 - TRACE
                 type: string
               methods:
+                description: Methods are the HTTP methods that the route takes. GET
+                  does not imply HEAD.
                 items:
                   enum:
                   - GET
@@ -20907,16 +20998,15 @@ spec:
                   calls, in its own namespace.
                 properties:
                   alias:
-                    description: Alias names a FunctionAlias of the function, and
-                      Version a FunctionVersion. With neither, the Function itself
-                      answers.
+                    description: Alias names a FunctionAlias of the function. Without
+                      it or a version, the Function itself answers.
                     maxLength: 63
                     type: string
                   functionweights:
                     additionalProperties:
                       type: integer
                     description: FunctionWeights shares calls between functions in
-                      proportion.
+                      proportion. Only an HTTPTrigger can use it.
                     maxProperties: 32
                     nullable: true
                     type: object
@@ -20924,16 +21014,18 @@ spec:
                     - message: each weight must be between 0 and 1000000
                       rule: self.all(f, self[f] >= 0 && self[f] <= 1000000)
                   name:
+                    description: Name is that of the Function.
                     maxLength: 63
                     type: string
                   type:
-                    description: FunctionReferenceType says how a trigger names its
-                      functions.
+                    description: Type says whether name or functionweights picks the
+                      function.
                     enum:
                     - name
                     - function-weights
                     type: string
                   version:
+                    description: Version names a FunctionVersion of the function.
                     maxLength: 253
                     type: string
                 required:
@@ -20959,6 +21051,8 @@ spec:
               labelselector:
                 additionalProperties:
                   type: string
+                description: LabelSelector narrows the watch to objects that have
+                  all of these labels.
                 maxProperties: 32
                 type: object
               namespace:
@@ -20966,6 +21060,8 @@ spec:
                 maxLength: 63
                 type: string
               type:
+                description: Type is pod, service, replicationcontroller or job, in
+                  upper or lower case.
                 maxLength: 32
                 type: string
                 x-kubernetes-validations:
@@ -21042,13 +21138,14 @@ spec:
                 pattern: ^[0-9-]{10}T[0-9:]{8}(\.[0-9]+)?(Z|[+-]([01][0-9]|2[0-3]):[0-5][0-9])$
                 type: string
               lastResult:
-                description: Delivery is how a call by a timer or a watch has ended.
+                description: LastResult is how the last call has ended.
                 properties:
                   callID:
                     description: CallID names the asynchronous call that a timer's
                       occurrence was stored as.
                     type: string
                   message:
+                    description: Message says more about the reason.
                     type: string
                   reason:
                     description: Reason is Succeeded, FunctionFailed, CallStored,
@@ -21156,27 +21253,32 @@ spec:
               queue.
             properties:
               contentType:
+                description: ContentType is the Content-Type of the calls. An event
+                  of a built-in topic keeps its own, if it has one.
                 type: string
               cooldownPeriod:
+                description: 'CooldownPeriod is stored but ignored: consumers are
+                  not scaled.'
                 format: int32
                 type: integer
               errorTopic:
+                description: ErrorTopic is told of each message whose last attempt
+                  has failed.
                 type: string
               functionref:
                 description: FunctionReference names the functions that a trigger
                   calls, in its own namespace.
                 properties:
                   alias:
-                    description: Alias names a FunctionAlias of the function, and
-                      Version a FunctionVersion. With neither, the Function itself
-                      answers.
+                    description: Alias names a FunctionAlias of the function. Without
+                      it or a version, the Function itself answers.
                     maxLength: 63
                     type: string
                   functionweights:
                     additionalProperties:
                       type: integer
                     description: FunctionWeights shares calls between functions in
-                      proportion.
+                      proportion. Only an HTTPTrigger can use it.
                     maxProperties: 32
                     nullable: true
                     type: object
@@ -21184,16 +21286,18 @@ spec:
                     - message: each weight must be between 0 and 1000000
                       rule: self.all(f, self[f] >= 0 && self[f] <= 1000000)
                   name:
+                    description: Name is that of the Function.
                     maxLength: 63
                     type: string
                   type:
-                    description: FunctionReferenceType says how a trigger names its
-                      functions.
+                    description: Type says whether name or functionweights picks the
+                      function.
                     enum:
                     - name
                     - function-weights
                     type: string
                   version:
+                    description: Version names a FunctionVersion of the function.
                     maxLength: 253
                     type: string
                 required:
@@ -21217,20 +21321,31 @@ spec:
                   rule: self.type == "name" || (self.?alias.orValue("") == "" && self.?version.orValue("")
                     == "")
               maxReplicaCount:
+                description: 'MaxReplicaCount is stored but ignored: consumers are
+                  not scaled.'
                 format: int32
                 type: integer
               maxRetries:
+                description: MaxRetries is how many more attempts a message has after
+                  its first.
                 type: integer
               messageQueueType:
+                description: MessageQueueType is statestore for a built-in topic,
+                  or kafka, nats-jetstream, rabbitmq, redis or aws-sqs-queue.
                 type: string
               metadata:
                 additionalProperties:
                   type: string
+                description: Metadata holds the broker's address and settings.
                 type: object
               minReplicaCount:
+                description: 'MinReplicaCount is stored but ignored: consumers are
+                  not scaled.'
                 format: int32
                 type: integer
               mqtkind:
+                description: Kind is keda, the default, or fission. With fission,
+                  a Kafka trigger reads the install's brokers.
                 type: string
               podspec:
                 description: PodSpec must be empty, since a tenant's triggers share
@@ -25215,15 +25330,19 @@ spec:
                     x-kubernetes-list-type: map
                 type: object
               pollingInterval:
-                description: PollingInterval, like the next three fields, is KEDA's,
-                  and has no effect.
+                description: 'PollingInterval is stored but ignored: the consumer
+                  is always connected.'
                 format: int32
                 type: integer
               respTopic:
+                description: ResponseTopic gets the function's successful answers.
                 type: string
               secret:
+                description: Secret names a Secret whose keys add to metadata, for
+                  credentials.
                 type: string
               topic:
+                description: Topic is the topic, subject, queue or list that is read.
                 type: string
             required:
             - topic
@@ -25384,35 +25503,39 @@ spec:
                     description: Checksum is verified for a URL, when its sum is set.
                     properties:
                       sum:
+                        description: Sum is the SHA-256, as 64 hexadecimal digits.
                         maxLength: 128
                         type: string
                         x-kubernetes-validations:
                         - message: sum must be 64 hexadecimal digits
                           rule: size(self) == 0 || self.matches('^[0-9a-fA-F]{64}$')
                       type:
+                        description: 'Type is stored but ignored: the sum is always
+                          a SHA-256.'
                         enum:
                         - ""
                         - sha256
                         type: string
                     type: object
                   literal:
-                    description: |-
-                      Literal holds at most 256 KiB. The bound is on its base64 form, because
-                      CEL cannot decode the standard alphabet.
+                    description: Literal is the file or zip itself, of 256 KiB at
+                      most. The bound on characters is that of its base64 form.
                     format: byte
                     maxItems: 0
                     maxLength: 349528
                     minItems: 1
                     type: string
                   type:
-                    description: ArchiveType tells Fission's CLI which field of an
-                      Archive is set.
+                    description: Type is for Fission's CLI. Lodge ignores it, and
+                      prefers a literal to a URL.
                     enum:
                     - ""
                     - literal
                     - url
                     type: string
                   url:
+                    description: URL is where the file or zip is downloaded from,
+                      by HTTP or HTTPS.
                     maxLength: 8192
                     type: string
                     x-kubernetes-validations:
@@ -25433,9 +25556,12 @@ spec:
                         such as db
                       rule: '!self.matches(r"^/|\\|(^|/)[.][.](/|$)")'
                   name:
+                    description: Name is that of the object.
                     maxLength: 63
                     type: string
                   namespace:
+                    description: Namespace must be the referring object's own, or
+                      empty.
                     maxLength: 63
                     type: string
                 required:
@@ -25451,35 +25577,39 @@ spec:
                     description: Checksum is verified for a URL, when its sum is set.
                     properties:
                       sum:
+                        description: Sum is the SHA-256, as 64 hexadecimal digits.
                         maxLength: 128
                         type: string
                         x-kubernetes-validations:
                         - message: sum must be 64 hexadecimal digits
                           rule: size(self) == 0 || self.matches('^[0-9a-fA-F]{64}$')
                       type:
+                        description: 'Type is stored but ignored: the sum is always
+                          a SHA-256.'
                         enum:
                         - ""
                         - sha256
                         type: string
                     type: object
                   literal:
-                    description: |-
-                      Literal holds at most 256 KiB. The bound is on its base64 form, because
-                      CEL cannot decode the standard alphabet.
+                    description: Literal is the file or zip itself, of 256 KiB at
+                      most. The bound on characters is that of its base64 form.
                     format: byte
                     maxItems: 0
                     maxLength: 349528
                     minItems: 1
                     type: string
                   type:
-                    description: ArchiveType tells Fission's CLI which field of an
-                      Archive is set.
+                    description: Type is for Fission's CLI. Lodge ignores it, and
+                      prefers a literal to a URL.
                     enum:
                     - ""
                     - literal
                     - url
                     type: string
                   url:
+                    description: URL is where the file or zip is downloaded from,
+                      by HTTP or HTTPS.
                     maxLength: 8192
                     type: string
                     x-kubernetes-validations:
@@ -25502,17 +25632,19 @@ spec:
                 description: Artifact is the result of the last build that succeeded.
                 properties:
                   builder:
-                    description: Builder is the digest of those inputs without the
-                      source, and Rebuild the value that annotation lodge.dev/rebuild
-                      had.
+                    description: Builder is the digest of the builder and command
+                      alone.
                     type: string
                   inputs:
                     description: Inputs is the digest of the source, builder and command
                       that it was built from.
                     type: string
                   rebuild:
+                    description: Rebuild is the value that the annotation lodge.dev/rebuild
+                      had for that build.
                     type: string
                   sha256:
+                    description: SHA256 is the archive's digest.
                     type: string
                   supersedes:
                     description: |-
@@ -25520,6 +25652,7 @@ spec:
                       deployment that is set later wins over the artifact.
                     type: string
                   url:
+                    description: URL is where storage serves the archive.
                     type: string
                 required:
                 - sha256
@@ -25534,6 +25667,7 @@ spec:
                   the Environment follows one of the install's runtimes.
                 properties:
                   image:
+                    description: Image is the image's name.
                     type: string
                   name:
                     description: Name is that of the runtime.
@@ -25551,7 +25685,8 @@ spec:
                 type: string
               buildstatus:
                 default: pending
-                description: BuildStatus is Fission's one-word summary of a Package.
+                description: BuildStatus is pending, running, succeeded or failed.
+                  A Package that needs no build has succeeded.
                 type: string
               conditions:
                 description: Conditions always include Ready.
@@ -25603,6 +25738,8 @@ spec:
                   deployment runs as it is, until the source changes.
                 type: string
               lastUpdateTimestamp:
+                description: LastUpdateTimestamp is when buildstatus or buildInputs
+                  last changed.
                 format: date-time
                 maxItems: 0
                 minItems: 1
@@ -25710,16 +25847,15 @@ spec:
                   calls, in its own namespace.
                 properties:
                   alias:
-                    description: Alias names a FunctionAlias of the function, and
-                      Version a FunctionVersion. With neither, the Function itself
-                      answers.
+                    description: Alias names a FunctionAlias of the function. Without
+                      it or a version, the Function itself answers.
                     maxLength: 63
                     type: string
                   functionweights:
                     additionalProperties:
                       type: integer
                     description: FunctionWeights shares calls between functions in
-                      proportion.
+                      proportion. Only an HTTPTrigger can use it.
                     maxProperties: 32
                     nullable: true
                     type: object
@@ -25727,16 +25863,18 @@ spec:
                     - message: each weight must be between 0 and 1000000
                       rule: self.all(f, self[f] >= 0 && self[f] <= 1000000)
                   name:
+                    description: Name is that of the Function.
                     maxLength: 63
                     type: string
                   type:
-                    description: FunctionReferenceType says how a trigger names its
-                      functions.
+                    description: Type says whether name or functionweights picks the
+                      function.
                     enum:
                     - name
                     - function-weights
                     type: string
                   version:
+                    description: Version names a FunctionVersion of the function.
                     maxLength: 253
                     type: string
                 required:
@@ -25769,6 +25907,7 @@ spec:
                 type: string
               method:
                 default: POST
+                description: Method is the HTTP method of the call.
                 enum:
                 - ""
                 - GET
@@ -25783,6 +25922,7 @@ spec:
                 type: string
               subpath:
                 default: /
+                description: Subpath is the path that the function is called with.
                 maxLength: 2048
                 type: string
             required:
@@ -25846,13 +25986,14 @@ spec:
                 - type
                 x-kubernetes-list-type: map
               lastResult:
-                description: Delivery is how a call by a timer or a watch has ended.
+                description: LastResult is how the last call has ended.
                 properties:
                   callID:
                     description: CallID names the asynchronous call that a timer's
                       occurrence was stored as.
                     type: string
                   message:
+                    description: Message says more about the reason.
                     type: string
                   reason:
                     description: Reason is Succeeded, FunctionFailed, CallStored,
@@ -25882,9 +26023,9 @@ spec:
                 pattern: ^[0-9-]{10}T[0-9:]{8}(\.[0-9]+)?(Z|[+-]([01][0-9]|2[0-3]):[0-5][0-9])$
                 type: string
               nextTime:
-                description: NextTime is the next occurrence, or the oldest that is
-                  yet to be stored. Like the fields below, it is written with some
-                  delay.
+                description: |-
+                  NextTime is the next occurrence, or the oldest that is yet to be stored. It is written with some delay, as are lastResult and
+                  lastSkipped.
                 format: date-time
                 maxItems: 0
                 minItems: 1
@@ -26095,7 +26236,9 @@ spec:
                 maxItems: 128
                 type: array
               egress:
-                description: Egress defaults to Open.
+                description: |-
+                  Egress says where the tenant's pods may connect: anywhere (Open, the default), outside the cluster (External) or nowhere (Closed).
+                  Lodge, DNS and the tenant's own pods are always reachable.
                 enum:
                 - Open
                 - External
@@ -26118,6 +26261,7 @@ spec:
                     minimum: 0
                     type: integer
                   callsPerSecond:
+                    description: CallsPerSecond is the rate of calls, over all routers.
                     format: int32
                     minimum: 0
                     type: integer
@@ -26127,6 +26271,8 @@ spec:
                     minimum: 0
                     type: integer
                   concurrentBuilds:
+                    description: ConcurrentBuilds counts the builds that run. Others
+                      wait.
                     format: int32
                     minimum: 0
                     type: integer
@@ -26138,6 +26284,7 @@ spec:
                     minimum: 0
                     type: integer
                   functions:
+                    description: Functions counts Functions.
                     format: int32
                     minimum: 0
                     type: integer
@@ -26176,7 +26323,8 @@ spec:
                     anyOf:
                     - type: integer
                     - type: string
-                    description: QueuedBytes counts their bodies and headers.
+                    description: QueuedBytes counts the bodies and headers of queued
+                      calls.
                     maxLength: 64
                     pattern: ^[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?$
                     x-kubernetes-int-or-string: true
@@ -26195,6 +26343,7 @@ spec:
                     pattern: ^[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?$
                     x-kubernetes-int-or-string: true
                   routes:
+                    description: Routes counts HTTPTriggers.
                     format: int32
                     minimum: 0
                     type: integer
@@ -26219,6 +26368,7 @@ spec:
                     minimum: 1
                     type: integer
                   timers:
+                    description: Timers counts TimeTriggers.
                     format: int32
                     minimum: 0
                     type: integer
@@ -26228,6 +26378,7 @@ spec:
                     minimum: 0
                     type: integer
                   watches:
+                    description: Watches counts KubernetesWatchTriggers.
                     format: int32
                     minimum: 0
                     type: integer
@@ -26384,19 +26535,21 @@ spec:
                     of a plan share.
                   properties:
                     image:
+                      description: Image is that of the pool's runtime.
                       type: string
                     message:
+                      description: Message says more about the reason.
                       type: string
                     reason:
-                      description: Reason and Message say what keeps its pods from
-                        starting, if anything does.
+                      description: Reason says what keeps its pods from starting,
+                        if anything does.
                       type: string
                     spares:
-                      description: Spares are ready to be taken, and Target is how
-                        many the pool is to have.
+                      description: Spares is how many pods are ready to be taken.
                       format: int32
                       type: integer
                     target:
+                      description: Target is how many the pool is to have.
                       format: int32
                       type: integer
                   required:
@@ -26541,8 +26694,10 @@ spec:
                       pattern: ^[0-9-]{10}T[0-9:]{8}(\.[0-9]+)?(Z|[+-]([01][0-9]|2[0-3]):[0-5][0-9])$
                       type: string
                     host:
+                      description: Host is the domain's name.
                       type: string
                     message:
+                      description: Message says more about the reason.
                       type: string
                     proved:
                       description: Proved is true once the claim's TXT record has
@@ -26557,10 +26712,14 @@ spec:
                         description: DNSRecord is a record in a domain's zone.
                         properties:
                           name:
+                            description: Name is the record's full name.
                             type: string
                           type:
+                            description: Type is TXT for the proof, and CNAME, A or
+                              AAAA for the way to the platform.
                             type: string
                           value:
+                            description: Value is what the record must hold.
                             type: string
                         required:
                         - name
@@ -26599,8 +26758,10 @@ spec:
                   description: RuntimeImages are the images of one language.
                   properties:
                     builder:
+                      description: Builder builds it.
                       type: string
                     image:
+                      description: Image runs the code.
                       type: string
                     native:
                       description: Native is true for Lodge's own runtimes, which
@@ -26613,7 +26774,8 @@ spec:
                   uses for it.
                 type: object
               source:
-                description: Source is where a namespace's membership came from.
+                description: 'Source says what makes the namespace a tenant: Label,
+                  or Install if the install names it.'
                 type: string
               summary:
                 description: Summary counts the tenant's objects, for the console.
@@ -26633,18 +26795,23 @@ spec:
                       Ready.
                     type: string
                   functions:
+                    description: Functions counts the tenant's Functions.
                     format: int32
                     type: integer
                   queueTriggers:
+                    description: QueueTriggers counts its MessageQueueTriggers.
                     format: int32
                     type: integer
                   routes:
+                    description: Routes counts its HTTPTriggers.
                     format: int32
                     type: integer
                   timers:
+                    description: Timers counts its TimeTriggers.
                     format: int32
                     type: integer
                   watches:
+                    description: Watches counts its KubernetesWatchTriggers.
                     format: int32
                     type: integer
                 type: object
@@ -26660,7 +26827,9 @@ spec:
                     maxItems: 128
                     type: array
                   egress:
-                    description: Egress defaults to Open.
+                    description: |-
+                      Egress says where the tenant's pods may connect: anywhere (Open, the default), outside the cluster (External) or nowhere (Closed).
+                      Lodge, DNS and the tenant's own pods are always reachable.
                     enum:
                     - Open
                     - External
@@ -26683,6 +26852,8 @@ spec:
                         minimum: 0
                         type: integer
                       callsPerSecond:
+                        description: CallsPerSecond is the rate of calls, over all
+                          routers.
                         format: int32
                         minimum: 0
                         type: integer
@@ -26692,6 +26863,8 @@ spec:
                         minimum: 0
                         type: integer
                       concurrentBuilds:
+                        description: ConcurrentBuilds counts the builds that run.
+                          Others wait.
                         format: int32
                         minimum: 0
                         type: integer
@@ -26703,6 +26876,7 @@ spec:
                         minimum: 0
                         type: integer
                       functions:
+                        description: Functions counts Functions.
                         format: int32
                         minimum: 0
                         type: integer
@@ -26741,7 +26915,8 @@ spec:
                         anyOf:
                         - type: integer
                         - type: string
-                        description: QueuedBytes counts their bodies and headers.
+                        description: QueuedBytes counts the bodies and headers of
+                          queued calls.
                         maxLength: 64
                         pattern: ^[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?$
                         x-kubernetes-int-or-string: true
@@ -26760,6 +26935,7 @@ spec:
                         pattern: ^[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?$
                         x-kubernetes-int-or-string: true
                       routes:
+                        description: Routes counts HTTPTriggers.
                         format: int32
                         minimum: 0
                         type: integer
@@ -26784,6 +26960,7 @@ spec:
                         minimum: 1
                         type: integer
                       timers:
+                        description: Timers counts TimeTriggers.
                         format: int32
                         minimum: 0
                         type: integer
@@ -26793,6 +26970,7 @@ spec:
                         minimum: 0
                         type: integer
                       watches:
+                        description: Watches counts KubernetesWatchTriggers.
                         format: int32
                         minimum: 0
                         type: integer

@@ -66,6 +66,10 @@ func fieldRows(prefix string, parent schema) string {
 		if slices.Contains(parent.Required, name) {
 			label = "**" + label + "**"
 		}
+		if original, ok := copyOf(path); ok {
+			rows.WriteString(row(label, original, prose(field.Description)))
+			continue
+		}
 		// The rows of its fields say all there is to say about a bare spec or status.
 		if prefix != "" || len(field.Properties) == 0 {
 			rows.WriteString(row(label, typeOf(field), strings.TrimSpace(prose(field.Description)+rulesOf(field))))
@@ -73,11 +77,23 @@ func fieldRows(prefix string, parent schema) string {
 		if field.Items != nil {
 			field, path = *field.Items.Schema, path+"[]"
 		}
+		if field.AdditionalProperties != nil && field.AdditionalProperties.Schema != nil {
+			field, path = *field.AdditionalProperties.Schema, path+".*"
+		}
 		if kubernetesType(field) == "" {
 			rows.WriteString(fieldRows(path+".", field))
 		}
 	}
 	return rows.String()
+}
+
+// copyOf links a field that holds another kind's whole spec to that kind, whose rows are not repeated.
+func copyOf(path string) (link string, ok bool) {
+	link, ok = map[string]string{
+		"spec.snapshot": "a [Function's](#function) spec",
+		"status.terms":  "a [TenantPlan's](#tenantplan) spec",
+	}[path]
+	return link, ok
 }
 
 // kubernetesType tells one of Kubernetes' own types by a field that only it has, since a CRD keeps no names of types.
@@ -132,7 +148,8 @@ func rulesOf(s schema) string {
 	if s.Maximum != nil && *s.Maximum < math.MaxInt32 {
 		rules += fmt.Sprintf(" At most %.0f.", *s.Maximum)
 	}
-	if s.MaxItems != nil {
+	// On a string, the bound only keeps a list from passing for one.
+	if s.MaxItems != nil && s.Type == "array" {
 		rules += fmt.Sprintf(" At most %d entries.", *s.MaxItems)
 	}
 	if s.MaxLength != nil {

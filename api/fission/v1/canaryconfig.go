@@ -48,21 +48,24 @@ type CanaryConfigList struct {
 //
 // +kubebuilder:validation:XValidation:rule="self.newfunction != self.oldfunction",message="newfunction must differ from oldfunction",fieldPath=".newfunction"
 type CanaryConfigSpec struct {
+	// Trigger names the HTTPTrigger whose weights are moved.
 	// +kubebuilder:validation:MinLength=1
 	// +kubebuilder:validation:MaxLength=63
 	Trigger string `json:"trigger"`
+	// NewFunction gains the calls.
 	// +kubebuilder:validation:MinLength=1
 	// +kubebuilder:validation:MaxLength=63
 	NewFunction string `json:"newfunction"`
+	// OldFunction loses them, and gets them back if the rollout is undone.
 	// +kubebuilder:validation:MinLength=1
 	// +kubebuilder:validation:MaxLength=63
 	OldFunction string `json:"oldfunction"`
-	// WeightIncrement is the weight that moves in each round.
+	// WeightIncrement is the weight that moves in each round. With 0 the rollout does not start.
 	// +optional
 	// +kubebuilder:validation:Minimum=0
 	// +kubebuilder:validation:Maximum=100
 	WeightIncrement int `json:"weightincrement,omitempty"`
-	// Duration is the length of a round, such as 2m.
+	// Duration is the length of a round, such as 2m. Below 1s, or without one, the rollout does not start.
 	// +optional
 	// +kubebuilder:validation:MaxLength=32
 	Duration string `json:"duration,omitempty"`
@@ -71,6 +74,7 @@ type CanaryConfigSpec struct {
 	// +kubebuilder:validation:Minimum=0
 	// +kubebuilder:validation:Maximum=100
 	FailureThreshold int `json:"failurethreshold,omitempty"`
+	// FailureType is stored but ignored: a call is always judged by its status code.
 	// +optional
 	// +kubebuilder:validation:Enum="";status-code
 	FailureType string `json:"failureType,omitempty"`
@@ -100,6 +104,7 @@ const (
 
 // CanaryRound is all that is needed to judge a round.
 type CanaryRound struct {
+	// Ends is when the round is judged.
 	// +kubebuilder:validation:Type=string
 	// +kubebuilder:validation:Pattern=`^[0-9-]{10}T[0-9:]{8}\.[0-9]{6}Z$`
 	Ends metav1.MicroTime `json:"ends"`
@@ -113,7 +118,10 @@ type CanaryRound struct {
 
 // RouterCount is what one run of a router has counted.
 type RouterCount struct {
+	// Router identifies that run of the router.
 	Router string `json:"router"`
-	Calls  int64  `json:"calls"`
-	Errors int64  `json:"errors"`
+	// Calls is how many calls it has counted.
+	Calls int64 `json:"calls"`
+	// Errors is how many of them have failed.
+	Errors int64 `json:"errors"`
 }

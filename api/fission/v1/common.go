@@ -5,8 +5,10 @@ import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 // Reference names another object. Lodge follows it only within the referring
 // object's namespace; an empty namespace means that one.
 type Reference struct {
+	// Name is that of the object.
 	// +kubebuilder:validation:MaxLength=63
 	Name string `json:"name"`
+	// Namespace must be the referring object's own, or empty.
 	// +optional
 	// +kubebuilder:validation:MaxLength=63
 	Namespace string `json:"namespace"`
@@ -39,19 +41,22 @@ const (
 // +kubebuilder:validation:XValidation:rule=`self.?alias.orValue("") == "" || self.?version.orValue("") == ""`,message="alias and version exclude each other",fieldPath=".alias"
 // +kubebuilder:validation:XValidation:rule=`self.type == "name" || (self.?alias.orValue("") == "" && self.?version.orValue("") == "")`,message="alias and version need type name",fieldPath=".type"
 type FunctionReference struct {
+	// Type says whether name or functionweights picks the function.
 	// +kubebuilder:validation:Enum=name;function-weights
 	Type FunctionReferenceType `json:"type"`
+	// Name is that of the Function.
 	// +optional
 	// +kubebuilder:validation:MaxLength=63
 	Name string `json:"name"`
-	// Alias names a FunctionAlias of the function, and Version a FunctionVersion. With neither, the Function itself answers.
+	// Alias names a FunctionAlias of the function. Without it or a version, the Function itself answers.
 	// +optional
 	// +kubebuilder:validation:MaxLength=63
 	Alias string `json:"alias,omitempty"`
+	// Version names a FunctionVersion of the function.
 	// +optional
 	// +kubebuilder:validation:MaxLength=253
 	Version string `json:"version,omitempty"`
-	// FunctionWeights shares calls between functions in proportion.
+	// FunctionWeights shares calls between functions in proportion. Only an HTTPTrigger can use it.
 	// +optional
 	// +nullable
 	// +kubebuilder:validation:MaxProperties=32

@@ -11,6 +11,7 @@ type Delivery struct {
 	// StatusCode is that of the answer, if there was one.
 	// +optional
 	StatusCode int `json:"statusCode,omitempty"`
+	// Message says more about the reason.
 	// +optional
 	Message string `json:"message,omitempty"`
 	// CallID names the asynchronous call that a timer's occurrence was stored as.

@@ -56,21 +56,21 @@ type EnvironmentSpec struct {
 	// Resources are those of the runtime container.
 	// +optional
 	Resources corev1.ResourceRequirements `json:"resources,omitzero"`
-	// TerminationGracePeriod is how many seconds an evicted pod has to finish its calls.
+	// TerminationGracePeriod is how many seconds an evicted pod has to finish its calls. 0 means 90, and 3600 is the most in effect.
 	// +optional
 	// +kubebuilder:validation:Minimum=0
 	TerminationGracePeriod int64 `json:"terminationGracePeriod,omitempty"`
 	// KeepArchive hands a zip to the runtime without unpacking it.
 	// +optional
 	KeepArchive bool `json:"keeparchive,omitempty"`
-	// ImagePullSecret is used for the runtime and builder images.
+	// ImagePullSecret names a Secret for pulling the runtime and builder images.
 	// +optional
 	ImagePullSecret string `json:"imagepullsecret,omitempty"`
-	// AllowedFunctionsPerContainer is accepted; a pod always serves one function.
+	// AllowedFunctionsPerContainer is stored but ignored: a pod always serves one function.
 	// +optional
 	// +kubebuilder:validation:Enum="";single;infinite
 	AllowedFunctionsPerContainer string `json:"allowedFunctionsPerContainer,omitempty"`
-	// AllowAccessToExternalNetwork is accepted; the tenant's plan decides egress.
+	// AllowAccessToExternalNetwork is stored but ignored: the tenant's plan decides egress.
 	// +optional
 	AllowAccessToExternalNetwork bool `json:"allowAccessToExternalNetwork,omitempty"`
 }
@@ -85,6 +85,7 @@ func (s *EnvironmentSpec) Spares() int {
 
 // Runtime is the container that loads and runs a function.
 type Runtime struct {
+	// Image is that of the runtime container.
 	// +kubebuilder:validation:MinLength=1
 	Image string `json:"image"`
 	// Container is merged over the runtime container.

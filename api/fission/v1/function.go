@@ -49,6 +49,7 @@ type FunctionList struct {
 // +kubebuilder:validation:XValidation:rule=`self.?InvokeStrategy.?ExecutionStrategy.?ExecutorType.orValue("") != "container" || size(self.?envFrom.orValue([])) == 0 || size(self.?secrets.orValue([])) + size(self.?configmaps.orValue([])) == 0`,message="a container function cannot have both envFrom and secrets or configmaps",fieldPath=".envFrom"
 // +kubebuilder:validation:XValidation:rule=`self.?InvokeStrategy.?ExecutionStrategy.?ExecutorType.orValue("") == "container" || !has(self.env) || self.env.all(v, v.name != "PORT")`,message="PORT is set by the runtime",fieldPath=".env"
 type FunctionSpec struct {
+	// Environment supplies the runtime. A container function needs none.
 	// +optional
 	// +kubebuilder:validation:XValidation:rule=`self.?mountPath.orValue("") == ""`,message="mountPath is only for a Function's secrets and configmaps"
 	Environment Reference `json:"environment"`
@@ -127,7 +128,7 @@ type FunctionSpec struct {
 
 // Streaming bounds a call whose answer comes bit by bit. The plan's limit on time still applies.
 type Streaming struct {
-	// Protocol is only a hint.
+	// Protocol is stored but ignored: the router passes on whatever the function sends.
 	// +optional
 	// +kubebuilder:validation:Enum="";auto;sse;chunked;websocket
 	Protocol string `json:"protocol,omitempty"`
@@ -171,9 +172,11 @@ type FunctionPackage struct {
 
 // PackageReference names a Package. The current one is always what runs.
 type PackageReference struct {
+	// Name is that of the Package.
 	// +optional
 	// +kubebuilder:validation:MaxLength=253
 	Name string `json:"name"`
+	// Namespace must be the Function's own, or empty.
 	// +optional
 	// +kubebuilder:validation:MaxLength=63
 	Namespace string `json:"namespace"`
@@ -186,6 +189,7 @@ type PackageReference struct {
 type InvokeStrategy struct {
 	// +optional
 	ExecutionStrategy ExecutionStrategy `json:"ExecutionStrategy"`
+	// StrategyType is stored but ignored.
 	// +optional
 	// +kubebuilder:validation:Enum="";execution
 	StrategyType string `json:"StrategyType"`
@@ -212,15 +216,17 @@ type ExecutionStrategy struct {
 	// +optional
 	// +kubebuilder:validation:Enum="";poolmgr;newdeploy;container
 	ExecutorType ExecutorType `json:"ExecutorType"`
+	// MinScale is how many pods a newdeploy or container function keeps when idle. A poolmgr function ignores it.
 	// +optional
 	// +kubebuilder:validation:Minimum=0
 	// +kubebuilder:validation:Maximum=2147483647
 	MinScale int `json:"MinScale"`
+	// MaxScale is the most pods of a newdeploy or container function. A poolmgr function goes by concurrency.
 	// +optional
 	// +kubebuilder:validation:Minimum=0
 	// +kubebuilder:validation:Maximum=2147483647
 	MaxScale int `json:"MaxScale"`
-	// TargetCPUPercent adds a CPU utilization target to the HPA.
+	// TargetCPUPercent adds a CPU utilization target to the HPA, unless it is 0 or 100.
 	// +optional
 	// +kubebuilder:validation:Minimum=0
 	// +kubebuilder:validation:Maximum=100
@@ -229,8 +235,10 @@ type ExecutionStrategy struct {
 	// +optional
 	// +kubebuilder:validation:Maximum=2147483647
 	SpecializationTimeout int `json:"SpecializationTimeout"`
+	// Metrics are further targets of the HPA of a newdeploy or container function.
 	// +optional
 	Metrics []autoscalingv2.MetricSpec `json:"hpaMetrics,omitempty"`
+	// Behavior says how fast that function's HPA adds and removes pods.
 	// +optional
 	Behavior *autoscalingv2.HorizontalPodAutoscalerBehavior `json:"hpaBehavior,omitempty"`
 }
@@ -274,7 +282,8 @@ type FunctionStatus struct {
 // RuntimeImage is an image that one of the install's runtimes has, or once had.
 type RuntimeImage struct {
 	// Name is that of the runtime.
-	Name  string `json:"name"`
+	Name string `json:"name"`
+	// Image is the image's name.
 	Image string `json:"image"`
 	// Native is true for an image that serves as one of Lodge's own.
 	// +optional
@@ -283,8 +292,10 @@ type RuntimeImage struct {
 
 // Incident is a pod that crashed, got stuck or fell silent. It outlasts the pod.
 type Incident struct {
+	// Time is when it happened.
 	Time metav1.Time `json:"time"`
-	Pod  string      `json:"pod"`
+	// Pod is the pod's name.
+	Pod string `json:"pod"`
 	// Reason is Crashed, PodStuck or PodSilent.
 	Reason string `json:"reason"`
 	// Message has, for a crash, the exit code, its cause and the last lines of output.

@@ -40,6 +40,7 @@ type FunctionAliasList struct {
 // +kubebuilder:validation:XValidation:rule=`(self.?version.orValue("") != "") != (self.?packageDigest.orValue("") != "")`,message="exactly one of version and packageDigest is required"
 // +kubebuilder:validation:XValidation:rule=`!has(self.weight) || self.?secondaryVersion.orValue("") != ""`,message="weight needs secondaryVersion",fieldPath=".weight"
 type FunctionAliasSpec struct {
+	// FunctionName names the Function whose versions the alias picks from.
 	// +kubebuilder:validation:MaxLength=63
 	FunctionName string `json:"functionName"`
 	// Version is a FunctionVersion's full name.
@@ -55,6 +56,7 @@ type FunctionAliasSpec struct {
 	// +kubebuilder:validation:Minimum=0
 	// +kubebuilder:validation:Maximum=100
 	Weight *int `json:"weight,omitempty"`
+	// SecondaryVersion is the FunctionVersion that gets the calls which weight leaves over.
 	// +optional
 	// +kubebuilder:validation:MaxLength=253
 	SecondaryVersion string `json:"secondaryVersion,omitempty"`
@@ -64,6 +66,7 @@ type FunctionAliasSpec struct {
 type FunctionAliasStatus struct {
 	Observed `json:",inline"`
 
+	// ResolvedVersion is the FunctionVersion that the alias stands for.
 	// +optional
 	ResolvedVersion string `json:"resolvedVersion,omitempty"`
 	// History has the last ten earlier targets, newest last.
@@ -74,8 +77,11 @@ type FunctionAliasStatus struct {
 
 // AliasTarget is a version that an alias has left.
 type AliasTarget struct {
+	// Version is the FunctionVersion's name.
 	Version string `json:"version"`
+	// PackageDigest is the digest of its code.
 	// +optional
-	PackageDigest string      `json:"packageDigest,omitempty"`
-	SwitchedAt    metav1.Time `json:"switchedAt"`
+	PackageDigest string `json:"packageDigest,omitempty"`
+	// SwitchedAt is when the alias left it.
+	SwitchedAt metav1.Time `json:"switchedAt"`
 }

@@ -53,10 +53,11 @@ type HTTPTriggerSpec struct {
 	// KeepPrefix passes the whole path to the function.
 	// +optional
 	KeepPrefix bool `json:"keepPrefix,omitempty"`
-	// Method is the older, single form of Methods. The two are united.
+	// Method is the older, single form of Methods. The route takes those of both.
 	// +optional
 	// +kubebuilder:validation:Enum="";GET;HEAD;POST;PUT;PATCH;DELETE;CONNECT;OPTIONS;TRACE
 	Method string `json:"method,omitempty"`
+	// Methods are the HTTP methods that the route takes. GET does not imply HEAD.
 	// +optional
 	// +kubebuilder:validation:MaxItems=32
 	// +kubebuilder:validation:items:Enum=GET;HEAD;POST;PUT;PATCH;DELETE;CONNECT;OPTIONS;TRACE
@@ -66,6 +67,7 @@ type HTTPTriggerSpec struct {
 	// +kubebuilder:validation:MaxLength=253
 	// +kubebuilder:validation:XValidation:rule="size(self) == 0 || self.matches('^[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$')",message="host must be a lower-case DNS name without a port"
 	Host string `json:"host,omitempty"`
+	// CreateIngress gives the route an Ingress in Lodge's namespace.
 	// +optional
 	CreateIngress bool `json:"createingress,omitempty"`
 	// +optional
@@ -97,17 +99,20 @@ type CORS struct {
 	// +kubebuilder:validation:MaxItems=32
 	// +kubebuilder:validation:items:MaxLength=32
 	AllowMethods []string `json:"allowMethods,omitempty"`
+	// AllowHeaders are the request headers that a page may send. Unset or * allows those that it asks for.
 	// +optional
 	// +kubebuilder:validation:MaxItems=64
 	// +kubebuilder:validation:items:MaxLength=128
 	AllowHeaders []string `json:"allowHeaders,omitempty"`
+	// ExposeHeaders are the response headers that a page may read.
 	// +optional
 	// +kubebuilder:validation:MaxItems=64
 	// +kubebuilder:validation:items:MaxLength=128
 	ExposeHeaders []string `json:"exposeHeaders,omitempty"`
+	// AllowCredentials lets a page send cookies. It needs origins by name.
 	// +optional
 	AllowCredentials bool `json:"allowCredentials,omitempty"`
-	// MaxAge is a duration such as 10m.
+	// MaxAge is how long a browser may keep a preflight's answer, such as 10m.
 	// +optional
 	// +kubebuilder:validation:MaxLength=32
 	MaxAge string `json:"maxAge,omitempty"`
@@ -115,26 +120,30 @@ type CORS struct {
 
 // APIKey is the hash of a key that Lodge has generated. The key itself is stored nowhere.
 type APIKey struct {
+	// Name tells the keys apart. The function gets it in X-Lodge-Key-Name.
 	// +kubebuilder:validation:MinLength=1
 	// +kubebuilder:validation:MaxLength=63
 	Name string `json:"name"`
+	// SHA256 is the key's hash, in lower-case hexadecimal.
 	// +kubebuilder:validation:Pattern=`^[0-9a-f]{64}$`
 	SHA256 string `json:"sha256"`
 }
 
 // IngressConfig shapes the Ingress that createingress asks for.
 type IngressConfig struct {
+	// Annotations are put on the Ingress. Only those that the operator allows may be set.
 	// +optional
 	// +nullable
 	Annotations map[string]string `json:"annotations,omitempty"`
+	// Path takes the place of the trigger's in the Ingress. It is ignored unless host is set too.
 	// +optional
 	// +kubebuilder:validation:MaxLength=2048
 	Path string `json:"path,omitempty"`
-	// Host is a DNS name, or * for any.
+	// Host is one of the tenant's hosts, or * to leave it to the trigger. It is ignored unless path is set too.
 	// +optional
 	// +kubebuilder:validation:MaxLength=253
 	Host string `json:"host,omitempty"`
-	// TLS names the Secret that holds the host's certificate.
+	// TLS names the Secret, in Lodge's namespace, that holds the host's certificate.
 	// +optional
 	// +kubebuilder:validation:MaxLength=253
 	TLS string `json:"tls,omitempty"`

@@ -25,6 +25,7 @@ type Invocation struct {
 	// +optional
 	// +kubebuilder:validation:XValidation:rule=`duration(self) > duration("0s") && duration(self) <= duration("168h")`,message="maxAge must be above 0 and at most 168h"
 	MaxAge Duration `json:"maxAge,omitempty"`
+	// OnSuccess is told of a call that has succeeded.
 	// +optional
 	OnSuccess *Destination `json:"onSuccess,omitempty"`
 	// OnFailure is told of a call that has died. The call is a dead letter all the same.
@@ -66,19 +67,23 @@ type Destination struct {
 //
 // +kubebuilder:validation:XValidation:rule=`self.?alias.orValue("") == "" || self.?version.orValue("") == ""`,message="alias and version exclude each other"
 type FunctionDestination struct {
+	// Type is stored but ignored.
 	// +optional
 	// +kubebuilder:validation:Enum=name
 	Type FunctionReferenceType `json:"type,omitempty"`
+	// Name is that of the Function.
 	// +kubebuilder:validation:MinLength=1
 	// +kubebuilder:validation:MaxLength=63
 	Name string `json:"name"`
+	// Alias names a FunctionAlias of the function.
 	// +optional
 	// +kubebuilder:validation:MaxLength=63
 	Alias string `json:"alias,omitempty"`
+	// Version names a FunctionVersion of the function.
 	// +optional
 	// +kubebuilder:validation:MaxLength=253
 	Version string `json:"version,omitempty"`
-	// FunctionWeights is here because Fission's clients send it as null.
+	// FunctionWeights must be empty. It is here because Fission's clients send it as null.
 	// +optional
 	// +nullable
 	// +kubebuilder:validation:MaxProperties=0
@@ -87,8 +92,10 @@ type FunctionDestination struct {
 
 // TopicDestination is a built-in topic, or one of the tenant's broker.
 type TopicDestination struct {
+	// MessageQueueType is statestore for a built-in topic, or else the type of broker.
 	// +kubebuilder:validation:Enum=statestore;kafka;nats-jetstream;rabbitmq;redis;aws-sqs-queue
 	MessageQueueType string `json:"messageQueueType"`
+	// Topic is the topic's name.
 	// +kubebuilder:validation:MinLength=1
 	// +kubebuilder:validation:MaxLength=249
 	Topic string `json:"topic"`

@@ -55,32 +55,44 @@ type MessageQueueTriggerList struct {
 
 // MessageQueueTriggerSpec describes a subscription to a message queue.
 type MessageQueueTriggerSpec struct {
+	// Topic is the topic, subject, queue or list that is read.
 	Topic string `json:"topic"`
 	// +optional
 	FunctionReference FunctionReference `json:"functionref,omitzero"`
+	// MessageQueueType is statestore for a built-in topic, or kafka, nats-jetstream, rabbitmq, redis or aws-sqs-queue.
 	// +optional
 	MessageQueueType string `json:"messageQueueType,omitempty"`
+	// Kind is keda, the default, or fission. With fission, a Kafka trigger reads the install's brokers.
 	// +optional
 	Kind string `json:"mqtkind,omitempty"`
+	// ResponseTopic gets the function's successful answers.
 	// +optional
 	ResponseTopic string `json:"respTopic,omitempty"`
+	// ErrorTopic is told of each message whose last attempt has failed.
 	// +optional
 	ErrorTopic string `json:"errorTopic,omitempty"`
+	// MaxRetries is how many more attempts a message has after its first.
 	// +optional
 	MaxRetries int `json:"maxRetries"`
+	// ContentType is the Content-Type of the calls. An event of a built-in topic keeps its own, if it has one.
 	// +optional
 	ContentType string `json:"contentType,omitempty"`
-	// PollingInterval, like the next three fields, is KEDA's, and has no effect.
+	// PollingInterval is stored but ignored: the consumer is always connected.
 	// +optional
 	PollingInterval *int32 `json:"pollingInterval,omitempty"`
+	// CooldownPeriod is stored but ignored: consumers are not scaled.
 	// +optional
 	CooldownPeriod *int32 `json:"cooldownPeriod,omitempty"`
+	// MinReplicaCount is stored but ignored: consumers are not scaled.
 	// +optional
 	MinReplicaCount *int32 `json:"minReplicaCount,omitempty"`
+	// MaxReplicaCount is stored but ignored: consumers are not scaled.
 	// +optional
 	MaxReplicaCount *int32 `json:"maxReplicaCount,omitempty"`
+	// Metadata holds the broker's address and settings.
 	// +optional
 	Metadata map[string]string `json:"metadata,omitempty"`
+	// Secret names a Secret whose keys add to metadata, for credentials.
 	// +optional
 	Secret string `json:"secret,omitempty"`
 	// PodSpec must be empty, since a tenant's triggers share one pod.

@@ -69,14 +69,15 @@ const (
 
 // Archive is one file or a zip. A literal wins over a URL, whatever the type says.
 type Archive struct {
+	// Type is for Fission's CLI. Lodge ignores it, and prefers a literal to a URL.
 	// +optional
 	// +kubebuilder:validation:Enum="";literal;url
 	Type ArchiveType `json:"type,omitempty"`
-	// Literal holds at most 256 KiB. The bound is on its base64 form, because
-	// CEL cannot decode the standard alphabet.
+	// Literal is the file or zip itself, of 256 KiB at most. The bound on characters is that of its base64 form.
 	// +optional
 	// +kubebuilder:validation:MaxLength=349528
 	Literal []byte `json:"literal,omitempty"`
+	// URL is where the file or zip is downloaded from, by HTTP or HTTPS.
 	// +optional
 	// +kubebuilder:validation:MaxLength=8192
 	// +kubebuilder:validation:XValidation:rule="size(self) == 0 || self.matches('^(?i)https?://')",message="url must start with http:// or https://"
@@ -91,9 +92,11 @@ const ChecksumSHA256 = "sha256"
 
 // Checksum is the digest of an archive.
 type Checksum struct {
+	// Type is stored but ignored: the sum is always a SHA-256.
 	// +optional
 	// +kubebuilder:validation:Enum="";sha256
 	Type string `json:"type,omitempty"`
+	// Sum is the SHA-256, as 64 hexadecimal digits.
 	// +optional
 	// +kubebuilder:validation:MaxLength=128
 	// +kubebuilder:validation:XValidation:rule="size(self) == 0 || self.matches('^[0-9a-fA-F]{64}$')",message="sum must be 64 hexadecimal digits"
@@ -116,12 +119,14 @@ const (
 type PackageStatus struct {
 	Observed `json:",inline"`
 
+	// BuildStatus is pending, running, succeeded or failed. A Package that needs no build has succeeded.
 	// +optional
 	// +kubebuilder:default=pending
 	BuildStatus BuildStatus `json:"buildstatus,omitempty"`
 	// BuildLog is the end of the last build's output.
 	// +optional
 	BuildLog string `json:"buildlog,omitempty"`
+	// LastUpdateTimestamp is when buildstatus or buildInputs last changed.
 	// +optional
 	// +nullable
 	LastUpdateTimestamp *metav1.Time `json:"lastUpdateTimestamp,omitempty"`
@@ -142,14 +147,17 @@ type PackageStatus struct {
 
 // Artifact is built code in Lodge's storage.
 type Artifact struct {
-	URL    string `json:"url"`
+	// URL is where storage serves the archive.
+	URL string `json:"url"`
+	// SHA256 is the archive's digest.
 	SHA256 string `json:"sha256"`
 	// Inputs is the digest of the source, builder and command that it was built from.
 	// +optional
 	Inputs string `json:"inputs,omitempty"`
-	// Builder is the digest of those inputs without the source, and Rebuild the value that annotation lodge.dev/rebuild had.
+	// Builder is the digest of the builder and command alone.
 	// +optional
 	Builder string `json:"builder,omitempty"`
+	// Rebuild is the value that the annotation lodge.dev/rebuild had for that build.
 	// +optional
 	Rebuild string `json:"rebuild,omitempty"`
 	// Supersedes is the digest of spec.deployment at the time of the build. A

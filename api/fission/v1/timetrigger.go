@@ -49,10 +49,12 @@ type TimeTriggerSpec struct {
 	// +kubebuilder:validation:MaxLength=256
 	Cron              string            `json:"cron"`
 	FunctionReference FunctionReference `json:"functionref"`
+	// Method is the HTTP method of the call.
 	// +optional
 	// +kubebuilder:default=POST
 	// +kubebuilder:validation:Enum="";GET;HEAD;POST;PUT;PATCH;DELETE;CONNECT;OPTIONS;TRACE
 	Method string `json:"method,omitempty"`
+	// Subpath is the path that the function is called with.
 	// +optional
 	// +kubebuilder:default=/
 	// +kubebuilder:validation:MaxLength=2048
@@ -67,9 +69,11 @@ type TimeTriggerSpec struct {
 type TimeTriggerStatus struct {
 	Observed `json:",inline"`
 
-	// NextTime is the next occurrence, or the oldest that is yet to be stored. Like the fields below, it is written with some delay.
+	// NextTime is the next occurrence, or the oldest that is yet to be stored. It is written with some delay, as are lastResult and
+	// lastSkipped.
 	// +optional
 	NextTime *metav1.Time `json:"nextTime,omitempty"`
+	// LastResult is how the last call has ended.
 	// +optional
 	LastResult *Delivery `json:"lastResult,omitempty"`
 	// LastSkipped is the last occurrence that was too old to fire, or came while a call had not ended.

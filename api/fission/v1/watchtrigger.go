@@ -45,9 +45,11 @@ type KubernetesWatchTriggerSpec struct {
 	// Namespace must be the trigger's own, or empty.
 	// +kubebuilder:validation:MaxLength=63
 	Namespace string `json:"namespace"`
+	// Type is pod, service, replicationcontroller or job, in upper or lower case.
 	// +kubebuilder:validation:MaxLength=32
 	// +kubebuilder:validation:XValidation:rule="self.lowerAscii() in ['pod', 'service', 'replicationcontroller', 'job']",message="type must be pod, service, replicationcontroller or job"
 	Type string `json:"type"`
+	// LabelSelector narrows the watch to objects that have all of these labels.
 	// +optional
 	// +kubebuilder:validation:MaxProperties=32
 	LabelSelector     map[string]string `json:"labelselector,omitempty"`
@@ -62,6 +64,7 @@ type KubernetesWatchTriggerStatus struct {
 	// +optional
 	// +kubebuilder:validation:MaxLength=64
 	ResourceVersion string `json:"resourceVersion,omitempty"`
+	// LastResult is how the last call has ended.
 	// +optional
 	LastResult *Delivery `json:"lastResult,omitempty"`
 	// LastGap is when the watch last had to start afresh, and may have missed changes.

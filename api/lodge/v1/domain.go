@@ -45,9 +45,11 @@ const (
 // Domain is the state of a host that a Namespace names, by the operator's grant or the tenant's
 // claim. The tenant holds it if it is among the Tenant's hosts.
 type Domain struct {
+	// Host is the domain's name.
 	Host string `json:"host"`
 	// Reason is what the host waits for, or HostReady.
 	Reason string `json:"reason"`
+	// Message says more about the reason.
 	// +optional
 	Message string `json:"message,omitempty"`
 	// ClaimedAt is the time of the claim that this state is about.
@@ -66,8 +68,11 @@ type Domain struct {
 
 // DNSRecord is a record in a domain's zone.
 type DNSRecord struct {
-	Type  string `json:"type"`
-	Name  string `json:"name"`
+	// Type is TXT for the proof, and CNAME, A or AAAA for the way to the platform.
+	Type string `json:"type"`
+	// Name is the record's full name.
+	Name string `json:"name"`
+	// Value is what the record must hold.
 	Value string `json:"value"`
 }
 

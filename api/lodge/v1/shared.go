@@ -28,13 +28,16 @@ const (
 
 // SharedPool is the spares of one runtime that the tenants of a plan share.
 type SharedPool struct {
+	// Image is that of the pool's runtime.
 	Image string `json:"image"`
-	// Spares are ready to be taken, and Target is how many the pool is to have.
+	// Spares is how many pods are ready to be taken.
 	Spares int32 `json:"spares"`
+	// Target is how many the pool is to have.
 	Target int32 `json:"target"`
-	// Reason and Message say what keeps its pods from starting, if anything does.
+	// Reason says what keeps its pods from starting, if anything does.
 	// +optional
 	Reason string `json:"reason,omitempty"`
+	// Message says more about the reason.
 	// +optional
 	Message string `json:"message,omitempty"`
 }

@@ -54,6 +54,7 @@ const (
 type TenantStatus struct {
 	fissionv1.Observed `json:",inline"`
 
+	// Source says what makes the namespace a tenant: Label, or Install if the install names it.
 	// +optional
 	Source Source `json:"source,omitempty"`
 	// Plan is the TenantPlan in effect.
@@ -85,6 +86,7 @@ type TenantStatus struct {
 
 // TenantSummary is what the console needs to know of every tenant at once.
 type TenantSummary struct {
+	// Functions counts the tenant's Functions.
 	// +optional
 	Functions int32 `json:"functions,omitempty"`
 	// BrokenFunctions have a fault of their own. One that waits for its first call or for a build has none.
@@ -96,19 +98,25 @@ type TenantSummary struct {
 	// FirstBrokenReason is the reason of its condition Ready.
 	// +optional
 	FirstBrokenReason string `json:"firstBrokenReason,omitempty"`
+	// Routes counts its HTTPTriggers.
 	// +optional
 	Routes int32 `json:"routes,omitempty"`
+	// Timers counts its TimeTriggers.
 	// +optional
 	Timers int32 `json:"timers,omitempty"`
+	// Watches counts its KubernetesWatchTriggers.
 	// +optional
 	Watches int32 `json:"watches,omitempty"`
+	// QueueTriggers counts its MessageQueueTriggers.
 	// +optional
 	QueueTriggers int32 `json:"queueTriggers,omitempty"`
 }
 
 // RuntimeImages are the images of one language.
 type RuntimeImages struct {
+	// Image runs the code.
 	Image string `json:"image"`
+	// Builder builds it.
 	// +optional
 	Builder string `json:"builder,omitempty"`
 	// Native is true for Lodge's own runtimes, which run web apps and take variables with the code.

@@ -70,7 +70,8 @@ type TenantPlanSpec struct {
 	// Tolerations are set on every function and build pod.
 	// +optional
 	Tolerations []corev1.Toleration `json:"tolerations,omitempty"`
-	// Egress defaults to Open.
+	// Egress says where the tenant's pods may connect: anywhere (Open, the default), outside the cluster (External) or nowhere (Closed).
+	// Lodge, DNS and the tenant's own pods are always reachable.
 	// +optional
 	// +kubebuilder:validation:Enum=Open;External;Closed
 	Egress Egress `json:"egress,omitempty"`
@@ -110,6 +111,7 @@ type Limits struct {
 	// +optional
 	// +kubebuilder:validation:Minimum=0
 	CallsInFlight *int32 `json:"callsInFlight,omitempty"`
+	// CallsPerSecond is the rate of calls, over all routers.
 	// +optional
 	// +kubebuilder:validation:Minimum=0
 	CallsPerSecond *int32 `json:"callsPerSecond,omitempty"`
@@ -117,15 +119,19 @@ type Limits struct {
 	// +optional
 	// +kubebuilder:validation:Minimum=1
 	Burst *int32 `json:"burst,omitempty"`
+	// Functions counts Functions.
 	// +optional
 	// +kubebuilder:validation:Minimum=0
 	Functions *int32 `json:"functions,omitempty"`
+	// Routes counts HTTPTriggers.
 	// +optional
 	// +kubebuilder:validation:Minimum=0
 	Routes *int32 `json:"routes,omitempty"`
+	// Timers counts TimeTriggers.
 	// +optional
 	// +kubebuilder:validation:Minimum=0
 	Timers *int32 `json:"timers,omitempty"`
+	// Watches counts KubernetesWatchTriggers.
 	// +optional
 	// +kubebuilder:validation:Minimum=0
 	Watches *int32 `json:"watches,omitempty"`
@@ -142,6 +148,7 @@ type Limits struct {
 	// +optional
 	// +kubebuilder:validation:Minimum=0
 	Canaries *int32 `json:"canaries,omitempty"`
+	// ConcurrentBuilds counts the builds that run. Others wait.
 	// +optional
 	// +kubebuilder:validation:Minimum=0
 	ConcurrentBuilds *int32 `json:"concurrentBuilds,omitempty"`
@@ -159,7 +166,7 @@ type Limits struct {
 	// +optional
 	// +kubebuilder:validation:Minimum=0
 	QueuedCalls *int32 `json:"queuedCalls,omitempty"`
-	// QueuedBytes counts their bodies and headers.
+	// QueuedBytes counts the bodies and headers of queued calls.
 	// +optional
 	QueuedBytes *resource.Quantity `json:"queuedBytes,omitempty"`
 	// QueueTriggers counts MessageQueueTriggers.

@@ -69,10 +69,13 @@ spec:
             description: CanaryConfigSpec describes a rollout.
             properties:
               duration:
-                description: Duration is the length of a round, such as 2m.
+                description: Duration is the length of a round, such as 2m. Below
+                  1s, or without one, the rollout does not start.
                 maxLength: 32
                 type: string
               failureType:
+                description: 'FailureType is stored but ignored: a call is always
+                  judged by its status code.'
                 enum:
                 - ""
                 - status-code
@@ -84,19 +87,24 @@ spec:
                 minimum: 0
                 type: integer
               newfunction:
+                description: NewFunction gains the calls.
                 maxLength: 63
                 minLength: 1
                 type: string
               oldfunction:
+                description: OldFunction loses them, and gets them back if the rollout
+                  is undone.
                 maxLength: 63
                 minLength: 1
                 type: string
               trigger:
+                description: Trigger names the HTTPTrigger whose weights are moved.
                 maxLength: 63
                 minLength: 1
                 type: string
               weightincrement:
                 description: WeightIncrement is the weight that moves in each round.
+                  With 0 the rollout does not start.
                 maximum: 100
                 minimum: 0
                 type: integer
@@ -176,12 +184,15 @@ spec:
                       description: RouterCount is what one run of a router has counted.
                       properties:
                         calls:
+                          description: Calls is how many calls it has counted.
                           format: int64
                           type: integer
                         errors:
+                          description: Errors is how many of them have failed.
                           format: int64
                           type: integer
                         router:
+                          description: Router identifies that run of the router.
                           type: string
                       required:
                       - calls
@@ -190,6 +201,7 @@ spec:
                       type: object
                     type: array
                   ends:
+                    description: Ends is when the round is judged.
                     format: date-time
                     maxItems: 0
                     minItems: 1

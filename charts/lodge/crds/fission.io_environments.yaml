@@ -63,12 +63,12 @@ spec:
               Environment's functions.
             properties:
               allowAccessToExternalNetwork:
-                description: AllowAccessToExternalNetwork is accepted; the tenant's
-                  plan decides egress.
+                description: 'AllowAccessToExternalNetwork is stored but ignored:
+                  the tenant''s plan decides egress.'
                 type: boolean
               allowedFunctionsPerContainer:
-                description: AllowedFunctionsPerContainer is accepted; a pod always
-                  serves one function.
+                description: 'AllowedFunctionsPerContainer is stored but ignored:
+                  a pod always serves one function.'
                 enum:
                 - ""
                 - single
@@ -4834,7 +4834,8 @@ spec:
                     type: object
                 type: object
               imagepullsecret:
-                description: ImagePullSecret is used for the runtime and builder images.
+                description: ImagePullSecret names a Secret for pulling the runtime
+                  and builder images.
                 type: string
               keeparchive:
                 description: KeepArchive hands a zip to the runtime without unpacking
@@ -5675,6 +5676,7 @@ spec:
                     - name
                     type: object
                   image:
+                    description: Image is that of the runtime container.
                     minLength: 1
                     type: string
                   podspec:
@@ -9663,7 +9665,8 @@ spec:
                 type: object
               terminationGracePeriod:
                 description: TerminationGracePeriod is how many seconds an evicted
-                  pod has to finish its calls.
+                  pod has to finish its calls. 0 means 90, and 3600 is the most in
+                  effect.
                 format: int64
                 minimum: 0
                 type: integer

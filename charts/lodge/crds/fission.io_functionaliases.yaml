@@ -62,6 +62,8 @@ spec:
               for.
             properties:
               functionName:
+                description: FunctionName names the Function whose versions the alias
+                  picks from.
                 maxLength: 63
                 type: string
               packageDigest:
@@ -70,6 +72,8 @@ spec:
                 maxLength: 128
                 type: string
               secondaryVersion:
+                description: SecondaryVersion is the FunctionVersion that gets the
+                  calls which weight leaves over.
                 maxLength: 253
                 type: string
               version:
@@ -151,14 +155,17 @@ spec:
                   description: AliasTarget is a version that an alias has left.
                   properties:
                     packageDigest:
+                      description: PackageDigest is the digest of its code.
                       type: string
                     switchedAt:
+                      description: SwitchedAt is when the alias left it.
                       format: date-time
                       maxItems: 0
                       minItems: 1
                       pattern: ^[0-9-]{10}T[0-9:]{8}(\.[0-9]+)?(Z|[+-]([01][0-9]|2[0-3]):[0-5][0-9])$
                       type: string
                     version:
+                      description: Version is the FunctionVersion's name.
                       type: string
                   required:
                   - switchedAt
@@ -172,6 +179,8 @@ spec:
                 format: int64
                 type: integer
               resolvedVersion:
+                description: ResolvedVersion is the FunctionVersion that the alias
+                  stands for.
                 type: string
             type: object
         required:

@@ -82,10 +82,14 @@ spec:
                         - container
                         type: string
                       MaxScale:
+                        description: MaxScale is the most pods of a newdeploy or container
+                          function. A poolmgr function goes by concurrency.
                         maximum: 2147483647
                         minimum: 0
                         type: integer
                       MinScale:
+                        description: MinScale is how many pods a newdeploy or container
+                          function keeps when idle. A poolmgr function ignores it.
                         maximum: 2147483647
                         minimum: 0
                         type: integer
@@ -96,14 +100,13 @@ spec:
                         type: integer
                       TargetCPUPercent:
                         description: TargetCPUPercent adds a CPU utilization target
-                          to the HPA.
+                          to the HPA, unless it is 0 or 100.
                         maximum: 100
                         minimum: 0
                         type: integer
                       hpaBehavior:
-                        description: |-
-                          HorizontalPodAutoscalerBehavior configures the scaling behavior of the target
-                          in both Up and Down directions (scaleUp and scaleDown fields respectively).
+                        description: Behavior says how fast that function's HPA adds
+                          and removes pods.
                         properties:
                           scaleDown:
                             properties:
@@ -173,6 +176,8 @@ spec:
                             type: object
                         type: object
                       hpaMetrics:
+                        description: Metrics are further targets of the HPA of a newdeploy
+                          or container function.
                         items:
                           properties:
                             containerResource:
@@ -458,6 +463,7 @@ spec:
                         || (self.?MaxScale.orValue(0) >= 1 && self.?MaxScale.orValue(0)
                         >= self.?MinScale.orValue(0))'
                   StrategyType:
+                    description: StrategyType is stored but ignored.
                     enum:
                     - ""
                     - execution
@@ -488,9 +494,12 @@ spec:
                           backslash, such as db
                         rule: '!self.matches(r"^/|\\|(^|/)[.][.](/|$)")'
                     name:
+                      description: Name is that of the object.
                       maxLength: 63
                       type: string
                     namespace:
+                      description: Namespace must be the referring object's own, or
+                        empty.
                       maxLength: 63
                       type: string
                   required:
@@ -636,9 +645,8 @@ spec:
                 maxItems: 64
                 type: array
               environment:
-                description: |-
-                  Reference names another object. Lodge follows it only within the referring
-                  object's namespace; an empty namespace means that one.
+                description: Environment supplies the runtime. A container function
+                  needs none.
                 properties:
                   mountPath:
                     description: |-
@@ -651,9 +659,12 @@ spec:
                         such as db
                       rule: '!self.matches(r"^/|\\|(^|/)[.][.](/|$)")'
                   name:
+                    description: Name is that of the object.
                     maxLength: 63
                     type: string
                   namespace:
+                    description: Namespace must be the referring object's own, or
+                      empty.
                     maxLength: 63
                     type: string
                 required:
@@ -695,27 +706,29 @@ spec:
                           namespace.
                         properties:
                           alias:
+                            description: Alias names a FunctionAlias of the function.
                             maxLength: 63
                             type: string
                           functionweights:
                             additionalProperties:
                               type: integer
-                            description: FunctionWeights is here because Fission's
-                              clients send it as null.
+                            description: FunctionWeights must be empty. It is here
+                              because Fission's clients send it as null.
                             maxProperties: 0
                             nullable: true
                             type: object
                           name:
+                            description: Name is that of the Function.
                             maxLength: 63
                             minLength: 1
                             type: string
                           type:
-                            description: FunctionReferenceType says how a trigger
-                              names its functions.
+                            description: Type is stored but ignored.
                             enum:
                             - name
                             type: string
                           version:
+                            description: Version names a FunctionVersion of the function.
                             maxLength: 253
                             type: string
                         required:
@@ -730,6 +743,8 @@ spec:
                           of the tenant's broker.
                         properties:
                           messageQueueType:
+                            description: MessageQueueType is statestore for a built-in
+                              topic, or else the type of broker.
                             enum:
                             - statestore
                             - kafka
@@ -745,6 +760,7 @@ spec:
                             maxLength: 253
                             type: string
                           topic:
+                            description: Topic is the topic's name.
                             maxLength: 249
                             minLength: 1
                             type: string
@@ -757,35 +773,36 @@ spec:
                     - message: one of function and topic is required
                       rule: has(self.function) != has(self.topic)
                   onSuccess:
-                    description: Destination is told how an asynchronous call has
-                      ended.
+                    description: OnSuccess is told of a call that has succeeded.
                     properties:
                       function:
                         description: FunctionDestination is a function of the same
                           namespace.
                         properties:
                           alias:
+                            description: Alias names a FunctionAlias of the function.
                             maxLength: 63
                             type: string
                           functionweights:
                             additionalProperties:
                               type: integer
-                            description: FunctionWeights is here because Fission's
-                              clients send it as null.
+                            description: FunctionWeights must be empty. It is here
+                              because Fission's clients send it as null.
                             maxProperties: 0
                             nullable: true
                             type: object
                           name:
+                            description: Name is that of the Function.
                             maxLength: 63
                             minLength: 1
                             type: string
                           type:
-                            description: FunctionReferenceType says how a trigger
-                              names its functions.
+                            description: Type is stored but ignored.
                             enum:
                             - name
                             type: string
                           version:
+                            description: Version names a FunctionVersion of the function.
                             maxLength: 253
                             type: string
                         required:
@@ -800,6 +817,8 @@ spec:
                           of the tenant's broker.
                         properties:
                           messageQueueType:
+                            description: MessageQueueType is statestore for a built-in
+                              topic, or else the type of broker.
                             enum:
                             - statestore
                             - kafka
@@ -815,6 +834,7 @@ spec:
                             maxLength: 253
                             type: string
                           topic:
+                            description: Topic is the topic's name.
                             maxLength: 249
                             minLength: 1
                             type: string
@@ -873,9 +893,11 @@ spec:
                       is always what runs.
                     properties:
                       name:
+                        description: Name is that of the Package.
                         maxLength: 253
                         type: string
                       namespace:
+                        description: Namespace must be the Function's own, or empty.
                         maxLength: 63
                         type: string
                       resourceversion:
@@ -4959,9 +4981,12 @@ spec:
                           backslash, such as db
                         rule: '!self.matches(r"^/|\\|(^|/)[.][.](/|$)")'
                     name:
+                      description: Name is that of the object.
                       maxLength: 63
                       type: string
                     namespace:
+                      description: Namespace must be the referring object's own, or
+                        empty.
                       maxLength: 63
                       type: string
                   required:
@@ -4987,7 +5012,8 @@ spec:
                     minimum: 0
                     type: integer
                   protocol:
-                    description: Protocol is only a hint.
+                    description: 'Protocol is stored but ignored: the router passes
+                      on whatever the function sends.'
                     enum:
                     - ""
                     - auto
@@ -5109,11 +5135,13 @@ spec:
                       and the last lines of output.
                     type: string
                   pod:
+                    description: Pod is the pod's name.
                     type: string
                   reason:
                     description: Reason is Crashed, PodStuck or PodSilent.
                     type: string
                   time:
+                    description: Time is when it happened.
                     format: date-time
                     maxItems: 0
                     minItems: 1
@@ -5139,6 +5167,7 @@ spec:
                   until it has answered a call on the new one.
                 properties:
                   image:
+                    description: Image is the image's name.
                     type: string
                   name:
                     description: Name is that of the runtime.
@@ -5164,6 +5193,7 @@ spec:
                   follows one of the install's runtimes.
                 properties:
                   image:
+                    description: Image is the image's name.
                     type: string
                   name:
                     description: Name is that of the runtime.

@@ -62,17 +62,27 @@ spec:
               and the values of Secrets and ConfigMaps are not part of it.
             properties:
               envObservedGeneration:
+                description: EnvObservedGeneration is the Environment's generation
+                  at the time. An alias reports a later change as EnvDrift.
                 format: int64
                 type: integer
               envRuntimeImage:
+                description: 'EnvRuntimeImage is the Environment''s image at the time.
+                  It is only a record: the version runs on the present one.'
                 type: string
               functionGeneration:
+                description: FunctionGeneration is the Function's generation at the
+                  time.
                 format: int64
                 type: integer
               functionName:
+                description: FunctionName names the Function that this is a version
+                  of.
                 maxLength: 63
                 type: string
               functionUID:
+                description: FunctionUID is that Function's UID, so a later Function
+                  of the same name does not inherit the version.
                 maxLength: 63
                 type: string
               packageDigest:
@@ -80,12 +90,15 @@ spec:
                 maxLength: 128
                 type: string
               publishedAt:
+                description: PublishedAt is when the version was made.
                 format: date-time
                 maxItems: 0
                 minItems: 1
                 pattern: ^[0-9-]{10}T[0-9:]{8}(\.[0-9]+)?(Z|[+-]([01][0-9]|2[0-3]):[0-5][0-9])$
                 type: string
               sequence:
+                description: Sequence is the version's number, which grows with each
+                  version of the Function.
                 format: int64
                 minimum: 1
                 type: integer
@@ -5014,11 +5027,13 @@ spec:
                       and the last lines of output.
                     type: string
                   pod:
+                    description: Pod is the pod's name.
                     type: string
                   reason:
                     description: Reason is Crashed, PodStuck or PodSilent.
                     type: string
                   time:
+                    description: Time is when it happened.
                     format: date-time
                     maxItems: 0
                     minItems: 1
@@ -5044,6 +5059,7 @@ spec:
                   until it has answered a call on the new one.
                 properties:
                   image:
+                    description: Image is the image's name.
                     type: string
                   name:
                     description: Name is that of the runtime.
@@ -5069,6 +5085,7 @@ spec:
                   follows one of the install's runtimes.
                 properties:
                   image:
+                    description: Image is the image's name.
                     type: string
                   name:
                     description: Name is that of the runtime.

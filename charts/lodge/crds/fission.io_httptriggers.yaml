@@ -72,10 +72,13 @@ spec:
                     The key itself is stored nowhere.
                   properties:
                     name:
+                      description: Name tells the keys apart. The function gets it
+                        in X-Lodge-Key-Name.
                       maxLength: 63
                       minLength: 1
                       type: string
                     sha256:
+                      description: SHA256 is the key's hash, in lower-case hexadecimal.
                       pattern: ^[0-9a-f]{64}$
                       type: string
                   required:
@@ -92,8 +95,12 @@ spec:
                   for the origins that it allows.
                 properties:
                   allowCredentials:
+                    description: AllowCredentials lets a page send cookies. It needs
+                      origins by name.
                     type: boolean
                   allowHeaders:
+                    description: AllowHeaders are the request headers that a page
+                      may send. Unset or * allows those that it asks for.
                     items:
                       maxLength: 128
                       type: string
@@ -115,33 +122,36 @@ spec:
                     maxItems: 64
                     type: array
                   exposeHeaders:
+                    description: ExposeHeaders are the response headers that a page
+                      may read.
                     items:
                       maxLength: 128
                       type: string
                     maxItems: 64
                     type: array
                   maxAge:
-                    description: MaxAge is a duration such as 10m.
+                    description: MaxAge is how long a browser may keep a preflight's
+                      answer, such as 10m.
                     maxLength: 32
                     type: string
                 type: object
               createingress:
+                description: CreateIngress gives the route an Ingress in Lodge's namespace.
                 type: boolean
               functionref:
                 description: FunctionReference names the functions that a trigger
                   calls, in its own namespace.
                 properties:
                   alias:
-                    description: Alias names a FunctionAlias of the function, and
-                      Version a FunctionVersion. With neither, the Function itself
-                      answers.
+                    description: Alias names a FunctionAlias of the function. Without
+                      it or a version, the Function itself answers.
                     maxLength: 63
                     type: string
                   functionweights:
                     additionalProperties:
                       type: integer
                     description: FunctionWeights shares calls between functions in
-                      proportion.
+                      proportion. Only an HTTPTrigger can use it.
                     maxProperties: 32
                     nullable: true
                     type: object
@@ -149,16 +159,18 @@ spec:
                     - message: each weight must be between 0 and 1000000
                       rule: self.all(f, self[f] >= 0 && self[f] <= 1000000)
                   name:
+                    description: Name is that of the Function.
                     maxLength: 63
                     type: string
                   type:
-                    description: FunctionReferenceType says how a trigger names its
-                      functions.
+                    description: Type says whether name or functionweights picks the
+                      function.
                     enum:
                     - name
                     - function-weights
                     type: string
                   version:
+                    description: Version names a FunctionVersion of the function.
                     maxLength: 253
                     type: string
                 required:
@@ -196,17 +208,23 @@ spec:
                   annotations:
                     additionalProperties:
                       type: string
+                    description: Annotations are put on the Ingress. Only those that
+                      the operator allows may be set.
                     nullable: true
                     type: object
                   host:
-                    description: Host is a DNS name, or * for any.
+                    description: Host is one of the tenant's hosts, or * to leave
+                      it to the trigger. It is ignored unless path is set too.
                     maxLength: 253
                     type: string
                   path:
+                    description: Path takes the place of the trigger's in the Ingress.
+                      It is ignored unless host is set too.
                     maxLength: 2048
                     type: string
                   tls:
-                    description: TLS names the Secret that holds the host's certificate.
+                    description: TLS names the Secret, in Lodge's namespace, that
+                      holds the host's certificate.
                     maxLength: 253
                     type: string
                 type: object
@@ -222,8 +240,8 @@ spec:
                 description: KeepPrefix passes the whole path to the function.
                 type: boolean
               method:
-                description: Method is the older, single form of Methods. The two
-                  are united.
+                description: Method is the older, single form of Methods. The route
+                  takes those of both.
                 enum:
                 - ""
                 - GET
@@ -237,6 +255,8 @@ spec:
                 - TRACE
                 type: string
               methods:
+                description: Methods are the HTTP methods that the route takes. GET
+                  does not imply HEAD.
                 items:
                   enum:
                   - GET

@@ -63,27 +63,32 @@ spec:
               queue.
             properties:
               contentType:
+                description: ContentType is the Content-Type of the calls. An event
+                  of a built-in topic keeps its own, if it has one.
                 type: string
               cooldownPeriod:
+                description: 'CooldownPeriod is stored but ignored: consumers are
+                  not scaled.'
                 format: int32
                 type: integer
               errorTopic:
+                description: ErrorTopic is told of each message whose last attempt
+                  has failed.
                 type: string
               functionref:
                 description: FunctionReference names the functions that a trigger
                   calls, in its own namespace.
                 properties:
                   alias:
-                    description: Alias names a FunctionAlias of the function, and
-                      Version a FunctionVersion. With neither, the Function itself
-                      answers.
+                    description: Alias names a FunctionAlias of the function. Without
+                      it or a version, the Function itself answers.
                     maxLength: 63
                     type: string
                   functionweights:
                     additionalProperties:
                       type: integer
                     description: FunctionWeights shares calls between functions in
-                      proportion.
+                      proportion. Only an HTTPTrigger can use it.
                     maxProperties: 32
                     nullable: true
                     type: object
@@ -91,16 +96,18 @@ spec:
                     - message: each weight must be between 0 and 1000000
                       rule: self.all(f, self[f] >= 0 && self[f] <= 1000000)
                   name:
+                    description: Name is that of the Function.
                     maxLength: 63
                     type: string
                   type:
-                    description: FunctionReferenceType says how a trigger names its
-                      functions.
+                    description: Type says whether name or functionweights picks the
+                      function.
                     enum:
                     - name
                     - function-weights
                     type: string
                   version:
+                    description: Version names a FunctionVersion of the function.
                     maxLength: 253
                     type: string
                 required:
@@ -124,20 +131,31 @@ spec:
                   rule: self.type == "name" || (self.?alias.orValue("") == "" && self.?version.orValue("")
                     == "")
               maxReplicaCount:
+                description: 'MaxReplicaCount is stored but ignored: consumers are
+                  not scaled.'
                 format: int32
                 type: integer
               maxRetries:
+                description: MaxRetries is how many more attempts a message has after
+                  its first.
                 type: integer
               messageQueueType:
+                description: MessageQueueType is statestore for a built-in topic,
+                  or kafka, nats-jetstream, rabbitmq, redis or aws-sqs-queue.
                 type: string
               metadata:
                 additionalProperties:
                   type: string
+                description: Metadata holds the broker's address and settings.
                 type: object
               minReplicaCount:
+                description: 'MinReplicaCount is stored but ignored: consumers are
+                  not scaled.'
                 format: int32
                 type: integer
               mqtkind:
+                description: Kind is keda, the default, or fission. With fission,
+                  a Kafka trigger reads the install's brokers.
                 type: string
               podspec:
                 description: PodSpec must be empty, since a tenant's triggers share
@@ -4122,15 +4140,19 @@ spec:
                     x-kubernetes-list-type: map
                 type: object
               pollingInterval:
-                description: PollingInterval, like the next three fields, is KEDA's,
-                  and has no effect.
+                description: 'PollingInterval is stored but ignored: the consumer
+                  is always connected.'
                 format: int32
                 type: integer
               respTopic:
+                description: ResponseTopic gets the function's successful answers.
                 type: string
               secret:
+                description: Secret names a Secret whose keys add to metadata, for
+                  credentials.
                 type: string
               topic:
+                description: Topic is the topic, subject, queue or list that is read.
                 type: string
             required:
             - topic

@@ -73,35 +73,39 @@ spec:
                     description: Checksum is verified for a URL, when its sum is set.
                     properties:
                       sum:
+                        description: Sum is the SHA-256, as 64 hexadecimal digits.
                         maxLength: 128
                         type: string
                         x-kubernetes-validations:
                         - message: sum must be 64 hexadecimal digits
                           rule: size(self) == 0 || self.matches('^[0-9a-fA-F]{64}$')
                       type:
+                        description: 'Type is stored but ignored: the sum is always
+                          a SHA-256.'
                         enum:
                         - ""
                         - sha256
                         type: string
                     type: object
                   literal:
-                    description: |-
-                      Literal holds at most 256 KiB. The bound is on its base64 form, because
-                      CEL cannot decode the standard alphabet.
+                    description: Literal is the file or zip itself, of 256 KiB at
+                      most. The bound on characters is that of its base64 form.
                     format: byte
                     maxItems: 0
                     maxLength: 349528
                     minItems: 1
                     type: string
                   type:
-                    description: ArchiveType tells Fission's CLI which field of an
-                      Archive is set.
+                    description: Type is for Fission's CLI. Lodge ignores it, and
+                      prefers a literal to a URL.
                     enum:
                     - ""
                     - literal
                     - url
                     type: string
                   url:
+                    description: URL is where the file or zip is downloaded from,
+                      by HTTP or HTTPS.
                     maxLength: 8192
                     type: string
                     x-kubernetes-validations:
@@ -122,9 +126,12 @@ spec:
                         such as db
                       rule: '!self.matches(r"^/|\\|(^|/)[.][.](/|$)")'
                   name:
+                    description: Name is that of the object.
                     maxLength: 63
                     type: string
                   namespace:
+                    description: Namespace must be the referring object's own, or
+                      empty.
                     maxLength: 63
                     type: string
                 required:
@@ -140,35 +147,39 @@ spec:
                     description: Checksum is verified for a URL, when its sum is set.
                     properties:
                       sum:
+                        description: Sum is the SHA-256, as 64 hexadecimal digits.
                         maxLength: 128
                         type: string
                         x-kubernetes-validations:
                         - message: sum must be 64 hexadecimal digits
                           rule: size(self) == 0 || self.matches('^[0-9a-fA-F]{64}$')
                       type:
+                        description: 'Type is stored but ignored: the sum is always
+                          a SHA-256.'
                         enum:
                         - ""
                         - sha256
                         type: string
                     type: object
                   literal:
-                    description: |-
-                      Literal holds at most 256 KiB. The bound is on its base64 form, because
-                      CEL cannot decode the standard alphabet.
+                    description: Literal is the file or zip itself, of 256 KiB at
+                      most. The bound on characters is that of its base64 form.
                     format: byte
                     maxItems: 0
                     maxLength: 349528
                     minItems: 1
                     type: string
                   type:
-                    description: ArchiveType tells Fission's CLI which field of an
-                      Archive is set.
+                    description: Type is for Fission's CLI. Lodge ignores it, and
+                      prefers a literal to a URL.
                     enum:
                     - ""
                     - literal
                     - url
                     type: string
                   url:
+                    description: URL is where the file or zip is downloaded from,
+                      by HTTP or HTTPS.
                     maxLength: 8192
                     type: string
                     x-kubernetes-validations:
@@ -191,17 +202,19 @@ spec:
                 description: Artifact is the result of the last build that succeeded.
                 properties:
                   builder:
-                    description: Builder is the digest of those inputs without the
-                      source, and Rebuild the value that annotation lodge.dev/rebuild
-                      had.
+                    description: Builder is the digest of the builder and command
+                      alone.
                     type: string
                   inputs:
                     description: Inputs is the digest of the source, builder and command
                       that it was built from.
                     type: string
                   rebuild:
+                    description: Rebuild is the value that the annotation lodge.dev/rebuild
+                      had for that build.
                     type: string
                   sha256:
+                    description: SHA256 is the archive's digest.
                     type: string
                   supersedes:
                     description: |-
@@ -209,6 +222,7 @@ spec:
                       deployment that is set later wins over the artifact.
                     type: string
                   url:
+                    description: URL is where storage serves the archive.
                     type: string
                 required:
                 - sha256
@@ -223,6 +237,7 @@ spec:
                   the Environment follows one of the install's runtimes.
                 properties:
                   image:
+                    description: Image is the image's name.
                     type: string
                   name:
                     description: Name is that of the runtime.
@@ -240,7 +255,8 @@ spec:
                 type: string
               buildstatus:
                 default: pending
-                description: BuildStatus is Fission's one-word summary of a Package.
+                description: BuildStatus is pending, running, succeeded or failed.
+                  A Package that needs no build has succeeded.
                 type: string
               conditions:
                 description: Conditions always include Ready.
@@ -292,6 +308,8 @@ spec:
                   deployment runs as it is, until the source changes.
                 type: string
               lastUpdateTimestamp:
+                description: LastUpdateTimestamp is when buildstatus or buildInputs
+                  last changed.
                 format: date-time
                 maxItems: 0
                 minItems: 1

@@ -82,16 +82,15 @@ spec:
                   calls, in its own namespace.
                 properties:
                   alias:
-                    description: Alias names a FunctionAlias of the function, and
-                      Version a FunctionVersion. With neither, the Function itself
-                      answers.
+                    description: Alias names a FunctionAlias of the function. Without
+                      it or a version, the Function itself answers.
                     maxLength: 63
                     type: string
                   functionweights:
                     additionalProperties:
                       type: integer
                     description: FunctionWeights shares calls between functions in
-                      proportion.
+                      proportion. Only an HTTPTrigger can use it.
                     maxProperties: 32
                     nullable: true
                     type: object
@@ -99,16 +98,18 @@ spec:
                     - message: each weight must be between 0 and 1000000
                       rule: self.all(f, self[f] >= 0 && self[f] <= 1000000)
                   name:
+                    description: Name is that of the Function.
                     maxLength: 63
                     type: string
                   type:
-                    description: FunctionReferenceType says how a trigger names its
-                      functions.
+                    description: Type says whether name or functionweights picks the
+                      function.
                     enum:
                     - name
                     - function-weights
                     type: string
                   version:
+                    description: Version names a FunctionVersion of the function.
                     maxLength: 253
                     type: string
                 required:
@@ -141,6 +142,7 @@ spec:
                 type: string
               method:
                 default: POST
+                description: Method is the HTTP method of the call.
                 enum:
                 - ""
                 - GET
@@ -155,6 +157,7 @@ spec:
                 type: string
               subpath:
                 default: /
+                description: Subpath is the path that the function is called with.
                 maxLength: 2048
                 type: string
             required:
@@ -218,13 +221,14 @@ spec:
                 - type
                 x-kubernetes-list-type: map
               lastResult:
-                description: Delivery is how a call by a timer or a watch has ended.
+                description: LastResult is how the last call has ended.
                 properties:
                   callID:
                     description: CallID names the asynchronous call that a timer's
                       occurrence was stored as.
                     type: string
                   message:
+                    description: Message says more about the reason.
                     type: string
                   reason:
                     description: Reason is Succeeded, FunctionFailed, CallStored,
@@ -254,9 +258,9 @@ spec:
                 pattern: ^[0-9-]{10}T[0-9:]{8}(\.[0-9]+)?(Z|[+-]([01][0-9]|2[0-3]):[0-5][0-9])$
                 type: string
               nextTime:
-                description: NextTime is the next occurrence, or the oldest that is
-                  yet to be stored. Like the fields below, it is written with some
-                  delay.
+                description: |-
+                  NextTime is the next occurrence, or the oldest that is yet to be stored. It is written with some delay, as are lastResult and
+                  lastSkipped.
                 format: date-time
                 maxItems: 0
                 minItems: 1

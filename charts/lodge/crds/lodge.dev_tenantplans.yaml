@@ -66,7 +66,9 @@ spec:
                 maxItems: 128
                 type: array
               egress:
-                description: Egress defaults to Open.
+                description: |-
+                  Egress says where the tenant's pods may connect: anywhere (Open, the default), outside the cluster (External) or nowhere (Closed).
+                  Lodge, DNS and the tenant's own pods are always reachable.
                 enum:
                 - Open
                 - External
@@ -89,6 +91,7 @@ spec:
                     minimum: 0
                     type: integer
                   callsPerSecond:
+                    description: CallsPerSecond is the rate of calls, over all routers.
                     format: int32
                     minimum: 0
                     type: integer
@@ -98,6 +101,8 @@ spec:
                     minimum: 0
                     type: integer
                   concurrentBuilds:
+                    description: ConcurrentBuilds counts the builds that run. Others
+                      wait.
                     format: int32
                     minimum: 0
                     type: integer
@@ -109,6 +114,7 @@ spec:
                     minimum: 0
                     type: integer
                   functions:
+                    description: Functions counts Functions.
                     format: int32
                     minimum: 0
                     type: integer
@@ -147,7 +153,8 @@ spec:
                     anyOf:
                     - type: integer
                     - type: string
-                    description: QueuedBytes counts their bodies and headers.
+                    description: QueuedBytes counts the bodies and headers of queued
+                      calls.
                     maxLength: 64
                     pattern: ^[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?$
                     x-kubernetes-int-or-string: true
@@ -166,6 +173,7 @@ spec:
                     pattern: ^[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?$
                     x-kubernetes-int-or-string: true
                   routes:
+                    description: Routes counts HTTPTriggers.
                     format: int32
                     minimum: 0
                     type: integer
@@ -190,6 +198,7 @@ spec:
                     minimum: 1
                     type: integer
                   timers:
+                    description: Timers counts TimeTriggers.
                     format: int32
                     minimum: 0
                     type: integer
@@ -199,6 +208,7 @@ spec:
                     minimum: 0
                     type: integer
                   watches:
+                    description: Watches counts KubernetesWatchTriggers.
                     format: int32
                     minimum: 0
                     type: integer
@@ -355,19 +365,21 @@ spec:
                     of a plan share.
                   properties:
                     image:
+                      description: Image is that of the pool's runtime.
                       type: string
                     message:
+                      description: Message says more about the reason.
                       type: string
                     reason:
-                      description: Reason and Message say what keeps its pods from
-                        starting, if anything does.
+                      description: Reason says what keeps its pods from starting,
+                        if anything does.
                       type: string
                     spares:
-                      description: Spares are ready to be taken, and Target is how
-                        many the pool is to have.
+                      description: Spares is how many pods are ready to be taken.
                       format: int32
                       type: integer
                     target:
+                      description: Target is how many the pool is to have.
                       format: int32
                       type: integer
                   required:

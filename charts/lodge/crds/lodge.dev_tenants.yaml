@@ -128,8 +128,10 @@ spec:
                       pattern: ^[0-9-]{10}T[0-9:]{8}(\.[0-9]+)?(Z|[+-]([01][0-9]|2[0-3]):[0-5][0-9])$
                       type: string
                     host:
+                      description: Host is the domain's name.
                       type: string
                     message:
+                      description: Message says more about the reason.
                       type: string
                     proved:
                       description: Proved is true once the claim's TXT record has
@@ -144,10 +146,14 @@ spec:
                         description: DNSRecord is a record in a domain's zone.
                         properties:
                           name:
+                            description: Name is the record's full name.
                             type: string
                           type:
+                            description: Type is TXT for the proof, and CNAME, A or
+                              AAAA for the way to the platform.
                             type: string
                           value:
+                            description: Value is what the record must hold.
                             type: string
                         required:
                         - name
@@ -186,8 +192,10 @@ spec:
                   description: RuntimeImages are the images of one language.
                   properties:
                     builder:
+                      description: Builder builds it.
                       type: string
                     image:
+                      description: Image runs the code.
                       type: string
                     native:
                       description: Native is true for Lodge's own runtimes, which
@@ -200,7 +208,8 @@ spec:
                   uses for it.
                 type: object
               source:
-                description: Source is where a namespace's membership came from.
+                description: 'Source says what makes the namespace a tenant: Label,
+                  or Install if the install names it.'
                 type: string
               summary:
                 description: Summary counts the tenant's objects, for the console.
@@ -220,18 +229,23 @@ spec:
                       Ready.
                     type: string
                   functions:
+                    description: Functions counts the tenant's Functions.
                     format: int32
                     type: integer
                   queueTriggers:
+                    description: QueueTriggers counts its MessageQueueTriggers.
                     format: int32
                     type: integer
                   routes:
+                    description: Routes counts its HTTPTriggers.
                     format: int32
                     type: integer
                   timers:
+                    description: Timers counts its TimeTriggers.
                     format: int32
                     type: integer
                   watches:
+                    description: Watches counts its KubernetesWatchTriggers.
                     format: int32
                     type: integer
                 type: object
@@ -247,7 +261,9 @@ spec:
                     maxItems: 128
                     type: array
                   egress:
-                    description: Egress defaults to Open.
+                    description: |-
+                      Egress says where the tenant's pods may connect: anywhere (Open, the default), outside the cluster (External) or nowhere (Closed).
+                      Lodge, DNS and the tenant's own pods are always reachable.
                     enum:
                     - Open
                     - External
@@ -270,6 +286,8 @@ spec:
                         minimum: 0
                         type: integer
                       callsPerSecond:
+                        description: CallsPerSecond is the rate of calls, over all
+                          routers.
                         format: int32
                         minimum: 0
                         type: integer
@@ -279,6 +297,8 @@ spec:
                         minimum: 0
                         type: integer
                       concurrentBuilds:
+                        description: ConcurrentBuilds counts the builds that run.
+                          Others wait.
                         format: int32
                         minimum: 0
                         type: integer
@@ -290,6 +310,7 @@ spec:
                         minimum: 0
                         type: integer
                       functions:
+                        description: Functions counts Functions.
                         format: int32
                         minimum: 0
                         type: integer
@@ -328,7 +349,8 @@ spec:
                         anyOf:
                         - type: integer
                         - type: string
-                        description: QueuedBytes counts their bodies and headers.
+                        description: QueuedBytes counts the bodies and headers of
+                          queued calls.
                         maxLength: 64
                         pattern: ^[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?$
                         x-kubernetes-int-or-string: true
@@ -347,6 +369,7 @@ spec:
                         pattern: ^[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?$
                         x-kubernetes-int-or-string: true
                       routes:
+                        description: Routes counts HTTPTriggers.
                         format: int32
                         minimum: 0
                         type: integer
@@ -371,6 +394,7 @@ spec:
                         minimum: 1
                         type: integer
                       timers:
+                        description: Timers counts TimeTriggers.
                         format: int32
                         minimum: 0
                         type: integer
@@ -380,6 +404,7 @@ spec:
                         minimum: 0
                         type: integer
                       watches:
+                        description: Watches counts KubernetesWatchTriggers.
                         format: int32
                         minimum: 0
                         type: integer
