@@ -207,7 +207,7 @@ func (p *process) join(table *routing.Table) error {
 	meter := p.newMeter(table)
 
 	h := newHandler(&p.Config, table, holder, upstream, meter, p.registry)
-	h.pods, h.tokens = p.pods, caller.NewTokens(p.api, caller.Audience)
+	h.pods, h.tokens = p.pods, caller.NewTokens(p.api, account.Audience)
 	h.keepers = caller.NewTokens(p.api, account.TokensAudience)
 	h.invoker.Journal = p.shipLogs()
 	h.submitter = submit.NewClient(p.StorageMesh, p.tls)

@@ -22,6 +22,7 @@ import (
 	"lodge.dev/lodge/internal/base/ops"
 	"lodge.dev/lodge/internal/base/problem"
 	"lodge.dev/lodge/internal/model/rights"
+	accountapi "lodge.dev/lodge/internal/protocol/account"
 	"lodge.dev/lodge/internal/protocol/headers"
 	"lodge.dev/lodge/internal/protocol/ticket"
 )
@@ -33,8 +34,6 @@ const (
 	concurrentReviews = 8
 	reviewTimeout     = 20 * time.Second
 
-	// consoleAudience makes the console's token worthless at the API server.
-	consoleAudience    = "lodge"
 	keepConsoleReview  = time.Minute
 	rememberedConsoles = 256
 )
@@ -73,7 +72,7 @@ func (s *server) requireManager(r *http.Request) error {
 	token := credential(r)
 	digest := sha256.Sum256([]byte(token))
 	check := func(ctx context.Context) error {
-		who := &authenticationv1.TokenReview{Spec: authenticationv1.TokenReviewSpec{Token: token, Audiences: []string{consoleAudience}}}
+		who := &authenticationv1.TokenReview{Spec: authenticationv1.TokenReviewSpec{Token: token, Audiences: []string{accountapi.Audience}}}
 		if err := s.api.Create(ctx, who); err != nil {
 			return fmt.Errorf("review token: %w", err)
 		}
@@ -105,7 +104,7 @@ func (s *server) claimsConsole(r *http.Request) bool {
 }
 
 func (s *server) isConsole(user string, audiences []string) bool {
-	return user == rights.Console.User(s.Namespace) && slices.Contains(audiences, consoleAudience)
+	return user == rights.Console.User(s.Namespace) && slices.Contains(audiences, accountapi.Audience)
 }
 
 func (s *server) mayPortForward(ctx context.Context, token string) error {

@@ -22,12 +22,11 @@ import (
 	"lodge.dev/lodge/internal/client/advice"
 	"lodge.dev/lodge/internal/client/cluster"
 	"lodge.dev/lodge/internal/model/rights"
+	"lodge.dev/lodge/internal/protocol/account"
 	"lodge.dev/lodge/internal/protocol/headers"
 )
 
 const (
-	// audience makes a token worthless at the API server.
-	audience = "lodge"
 	// tokenSeconds is the shortest life that Kubernetes gives a token.
 	tokenSeconds = 600
 
@@ -133,7 +132,7 @@ func foreignAnswer(req *http.Request, resp *http.Response) error {
 
 func (g *Client) sendAsTenant(req *http.Request) (*http.Response, error) {
 	token, err := g.cluster.Core.ServiceAccounts(g.namespace).CreateToken(req.Context(), string(rights.Fetcher), &authenticationv1.TokenRequest{
-		Spec: authenticationv1.TokenRequestSpec{Audiences: []string{cmp.Or(g.audience, audience)}, ExpirationSeconds: new(int64(tokenSeconds))},
+		Spec: authenticationv1.TokenRequestSpec{Audiences: []string{cmp.Or(g.audience, account.Audience)}, ExpirationSeconds: new(int64(tokenSeconds))},
 	}, metav1.CreateOptions{})
 	if err != nil {
 		return nil, fmt.Errorf("get a token for the gateway: %w", err)

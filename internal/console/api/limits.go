@@ -3,7 +3,6 @@ package api
 import (
 	"context"
 	"errors"
-	"net/url"
 
 	lodgev1 "lodge.dev/lodge/api/lodge/v1"
 	"lodge.dev/lodge/internal/client/calls"
@@ -40,7 +39,7 @@ func (s *Server) queueMeter(c *call) tenant.Meter {
 
 func (s *Server) storageMeter(c *call) tenant.Meter {
 	return func(ctx context.Context) (tenant.Use, error) {
-		held, err := probe[stock.Held](ctx, s.Accounts.HTTP, s.Accounts.URL+stock.PathHeld+"?"+url.Values{"tenant": {c.Tenant.Name}}.Encode())
+		held, err := stock.AskHeld(ctx, s.Accounts.HTTP, s.Accounts.URL, c.Tenant.Name)
 		use := tenant.Use{tenant.StoredBytes: held.ArchiveBytes}
 		if held.LogBytes != nil {
 			use[tenant.LogBytes] = *held.LogBytes

@@ -47,12 +47,8 @@ func (s *Server) getPlatform(ctx context.Context, _ *call, _ *manage.GetPlatform
 		f      findings
 		asking sync.WaitGroup
 	)
-	asking.Go(func() {
-		f.gateway, f.gatewayErr = probe[lease.Health](ctx, http.DefaultClient, strings.TrimRight(s.Gateway.URL, "/")+lease.PathHealth)
-	})
-	asking.Go(func() {
-		f.database, f.storageErr = probe[stock.Database](ctx, s.Accounts.HTTP, s.Accounts.URL+stock.PathDatabase)
-	})
+	asking.Go(func() { f.gateway, f.gatewayErr = askGateway(ctx, s.Gateway.URL) })
+	asking.Go(func() { f.database, f.storageErr = stock.AskDatabase(ctx, s.Accounts.HTTP, s.Accounts.URL) })
 	asking.Go(func() { f.clusterErr = s.Cluster.List(ctx, &lodgev1.TenantPlanList{}, client.Limit(1)) })
 	recent, err := s.recent.get(ctx)
 	fleet := countFleet(s.fleet(recent, err == nil))
@@ -106,13 +102,12 @@ func (f findings) components(wantedRouters int) []manage.Component {
 	}
 }
 
-// probe reads a short answer from another of Lodge's servers.
-func probe[T any](ctx context.Context, via *http.Client, url string) (answer T, err error) {
-	req, err := http.NewRequestWithContext(ctx, http.MethodGet, url, nil)
+func askGateway(ctx context.Context, url string) (answer lease.Health, err error) {
+	req, err := http.NewRequestWithContext(ctx, http.MethodGet, strings.TrimRight(url, "/")+lease.PathHealth, nil)
 	if err != nil {
 		return answer, err
 	}
-	resp, err := via.Do(req)
+	resp, err := http.DefaultClient.Do(req)
 	if err != nil {
 		return answer, err
 	}

@@ -14,6 +14,7 @@ import (
 	"lodge.dev/lodge/internal/executor"
 	"lodge.dev/lodge/internal/local/install"
 	"lodge.dev/lodge/internal/local/port"
+	"lodge.dev/lodge/internal/protocol/account"
 	"lodge.dev/lodge/internal/router"
 	"lodge.dev/lodge/internal/storage"
 )
@@ -27,8 +28,8 @@ const (
 	clusterStarts = 64
 )
 
-func (s *Stack) credentials(ctx context.Context, account, component string) (*rest.Config, error) {
-	config, err := install.AccountConfig(ctx, s.config.Admin, install.Namespace, account)
+func (s *Stack) credentials(ctx context.Context, serviceAccount, component string) (*rest.Config, error) {
+	config, err := install.AccountConfig(ctx, s.config.Admin, install.Namespace, serviceAccount)
 	if err == nil {
 		config.UserAgent = "lodge-" + component
 	}
@@ -87,7 +88,7 @@ func (s *Stack) runConsole(ctx context.Context, log *slog.Logger, open listeners
 	if err != nil {
 		return err
 	}
-	token, err := install.AccountToken(ctx, s.config.Admin, install.Namespace, install.ConsoleAccount, "lodge")
+	token, err := install.AccountToken(ctx, s.config.Admin, install.Namespace, install.ConsoleAccount, account.Audience)
 	if err != nil {
 		return err
 	}

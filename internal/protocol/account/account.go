@@ -21,6 +21,8 @@ const (
 	Prefix = "/v1/accounts"
 	// PathTokens follows Prefix, or a tenant's path on the gateway.
 	PathTokens = "/tokens"
+	// Audience is that of the ServiceAccount tokens which routers and storage take. It makes them worthless at the API server, and the API server's own worthless here.
+	Audience = "lodge"
 	// TokensAudience is what the gateway asks for at PathTokens. So what is sent with every call cannot make a token.
 	TokensAudience = "lodge-tokens"
 )

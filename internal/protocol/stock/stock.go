@@ -34,6 +34,12 @@ type Database struct {
 	Problem *problem.Problem `json:"problem,omitempty"`
 }
 
+// AskDatabase asks the storage whose archive port has this URL.
+func AskDatabase(ctx context.Context, via *http.Client, storage string) (state Database, err error) {
+	err = (&Client{url: storage, http: via}).do(ctx, http.MethodGet, PathDatabase, nil, &state)
+	return state, err
+}
+
 // PathHeld is on the same port. It answers the console's or the operator's GET with the [Held] of ?tenant=.
 const PathHeld = "/v1/stock/held"
 
@@ -42,6 +48,12 @@ type Held struct {
 	ArchiveBytes int64 `json:"archiveBytes"`
 	// LogBytes is nil while the database cannot say.
 	LogBytes *int64 `json:"logBytes,omitempty"`
+}
+
+// AskHeld is [AskDatabase] for what a tenant holds.
+func AskHeld(ctx context.Context, via *http.Client, storage, tenant string) (held Held, err error) {
+	err = (&Client{url: storage, http: via}).do(ctx, http.MethodGet, PathHeld+"?tenant="+url.QueryEscape(tenant), nil, &held)
+	return held, err
 }
 
 // The bounds of one question. MaxBytes holds the others even if JSON escapes every byte.

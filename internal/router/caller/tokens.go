@@ -14,9 +14,7 @@ import (
 )
 
 const (
-	// Audience keeps a token that was made for the API server from being sent here, and the other way round.
-	Audience = "lodge"
-	account  = "fission-fetcher"
+	account = "fission-fetcher"
 
 	keepToken = 10 * time.Second
 )
