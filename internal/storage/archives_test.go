@@ -64,6 +64,8 @@ func TestOnlyArchivesAreServed(t *testing.T) {
 		for _, id := range []string{
 			"backups/db.sql", "/fission/backups/db.sql", archiveFolder + tenants, fissionMount + archiveFolder + tenants,
 			"/fission/../" + fissionKey, "x/../" + fissionKey, tenants + "\n", "/fission/",
+			// Any other answer would let one tenant's Package fail everyone's backup.
+			"backups/db.sql/" + fissionKey, strings.Repeat("x", 2000) + fissionKey,
 		} {
 			f.downloader("zeta", id).get(id).want(t, http.StatusNotFound)
 		}

@@ -19,6 +19,8 @@ const (
 
 	// fissionMount starts the ids of Fission's volume, which are paths in its container.
 	fissionMount = "/fission/"
+	// maxKeyBytes is what every file system takes as a name. A tenant can name any id, and a longer one would be storage's failure.
+	maxKeyBytes = 255
 )
 
 // An id is lodge_<tenant>_<128 random bits>, or lodge_<128 random bits> for the
@@ -73,5 +75,5 @@ func keyOf(id string) (key string, ok bool) {
 func isFissionID(id string) bool { return isFissionKey(strings.TrimPrefix(id, fissionMount)) }
 
 func isFissionKey(key string) bool {
-	return fissionID.MatchString(key) && fs.ValidPath(key) && !strings.HasPrefix(key, ownFolder)
+	return len(key) <= maxKeyBytes && fissionID.MatchString(key) && fs.ValidPath(key) && !strings.HasPrefix(key, ownFolder)
 }

@@ -9,6 +9,7 @@ import (
 	"io"
 	"iter"
 	"net/url"
+	"syscall"
 
 	"github.com/aws/aws-sdk-go-v2/feature/s3/transfermanager"
 	"gocloud.dev/blob"
@@ -73,8 +74,10 @@ func (b *Bucket) Delete(ctx context.Context, key string) error {
 	return b.blobs.Delete(ctx, key)
 }
 
-// IsNotFound reports whether err means that an object does not exist.
-func IsNotFound(err error) bool { return gcerrors.Code(err) == gcerrors.NotFound }
+// IsNotFound reports whether err means that an object does not exist. On a volume, none does below a file.
+func IsNotFound(err error) bool {
+	return gcerrors.Code(err) == gcerrors.NotFound || errors.Is(err, syscall.ENOTDIR)
+}
 
 // Below yields every object whose key starts with prefix. An error ends the sequence.
 func (b *Bucket) Below(ctx context.Context, prefix string) iter.Seq2[*blob.ListObject, error] {
