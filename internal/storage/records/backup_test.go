@@ -1,6 +1,7 @@
 package records
 
 import (
+	"strings"
 	"testing"
 
 	"k8s.io/apimachinery/pkg/types"
@@ -38,4 +39,12 @@ func TestImportCountsNothingTwice(t *testing.T) {
 		must(t, restore("newer", "gone", calls("a", "old", 1)))
 		f.wantReport(s, calls("a", "new", 23), calls("a", "newer", 1), calls("b", "b", 100))
 	})
+}
+
+func TestARecordThatCouldNotBeReadAgainIsNotWritten(t *testing.T) {
+	// JSON has six bytes for each of these.
+	huge := usage.Row{Function: usage.Function{Name: strings.Repeat("<", MaxBytes/6+1)}}
+	if _, err := pack(usage.Record{Rows: []usage.Row{huge}}); err == nil {
+		t.Error("it is packed")
+	}
 }

@@ -105,9 +105,16 @@ func nameOf(record usage.Record) (string, error) {
 }
 
 func pack(record usage.Record) (*bytes.Buffer, error) {
-	var packed bytes.Buffer
+	var text, packed bytes.Buffer
+	if err := json.NewEncoder(&text).Encode(record); err != nil {
+		return nil, err
+	}
+	// It could not be read again, and every tenant in it would lose its usage.
+	if text.Len() > MaxBytes {
+		return nil, service.BadRequest("the usage record would have more than %d bytes", MaxBytes)
+	}
 	zip := gzip.NewWriter(&packed)
-	if err := json.NewEncoder(zip).Encode(record); err != nil {
+	if _, err := text.WriteTo(zip); err != nil {
 		return nil, err
 	}
 	return &packed, zip.Close()
