@@ -37,8 +37,13 @@ func (f *backupFlags) add(cmd *cobra.Command, fileUsage string) {
 	f.lodgeNamespace(cmd, &f.home)
 }
 
-// tenant returns the one that the argument or -n names. An empty argument, as from an unset variable, must not stand for all.
-func (f *backupFlags) tenant(args []string) (string, error) {
+// tenant returns the one that the argument or -n names. An empty value, as from an unset variable, must stand neither for all tenants nor for no encryption.
+func (f *backupFlags) tenant(cmd *cobra.Command, args []string) (string, error) {
+	for _, name := range []string{"namespace", "file", "passphrase-file"} {
+		if flag := cmd.Flag(name); flag.Changed && flag.Value.String() == "" {
+			return "", fmt.Errorf("--%s is empty", name)
+		}
+	}
 	switch flag := f.overrides.Context.Namespace; {
 	case len(args) == 0:
 		return flag, nil
@@ -81,8 +86,8 @@ func backupCommand(k *kubeFlags) *cobra.Command {
 		Use:   "backup [TENANT]",
 		Short: "Write every tenant, or one, to a file",
 		Long: `Backup writes plans, tenants, their objects and Secrets, archives, tokens, audit
-logs, queued calls and usage as one stream. With a tenant's name it writes only
-that tenant's. Lodge keeps serving meanwhile.
+logs, queued calls, events and usage as one stream. With a tenant's name it writes
+only that tenant's. Lodge keeps serving meanwhile.
 
 The stream holds Secrets. Encrypt it for an age key, or with a passphrase.`,
 		Example: `  lodge backup -f lodge.backup --recipients-file keys.txt
@@ -90,7 +95,7 @@ The stream holds Secrets. Encrypt it for an age key, or with a passphrase.`,
 		Args:              cobra.MaximumNArgs(1),
 		ValidArgsFunction: k.completeTenants,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			tenant, err := f.tenant(args)
+			tenant, err := f.tenant(cmd, args)
 			if err != nil {
 				return err
 			}
@@ -128,8 +133,8 @@ The stream holds Secrets. Encrypt it for an age key, or with a passphrase.`,
 }
 
 func contents(s backup.Summary) string {
-	return fmt.Sprintf("tenants=%d plans=%d objects=%d archives=%d tokens=%d calls=%d audit-entries=%d usage-records=%d",
-		s.Tenants, s.Plans, s.Objects, s.Archives, s.Rows["tokens"], s.Rows["calls"], s.Rows["audit"], s.Records)
+	return fmt.Sprintf("tenants=%d plans=%d objects=%d archives=%d tokens=%d calls=%d events=%d audit-entries=%d usage-records=%d",
+		s.Tenants, s.Plans, s.Objects, s.Archives, s.Rows["tokens"], s.Rows["calls"], s.Rows["events"]+s.Rows["outbox"], s.Rows["audit"], s.Records)
 }
 
 // writeWhole replaces a file only once write has succeeded and all is on disk. Only its owner can read it.

@@ -35,7 +35,7 @@ and writes nothing outside it. Without one it trusts the file with your rights.`
 		RunE: func(cmd *cobra.Command, args []string) error {
 			ctx, cancel := context.WithCancel(cmd.Context())
 			defer cancel()
-			tenant, err := f.tenant(args)
+			tenant, err := f.tenant(cmd, args)
 			if err != nil {
 				return err
 			}
@@ -49,6 +49,9 @@ and writes nothing outside it. Without one it trusts the file with your rights.`
 			}
 			defer release()
 			verified, err := backup.Verify(ctx, backup.Source{File: file, Identities: keys, Tenant: tenant})
+			if one, ok := errors.AsType[backup.OneTenantError](err); ok && verify {
+				verified, err = backup.Verify(ctx, backup.Source{File: file, Identities: keys, Tenant: one.Tenant})
+			}
 			if errors.Is(err, backup.ErrEncrypted) {
 				return fmt.Errorf("%w; give --identity or --passphrase-file", err)
 			} else if err != nil {
@@ -69,7 +72,9 @@ and writes nothing outside it. Without one it trusts the file with your rights.`
 			}
 			verb := "would restore"
 			if !dryRun {
-				if err := restore.Run(ctx); err != nil {
+				if err := restore.Run(ctx); errors.Is(err, backup.ErrNotReady) {
+					return err
+				} else if err != nil {
 					return fmt.Errorf("%w\nThe restore is not complete. Run the same command again to go on", err)
 				}
 				verb = "restored"

@@ -2,7 +2,6 @@ package storage
 
 import (
 	"context"
-	"database/sql"
 	"encoding/json"
 	"math"
 	"net/http"
@@ -69,7 +68,11 @@ func (b backups) checkOwner(ctx context.Context, owner transfer.Owner) error {
 }
 
 func (b backups) describe(w http.ResponseWriter, _ *http.Request, _ transfer.Owner) error {
-	return service.WriteJSON(w, transfer.Info{URL: b.URL, Database: b.env.DB.Dialect != "", MaxArchiveBytes: b.MaxArchiveBytes})
+	info := transfer.Info{URL: b.URL, Database: b.env.DB.Dialect != "", MaxArchiveBytes: b.MaxArchiveBytes}
+	for _, table := range b.tables {
+		info.Tables = append(info.Tables, table.Name)
+	}
+	return service.WriteJSON(w, info)
 }
 
 func (b backups) table(name string) (int, error) {
@@ -101,12 +104,7 @@ func (b backups) exportRows(w http.ResponseWriter, r *http.Request, owner transf
 			return service.WriteJSON(w, transfer.Page{Table: table.Name, Rows: rows, Next: table.Name + "/" + next})
 		}
 	}
-	var last transfer.Page
-	if err := b.env.DB.Each(r.Context(), func(rows *sql.Rows) error { return rows.Scan(&last.Events) },
-		`SELECT events FROM topic_accounts WHERE tenant = $1`, string(owner.UID)); err != nil {
-		return err
-	}
-	return service.WriteJSON(w, last)
+	return service.WriteJSON(w, transfer.Page{})
 }
 
 func (b backups) importRows(w http.ResponseWriter, r *http.Request, owner transfer.Owner) error {

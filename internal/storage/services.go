@@ -66,7 +66,7 @@ func (s *server) newParts(env service.Env, sender *delivery.Sender, archivePort 
 	tokens := s.serveAccounts(env, archivePort)
 	parts = append(parts, tokens)
 
-	s.serveBackups(env, archivePort, tokens.Tables(), calls.Tables())
+	s.serveBackups(env, archivePort, tokens.Tables(), calls.Tables(), topics.Tables())
 
 	return parts, nil
 }

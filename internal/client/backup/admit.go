@@ -18,6 +18,7 @@ import (
 
 	lodgev1 "lodge.dev/lodge/api/lodge/v1"
 	"lodge.dev/lodge/internal/base/kube"
+	"lodge.dev/lodge/internal/base/status"
 	"lodge.dev/lodge/internal/model/membership"
 	"lodge.dev/lodge/internal/protocol/transfer"
 )
@@ -36,10 +37,13 @@ type target struct {
 	// installed is true if the chart names it. Done is true if an earlier run has completed it.
 	installed, done bool
 
-	// owned are the objects that wait for their owners, and packages those that the executor has yet to see.
-	owned    []*metav1.PartialObjectMetadata
-	packages []string
+	// owned are the objects that wait for their owners, and unseen those that the executor has yet to see.
+	owned  []*metav1.PartialObjectMetadata
+	unseen []status.Object
 }
+
+// aloneSuffix follows the backup's id in [lodgev1.AnnotationRestored] after the restore of one tenant.
+const aloneSuffix = "/alone"
 
 func (t *target) owner() transfer.Owner { return transfer.Owner{Tenant: t.tenant, UID: t.uid} }
 
@@ -50,6 +54,8 @@ type Restore struct {
 	// targets are in the stream's order.
 	targets []*target
 	byName  map[string]*target
+	// commonDone is true if an earlier run has restored what is no tenant's.
+	commonDone bool
 }
 
 // Prepare finds what would keep a backup from being restored. It writes nothing.
@@ -59,9 +65,14 @@ func (i Installation) Prepare(ctx context.Context, backup *Verified) (*Restore, 
 	case err != nil:
 		return nil, err
 	case len(backup.Rows) > 0 && !info.Database:
-		return nil, errors.New("the backup has tokens, audit logs or calls, but storage has no database; give it a volume or PostgreSQL")
+		return nil, errors.New("the backup has tokens, audit logs, calls or events, but storage has no database; give it a volume or PostgreSQL")
 	case backup.largest > info.MaxArchiveBytes:
 		return nil, fmt.Errorf("the backup has an archive of %d bytes, but storage's --max-archive-bytes is %d", backup.largest, info.MaxArchiveBytes)
+	}
+	for table := range backup.Rows {
+		if !slices.Contains(info.Tables, table) {
+			return nil, fmt.Errorf("the backup has rows of %.50q, which this storage is too old to take; upgrade Lodge first", table)
+		}
 	}
 	r := &Restore{Installation: i, backup: backup, byName: map[string]*target{}}
 	var obstacles []error
@@ -123,7 +134,11 @@ func (r *Restore) admit(ctx context.Context, t *target) error {
 	if err := r.Cluster.Get(ctx, client.ObjectKey{Namespace: t.tenant, Name: t.tenant}, &report); err != nil && !apierrors.IsNotFound(err) {
 		return err
 	}
-	t.uid, t.installed, t.done = ns.UID, report.Status.Source == lodgev1.SourceInstall, ns.Annotations[lodgev1.AnnotationRestored] == t.manifest.ID
+	restored, alone := strings.CutSuffix(ns.Annotations[lodgev1.AnnotationRestored], aloneSuffix)
+	t.uid, t.installed, t.done = ns.UID, report.Status.Source == lodgev1.SourceInstall, restored == t.manifest.ID
+	if t.done && !alone {
+		r.commonDone = true
+	}
 	switch restoring := ns.Annotations[lodgev1.AnnotationRestoring]; {
 	case ns.DeletionTimestamp != nil:
 		return fmt.Errorf("namespace %q is being deleted; try again when it has gone", t.tenant)

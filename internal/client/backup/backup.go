@@ -27,6 +27,7 @@ import (
 	fissionv1 "lodge.dev/lodge/api/fission/v1"
 	lodgev1 "lodge.dev/lodge/api/lodge/v1"
 	"lodge.dev/lodge/internal/base/code"
+	"lodge.dev/lodge/internal/base/problem"
 	"lodge.dev/lodge/internal/base/version"
 	"lodge.dev/lodge/internal/client/cluster"
 	"lodge.dev/lodge/internal/model/membership"
@@ -118,7 +119,7 @@ func (i Installation) Backup(ctx context.Context, out io.Writer, tenant string, 
 		return Summary{}, err
 	}
 	if !info.Database {
-		s.Say("note: storage has no database, so there are no tokens, audit logs or queued calls")
+		s.Say("note: storage has no database, so there are no tokens, audit logs, queued calls or events")
 	}
 	if err := s.saveStored(ctx, info.Database); err != nil {
 		return Summary{}, err
@@ -288,7 +289,7 @@ func (s *saving) noteArchives(obj *unstructured.Unstructured) error {
 }
 
 func (s *saving) saveStored(ctx context.Context, database bool) error {
-	s.Say("saving archives, tokens and calls")
+	s.Say("saving archives, tokens, calls and events")
 	if database && s.Tenant == "" {
 		if err := s.saveRows(ctx, operatorFolder, transfer.Owner{}); err != nil {
 			return fmt.Errorf("save the operator's tokens and audit log: %w", err)
@@ -300,7 +301,10 @@ func (s *saving) saveStored(ctx context.Context, database bool) error {
 		if err == nil && database {
 			err = s.saveRows(ctx, folder, s.owners[name])
 		}
-		if err != nil {
+		// Storage is known to be this cluster's, so the namespace has gone. That must not cost the others their backup.
+		if refusal := problem.As(err); s.Tenant == "" && refusal != nil && refusal.Reason == lodgev1.ReasonNotATenant {
+			s.Say("note: tenant %q was deleted meanwhile; the backup has its objects, but may lack its archives, tokens, calls and events", name)
+		} else if err != nil {
 			return fmt.Errorf("save tenant %q: %w", name, err)
 		}
 	}
@@ -338,7 +342,7 @@ func (s *saving) saveRows(ctx context.Context, folder string, owner transfer.Own
 			return err
 		}
 		if page.Events > 0 {
-			s.Say("note: tenant %q has %d events in topics or on their way to a broker, which a backup does not hold", owner.Tenant, page.Events)
+			s.Say("note: tenant %q has %d events in topics or on their way to a broker, which this storage is too old to export", owner.Tenant, page.Events)
 		}
 		if after, page.Next = page.Next, ""; after == "" {
 			return nil

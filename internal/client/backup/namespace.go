@@ -2,6 +2,8 @@ package backup
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"maps"
 	"slices"
 	"time"
@@ -51,18 +53,19 @@ func (r *Restore) awaitTenant(ctx context.Context, t *target, done func(*lodgev1
 	return err
 }
 
-// awaitSeen waits until the executor's cache has each Package's result. Without it, the executor would build.
+// awaitSeen waits until the executor's cache has each Package's result, without which it
+// would build, and each queue trigger, without which it would end that one's subscription.
 func (r *Restore) awaitSeen(ctx context.Context, t *target) error {
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
 	return cluster.Await(ctx, func(ctx context.Context) error {
-		for ; len(t.packages) > 0; t.packages = t.packages[1:] {
-			pkg := &fissionv1.Package{ObjectMeta: metav1.ObjectMeta{Namespace: t.tenant, Name: t.packages[0]}}
-			if err := r.Cluster.Refresh(ctx, pkg); err != nil {
+		for ; len(t.unseen) > 0; t.unseen = t.unseen[1:] {
+			obj, _ := t.unseen[0].DeepCopyObject().(status.Object)
+			if err := r.Cluster.Refresh(ctx, obj); err != nil {
 				return err
 			}
-			if pkg.Status.ObservedGeneration != pkg.Generation {
-				return cluster.Pending("the executor has not seen Package %q; see: lodge doctor", pkg.Name)
+			if obj.Observation().ObservedGeneration != obj.GetGeneration() {
+				return cluster.Pending("the executor has not seen %q yet; see: lodge doctor", obj.GetName())
 			}
 		}
 		return nil
@@ -117,12 +120,41 @@ func (r *Restore) release(ctx context.Context, t *target) error {
 		}
 	}
 	annotations[lodgev1.AnnotationRestored] = t.manifest.ID
+	if t.alone {
+		annotations[lodgev1.AnnotationRestored] = t.manifest.ID + aloneSuffix
+	}
 	return r.Cluster.Patch(ctx, t.namespace(), patch)
 }
 
-func (r *Restore) awaitOnboarded(ctx context.Context, t *target) error {
-	if t.labels[lodgev1.Suspended] == "true" || t.annotations[lodgev1.Suspended] == "true" {
-		return r.awaitTenant(ctx, t, isSuspended)
+// awaitOnboarded includes the tenants of an earlier run, which may have failed in this very wait.
+func (r *Restore) awaitOnboarded(ctx context.Context) error {
+	// All are onboarded at once, so after one has used up the patience, each other gets only a look.
+	const look = 2 * time.Second
+	var unready []error
+	for wait, i := patience, 0; i < len(r.targets) && len(unready) < maxObstacles; i++ {
+		t := r.targets[i]
+		waiting, cancel := context.WithTimeout(ctx, wait)
+		err := r.awaitTenant(waiting, t, t.isOnboarded)
+		if cancel(); ctx.Err() != nil {
+			return ctx.Err()
+		} else if err != nil {
+			wait, unready = look, append(unready, err)
+		}
 	}
-	return r.awaitTenant(ctx, t, func(report *lodgev1.Tenant) bool { return status.Ready(report).Status == metav1.ConditionTrue })
+	if len(unready) > 0 {
+		return fmt.Errorf("%w: %w", ErrNotReady, errors.Join(unready...))
+	}
+	return nil
+}
+
+func (t *target) isOnboarded(report *lodgev1.Tenant) bool {
+	ready := status.Ready(report).Status == metav1.ConditionTrue
+	switch {
+	case t.done: // it may have been suspended or resumed since
+		return ready || isSuspended(report)
+	case t.labels[lodgev1.Suspended] == "true", t.annotations[lodgev1.Suspended] == "true":
+		return isSuspended(report)
+	default:
+		return ready
+	}
 }

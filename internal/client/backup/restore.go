@@ -3,6 +3,7 @@ package backup
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -12,9 +13,13 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	fissionv1 "lodge.dev/lodge/api/fission/v1"
 	"lodge.dev/lodge/internal/protocol/transfer"
 	"lodge.dev/lodge/internal/protocol/usage"
 )
+
+// ErrNotReady is the one failure of [Restore.Run] after which nothing is left to write.
+var ErrNotReady = errors.New("everything is restored, but not every tenant is ready")
 
 // Run restores. Each tenant is held still until everything is in place, so that the executor builds and publishes
 // nothing and no call is delivered. Every step adds only what is missing, so Run can be repeated after it has failed.
@@ -29,7 +34,7 @@ func (r *Restore) Run(ctx context.Context) error {
 	if err := r.backup.each(ctx, func(e entry) error { return r.putArchive(ctx, e) }); err != nil {
 		return err
 	}
-	r.Say("restoring objects, tokens, calls and usage")
+	r.Say("restoring objects, tokens, calls, events and usage")
 	if err := r.backup.each(ctx, func(e entry) error { return r.put(ctx, e) }); err != nil {
 		return err
 	}
@@ -52,7 +57,7 @@ func (r *Restore) Run(ctx context.Context) error {
 	if err := r.forTargets(ctx, r.release); err != nil {
 		return err
 	}
-	return r.forTargets(ctx, r.awaitOnboarded)
+	return r.awaitOnboarded(ctx)
 }
 
 func (r *Restore) forTargets(ctx context.Context, step func(context.Context, *target) error) error {
@@ -83,7 +88,7 @@ func (r *Restore) put(ctx context.Context, e entry) error {
 	switch t := r.byName[e.tenant]; {
 	case e.record != nil:
 		return r.putRecord(ctx, *e.record)
-	case t == nil && r.Done() > 0, t != nil && t.done:
+	case t == nil && r.commonDone, t != nil && t.done:
 		// That run came past this entry, and a token may have been revoked since.
 		return nil
 	case e.plan != nil:
@@ -117,6 +122,11 @@ func (r *Restore) putRows(ctx context.Context, t *target, page transfer.Page) er
 	owner, whose := transfer.Owner{}, "the operator"
 	if t != nil {
 		owner, whose = t.owner(), fmt.Sprintf("tenant %q", t.tenant)
+	}
+	if t != nil && page.Table == transfer.TableSubscriptions {
+		if err := errors.Join(r.awaitSeen(ctx, t), page.Retrigger(func(old types.UID) types.UID { return t.successors[old].UID })); err != nil {
+			return fmt.Errorf("restore the subscriptions of %s: %w", whose, err)
+		}
 	}
 	receipt, err := r.Storage.PutRows(ctx, owner, page)
 	if err != nil {
@@ -172,7 +182,8 @@ func (r *Restore) putObject(ctx context.Context, t *target, saved *unstructured.
 	if err := r.create(ctx, obj); err != nil {
 		return err
 	}
-	if saved.GetKind() == "Secret" && !equality.Semantic.DeepEqual(obj.Object["data"], saved.Object["data"]) {
+	differs := func(field string) bool { return !equality.Semantic.DeepEqual(obj.Object[field], saved.Object[field]) }
+	if differs("data") || differs("binaryData") {
 		r.Say("note: %s exists and differs from the backup's; it is left as it is", describe(obj))
 	}
 	t.successors[saved.GetUID()] = metav1.OwnerReference{APIVersion: obj.GetAPIVersion(), Kind: obj.GetKind(), Name: obj.GetName(), UID: obj.GetUID()}
@@ -185,9 +196,12 @@ func (r *Restore) putObject(ctx context.Context, t *target, saved *unstructured.
 	if len(status) == 0 {
 		return nil
 	}
-	if obj.GetKind() == "Package" {
-		// The executor writes it again once it has seen this status.
-		status["observedGeneration"], t.packages = nil, append(t.packages, obj.GetName())
+	// The executor writes observedGeneration again once it has seen this status.
+	switch name := (metav1.ObjectMeta{Namespace: t.tenant, Name: obj.GetName()}); obj.GetKind() {
+	case "Package":
+		status["observedGeneration"], t.unseen = nil, append(t.unseen, &fissionv1.Package{ObjectMeta: name})
+	case "MessageQueueTrigger":
+		status["observedGeneration"], t.unseen = nil, append(t.unseen, &fissionv1.MessageQueueTrigger{ObjectMeta: name})
 	}
 	if err := r.Cluster.Status().Patch(ctx, obj, mergePatch{"status": status}); err != nil {
 		return fmt.Errorf("restore the status of %s: %w", describe(obj), err)

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
@@ -86,17 +87,18 @@ func (r *rewriter) object(saved *unstructured.Unstructured) (obj *unstructured.U
 	case "Environment":
 		annotations[lodgev1.AnnotationRestored], r.generations[obj.GetName()] = r.manifest.ID, obj.GetGeneration()
 	case "Package":
-		kept = []string{"buildstatus", "buildlog", "buildInputs", "deployment", "artifact", "lastUpdateTimestamp"}
+		kept = []string{"buildstatus", "buildlog", "buildInputs", "deployment", "artifact", "builder", "lastUpdateTimestamp"}
 		for _, field := range urlFields() {
 			if address := text(field...); address != "" {
 				set(r.archiveURL(address), field...)
 			}
 		}
 	case "Function":
-		kept, annotations[lodgev1.AnnotationRestored] = []string{"version"}, r.manifest.ID
+		kept, annotations[lodgev1.AnnotationRestored] = []string{"version", wayBack(obj)}, r.manifest.ID
 		// Every revision is new here, so each would be loaded. The next deploy sets it again.
 		delete(annotations, lodgev1.AnnotationPreload)
 	case "FunctionVersion":
+		kept = []string{wayBack(obj)}
 		if fn, ok := r.successors[types.UID(text("spec", "functionUID"))]; ok {
 			set(string(fn.UID), "spec", "functionUID")
 		}
@@ -117,13 +119,33 @@ func (r *rewriter) object(saved *unstructured.Unstructured) (obj *unstructured.U
 	return anew(obj, labels, annotations), status
 }
 
+// wayBack returns the field of status that says on which image a function is known to work. With
+// it, the executor tries the install's image at the first call, and falls back as it did before.
+func wayBack(obj *unstructured.Unstructured) (field string) {
+	fn, err := typed[fissionv1.Function](obj)
+	if err != nil {
+		return "" // the API server refuses it
+	}
+	held := meta.IsStatusConditionFalse(fn.Status.Conditions, lodgev1.ConditionRuntimeCurrent)
+	idleDeployment := fn.Spec.Executor() == fissionv1.ExecutorDeployment && fn.Spec.InvokeStrategy.ExecutionStrategy.MinScale == 0
+	if idleDeployment && !held {
+		// Its trial would begin without a pod and time out, and hold it on an image that this cluster may not have.
+		// A revision keeps it from taking a neighbour's image for that.
+		return "revision"
+	}
+	if previous, found, _ := unstructured.NestedMap(obj.Object, "status", "previousRuntime"); found {
+		_ = unstructured.SetNestedMap(obj.Object, previous, "status", "runtime") // status is known to be a map
+	}
+	return "runtime"
+}
+
 func keptStatus(obj *unstructured.Unstructured, kept []string) map[string]any {
 	status, _, _ := unstructured.NestedMap(obj.Object, "status")
 	conditions, _ := status["conditions"].([]any)
 	maps.DeleteFunc(status, func(field string, _ any) bool { return !slices.Contains(kept, field) })
-	// This one records that a build has failed for good, and so keeps it from being tried again.
+	// An object has at most one of these verdicts: that its build has failed for good, or whether it may consume a queue.
 	for _, item := range conditions {
-		if condition, _ := item.(map[string]any); condition["type"] == lodgev1.ConditionBuilt {
+		if condition, _ := item.(map[string]any); condition["type"] == lodgev1.ConditionBuilt || condition["type"] == lodgev1.ConditionConsented {
 			condition["observedGeneration"], status["conditions"] = int64(1), []any{condition}
 		}
 	}

@@ -1,10 +1,12 @@
 package backup
 
 import (
+	"encoding/json"
 	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 )
 
 func TestArchiveURL(t *testing.T) {
@@ -35,5 +37,35 @@ func TestATenantsNamespaceGetsOnlyLodgesKeys(t *testing.T) {
 	}
 	if kept, _ := namespaceKeys(saved, false); len(kept) != 2 {
 		t.Errorf("a whole restore keeps %v", kept)
+	}
+}
+
+func TestStatusThatIsKept(t *testing.T) {
+	const (
+		deployment = `,"spec":{"InvokeStrategy":{"ExecutionStrategy":{"ExecutorType":"newdeploy"}}}`
+		onOld      = `,"status":{"revision":"r","pods":1,"runtime":{"image":"old"}`
+	)
+	for name, tt := range map[string]struct{ kind, saved, want string }{
+		"a function's image": {"Function", onOld + `}`, `{"runtime":{"image":"old"}}`},
+		"a version's image":  {"FunctionVersion", onOld + `}`, `{"runtime":{"image":"old"}}`},
+		"the image on which it last answered": {
+			"Function", `,"status":{"runtime":{"image":"new"},"previousRuntime":{"image":"old"}}`, `{"runtime":{"image":"old"}}`,
+		},
+		"an idle Deployment": {"Function", deployment + onOld + `}`, `{"revision":"r"}`},
+		"a held Deployment": {
+			"Function", deployment + onOld + `,"conditions":[{"type":"RuntimeCurrent","status":"False"}]}`, `{"runtime":{"image":"old"}}`,
+		},
+		"a Package's builder": {"Package", `,"status":{"builder":{"image":"old"}}`, `{"builder":{"image":"old"}}`},
+		"a trigger that awaits consent": {
+			"MessageQueueTrigger", `,"status":{"conditions":[{"type":"Ready"},{"type":"Consented","status":"False"}]}`,
+			`{"conditions":[{"observedGeneration":1,"status":"False","type":"Consented"}]}`,
+		},
+	} {
+		var saved unstructured.Unstructured
+		must(t, saved.UnmarshalJSON([]byte(object("fission.io/v1", tt.kind, "acme", tt.saved))))
+		_, status := (&rewriter{}).object(&saved)
+		if got, _ := json.Marshal(status); string(got) != tt.want {
+			t.Errorf("%s: got %s, want %s", name, got, tt.want)
+		}
 	}
 }

@@ -20,6 +20,13 @@ type Source struct {
 	Tenant string
 }
 
+// OneTenantError refuses a tenant's backup for which no tenant was named.
+type OneTenantError struct{ Tenant string }
+
+func (e OneTenantError) Error() string {
+	return fmt.Sprintf("this is the backup of tenant %.100q alone; name that tenant to restore it", e.Tenant)
+}
+
 // Verified is a [Source] that has been read to its end and found whole.
 type Verified struct {
 	Summary
@@ -48,7 +55,7 @@ func Verify(ctx context.Context, source Source) (*Verified, error) {
 	case err != nil:
 		return nil, err
 	case source.Tenant == "" && manifest.Tenant != "":
-		return nil, fmt.Errorf("this is the backup of tenant %.100q alone; name that tenant to restore it", manifest.Tenant)
+		return nil, OneTenantError{manifest.Tenant}
 	case manifest.Tenant != "" && manifest.Tenant != source.Tenant:
 		return nil, fmt.Errorf("this is the backup of tenant %.100q, not of %q", manifest.Tenant, source.Tenant)
 	case refusal != nil:

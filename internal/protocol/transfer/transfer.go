@@ -5,6 +5,8 @@ package transfer
 
 import (
 	"encoding/json"
+	"errors"
+	"fmt"
 	"time"
 
 	"k8s.io/apimachinery/pkg/types"
@@ -43,7 +45,12 @@ type Info struct {
 	Database bool `json:"database"`
 	// MaxArchiveBytes is the size of the largest archive that it takes.
 	MaxArchiveBytes int64 `json:"maxArchiveBytes"`
+	// Tables are those that it exports and imports.
+	Tables []string `json:"tables"`
 }
+
+// TableSubscriptions has the places of triggers in topics.
+const TableSubscriptions = "subscriptions"
 
 // Page is some of an owner's rows of one table. No row names its owner.
 type Page struct {
@@ -51,8 +58,27 @@ type Page struct {
 	Rows  []json.RawMessage `json:"rows"`
 	// Next is empty on the last page.
 	Next string `json:"next,omitempty"`
-	// Events, on the last page, counts those in the owner's topics and outbox, which are not exported.
+	// Events is on the last page from a storage that has no table of events. It counts those that are left out.
 	Events int64 `json:"events,omitempty"`
+}
+
+// Retrigger gives the rows of [TableSubscriptions] their triggers' new UIDs, and drops those whose trigger has none.
+func (p *Page) Retrigger(successor func(types.UID) types.UID) error {
+	var kept []json.RawMessage
+	for _, encoded := range p.Rows {
+		var row map[string]json.RawMessage
+		var old types.UID
+		if err := errors.Join(json.Unmarshal(encoded, &row), json.Unmarshal(row["trigger"], &old)); err != nil {
+			return fmt.Errorf("read a subscription: %w", err)
+		}
+		if uid := successor(old); uid != "" {
+			row["trigger"], _ = json.Marshal(uid) // strings, and what has been decoded, always encode
+			encoded, _ = json.Marshal(row)
+			kept = append(kept, encoded)
+		}
+	}
+	p.Rows = kept
+	return nil
 }
 
 // Receipt answers the import of a page.

@@ -24,14 +24,16 @@ type Table struct {
 	Name string
 	// Export returns some of an owner's rows after a key, and the key to go on from. That is empty if no more follow.
 	Export func(ctx context.Context, owner transfer.Owner, after string) (rows []json.RawMessage, next string, err error)
-	// Import adds the rows that the owner lacks, and no row of another's. Notes tell of those that gave way.
-	Import func(ctx context.Context, owner transfer.Owner, rows []json.RawMessage) (notes []string, err error)
+	Import Import
 }
 
+// Import adds the rows that the owner lacks, and no row of another's. Notes tell of those that gave way.
+type Import func(ctx context.Context, owner transfer.Owner, rows []json.RawMessage) (notes []string, err error)
+
 // ExportRows returns a page of a query that has the owner's UID as $1, the key after which it starts as $2, and its limit as $3.
-// Fields returns where a row's columns go, the key first.
+// Fields returns where a row's columns go, the key first. More are the parameters from $4 on.
 func ExportRows[Row any](ctx context.Context, db *database.DB, owner transfer.Owner, after, query string,
-	fields func(*Row) (key *string, others []any),
+	fields func(*Row) (key *string, others []any), more ...any,
 ) (rows []json.RawMessage, next string, err error) {
 	size := 0
 	err = db.Each(ctx, func(found *sql.Rows) error {
@@ -49,7 +51,7 @@ func ExportRows[Row any](ctx context.Context, db *database.DB, owner transfer.Ow
 			return errPageFull
 		}
 		return nil
-	}, query, string(owner.UID), after, PageRows)
+	}, query, append([]any{string(owner.UID), after, PageRows}, more...)...)
 	if errors.Is(err, errPageFull) {
 		err = nil
 	}

@@ -38,15 +38,34 @@ func TestBackupAndRestore(t *testing.T) {
 	dns, err := nameserver.Start()
 	framework.Must(t, err)
 	t.Cleanup(dns.Close)
-	tuning := stack.Tuning{Executor: func(config *executor.Config) { config.Domains.Resolver = dns.Address }}
+	offering := func(images lodgev1.RuntimeImages) stack.Tuning {
+		return stack.Tuning{Executor: func(config *executor.Config) {
+			config.Domains.Resolver, config.Runtimes["patched"] = dns.Address, images
+		}}
+	}
+	// No shell script loads on the later image, and its builder cannot be pulled.
+	earlier := lodgev1.RuntimeImages{Image: "patch/binary-env:1", Builder: "patch/binary-builder:1", Native: true}
+	later := lodgev1.RuntimeImages{Image: "patch/node-env:2", Builder: "patch/missing:2", Native: true}
 	old := framework.NewCluster(t)
-	old.StartLodge(t, framework.Options{Routers: 1, Tuning: tuning})
+	old.StartLodge(t, framework.Options{Routers: 1, Tuning: offering(earlier)})
 	op, dir, plan := operator(t, old), t.TempDir(), createPlan(t, old)
 	op.ok("tenant", "add", "acme", "--plan", plan)
 	op.ok("tenant", "add", "frozen")
 	old.Deploy(t, "frozen", "hello", "echo thawed")
+	// The chart names one of these, which so is a tenant while it is restored.
+	readers := []string{"default", "frozen"}
+	for _, tenant := range readers {
+		leaveAnEventWaiting(old, op, tenant)
+	}
 	op.ok("tenant", "suspend", "frozen", "--reason", "unpaid")
-	old.Deploy(t, "default", "hello", "echo installed")
+	patched := framework.Package("default", "hello", "patched", "", func(pkg *fissionv1.Package) {
+		pkg.Spec.Source, pkg.Spec.Deployment = framework.Literal("echo installed"), fissionv1.Archive{}
+	})
+	old.Create(t, patched, framework.Function("default", "hello", "patched"), framework.HTTPTrigger("default", "hello", "/hello"),
+		old.Environment("default", "patched", func(env *fissionv1.Environment) {
+			env.Annotations, env.Spec.Poolsize = map[string]string{lodgev1.AnnotationRuntime: "patched"}, 0
+		}))
+	old.AwaitBody(t, "default", "/hello", "installed")
 
 	op.pipe("hunter2", "secret", "set", "db", "PASSWORD", "-n", "acme").exits(0)
 	op.ok("deploy", save(t, dir, "inline.sh", `echo "one $PASSWORD"`), "--var-secret", "db", "-n", "acme")
@@ -86,8 +105,11 @@ func TestBackupAndRestore(t *testing.T) {
 	key, err := age.GenerateX25519Identity()
 	framework.Must(t, err)
 	file, keyFile := filepath.Join(dir, "lodge.backup"), save(t, dir, "key.txt", key.String())
-	op.ok("backup", "-f", file, "-r", key.Recipient().String()).says("tenants=3", "tokens=2 calls=1")
+	op.ok("backup", "-f", file, "-r", key.Recipient().String()).says("tenants=3", "tokens=2 calls=1 events=2")
 	op.fails("backup", "nobody", "-f", file).says(`no tenant "nobody"`)
+	op.fails("backup", "-f", file, "--passphrase-file", "").says("--passphrase-file is empty")
+	op.fails("backup", "-f", file, "-n", "").says("--namespace is empty")
+	op.ok("backup", "-f", "-", "--storage", deleting(t, old.StorageURL, "acme")).says(`"acme" was deleted meanwhile`, "events=2")
 	whole, err := os.ReadFile(file)
 	if info, _ := os.Stat(file); err != nil || info.Mode().Perm() != 0o600 {
 		t.Fatalf("the file is %v, %v", info, err)
@@ -96,12 +118,14 @@ func TestBackupAndRestore(t *testing.T) {
 	if strings.Contains(single, "frozen") {
 		t.Error("a tenant's backup tells of another")
 	}
+	op.pipe(single, "restore", "-f", "-", "--verify").exits(0).says("is whole")
+	op.pipe(single, "restore", "-f", "-").exits(1).says("name that tenant")
 	tenants := customer(t, old, "acme", "edit")
 	tenants.env["FISSION_STORAGESVC_URL"] = old.StorageURL
 	tenants.fails("backup", "acme", "-f", "-").says("operator's rights")
 
 	now := framework.NewCluster(t)
-	now.StartLodge(t, framework.Options{Routers: 1, Console: true, Tuning: tuning})
+	now.StartLodge(t, framework.Options{Routers: 1, Console: true, Tuning: offering(later)})
 	op = operator(t, now)
 	restore := []string{"restore", "-f", file, "-i", keyFile}
 	op.fails("restore", "-f", file).says("encrypted", "--identity")
@@ -112,8 +136,10 @@ func TestBackupAndRestore(t *testing.T) {
 	op.ok(append(restore, "--dry-run")...).says("would restore 3 of 3")
 	now.AwaitGone(t, &corev1.Namespace{ObjectMeta: framework.Meta("", "acme")})
 
+	// The most urgent tenant first: the plans and the operator's tokens are yet to come.
+	op.ok(append(restore, "frozen")...).says("restored 1 of 1")
 	op.fails(append(restore, "--storage", failingLate(t, now.StorageURL))...).says("not complete")
-	op.ok(restore...).says("restored 3 of 3")
+	op.ok(restore...).says("restored 2 of 3")
 	op.ok(restore...).says("restored 0 of 3")
 	op.pipe(single, "restore", "acme", "-f", "-").exits(1).says("was not restored from this backup")
 
@@ -147,7 +173,17 @@ func TestBackupAndRestore(t *testing.T) {
 	if why := now.AwaitNotReady(t, framework.TenantOf("frozen"), lodgev1.ReasonSuspended); !strings.Contains(why, "unpaid") {
 		t.Errorf("the tenant is told %q", why)
 	}
+	now.AwaitReady(t, patched)
+	if patched.Status.Builder.Image != earlier.Builder {
+		t.Errorf("the Package has been built again, by %s", patched.Status.Builder.Image)
+	}
 	now.AwaitBody(t, "default", "/hello", "installed")
+	now.AwaitCondition(t, framework.Function("default", "hello", ""), lodgev1.ConditionRuntimeCurrent, metav1.ConditionFalse, lodgev1.ReasonRuntimeRejected)
+	op.ok("tenant", "resume", "frozen")
+	for _, tenant := range readers {
+		now.Deploy(t, tenant, "reader", "cat")
+		framework.Eventually(t, func() error { return op.run("topic", "peek", "receipts", "-n", tenant).has("waiting in " + tenant) })
+	}
 	sameAnswers := func() {
 		t.Helper()
 		for name, want := range answers {
@@ -179,6 +215,16 @@ func TestBackupAndRestore(t *testing.T) {
 	}
 	op.ok("deploy", filepath.Join(dir, "built"), "-n", "acme").omits("building")
 	op.ok("deploy", save(t, dir, "inline.sh", "echo three"), "-n", "acme").says("inline-v3")
+}
+
+// leaveAnEventWaiting publishes for a trigger whose function does not exist yet.
+func leaveAnEventWaiting(c *framework.Cluster, op user, tenant string) {
+	c.Create(op.t, &fissionv1.MessageQueueTrigger{ObjectMeta: framework.Meta(tenant, "subscriber"), Spec: fissionv1.MessageQueueTriggerSpec{
+		MessageQueueType: fissionv1.QueueBuiltIn, Topic: "orders", ResponseTopic: "receipts",
+		FunctionReference: fissionv1.FunctionReference{Type: fissionv1.FunctionReferenceName, Name: "reader"},
+	}})
+	framework.Eventually(op.t, func() error { return op.run("topic", "list", "-n", tenant).has("subscriber") })
+	op.ok("topic", "publish", "orders", "-d", "waiting in "+tenant, "-n", tenant)
 }
 
 func uidOf(t *testing.T, c *framework.Cluster) string {
@@ -217,15 +263,27 @@ func callsOf(rows []tenantsUsage) (calls int) {
 
 // failingLate is a storage that goes away once it has taken all that a backup has.
 func failingLate(t *testing.T, storage string) string {
-	address, err := url.Parse(storage)
-	framework.Must(t, err)
-	proxy := &httputil.ReverseProxy{Rewrite: func(r *httputil.ProxyRequest) { r.SetURL(address) }}
-	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	return meddling(t, storage, func(r *http.Request) {
 		if r.URL.Path == transfer.PathRecords {
 			panic(http.ErrAbortHandler)
 		}
-		proxy.ServeHTTP(w, r)
-	}))
+	})
+}
+
+// deleting is a storage that no longer finds a tenant's namespace.
+func deleting(t *testing.T, storage, tenant string) string {
+	return meddling(t, storage, func(r *http.Request) {
+		if query := r.URL.Query(); query.Get("tenant") == tenant {
+			query.Set("uid", "gone")
+			r.URL.RawQuery = query.Encode()
+		}
+	})
+}
+
+func meddling(t *testing.T, storage string, meddle func(*http.Request)) string {
+	address, err := url.Parse(storage)
+	framework.Must(t, err)
+	server := httptest.NewServer(&httputil.ReverseProxy{Rewrite: func(r *httputil.ProxyRequest) { r.SetURL(address); meddle(r.Out) }})
 	t.Cleanup(server.Close)
 	return server.URL
 }
