@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"net/http"
+	"path"
 	"slices"
 	"strings"
 
@@ -45,11 +46,19 @@ func Native(env *fissionv1.Environment, installed map[string]lodgev1.RuntimeImag
 		image = cmp.Or(overlay.Image, image)
 	}
 	for _, images := range installed {
-		if images.Native && images.Image == image {
+		if images.Native && sameRuntime(images.Image, image) {
 			return true
 		}
 	}
 	return false
+}
+
+// sameRuntime takes any tag of one of Lodge's repositories, so that an Environment that names one stays native when the catalogue moves on.
+func sameRuntime(offered, image string) bool {
+	name := ImageName(offered)
+	sameRepository := path.Dir(image) == path.Dir(offered) && ImageName(image) == name
+	ofLodge := sameRepository && strings.HasPrefix(name, "lodge-")
+	return ofLodge || image == offered
 }
 
 // Offered reports whether an image is that of one of the install's runtimes.

@@ -70,3 +70,15 @@ func TestOfImage(t *testing.T) {
 		}
 	}
 }
+
+func TestANamedImageStaysNativeAfterAPatch(t *testing.T) {
+	installed := map[string]lodgev1.RuntimeImages{"node": {Image: "r:5000/lodge-node-env:2", Native: true}, "go": {Image: "r:5000/go-env:2", Native: true}}
+	for image, want := range map[string]bool{
+		"r:5000/lodge-node-env:1": true, "r:5000/lodge-node-env@sha256:1": true, "elsewhere/lodge-node-env:1": false, "r:5000/go-env:1": false,
+	} {
+		env := &fissionv1.Environment{}
+		if env.Spec.Runtime.Image = image; Native(env, installed) != want {
+			t.Errorf("Native(%s) is not %t", image, want)
+		}
+	}
+}
