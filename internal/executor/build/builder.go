@@ -1,6 +1,10 @@
 package build
 
 import (
+	"cmp"
+	"fmt"
+	"strings"
+
 	"k8s.io/apimachinery/pkg/api/meta"
 
 	fissionv1 "lodge.dev/lodge/api/fission/v1"
@@ -8,6 +12,14 @@ import (
 	"lodge.dev/lodge/internal/base/status"
 	"lodge.dev/lodge/internal/model/runtimes"
 )
+
+// chooseBuilder returns the effective Environment to judge pkg by, and its [formerBuilder].
+func chooseBuilder(pkg *fissionv1.Package, stored, effective *fissionv1.Environment) (used, former *fissionv1.Environment) {
+	if former = formerBuilder(pkg, stored, effective); staysWith(pkg, former) && !lacksBuilder(pkg) {
+		return former, former
+	}
+	return effective, former
+}
 
 // formerBuilder returns the effective Environment with the builder that pkg was last built by, or nil if
 // the catalogue has not moved on from that. Stored is the Environment as its tenant has written it.
@@ -25,9 +37,13 @@ func formerBuilder(pkg *fissionv1.Package, stored, effective *fissionv1.Environm
 	if !runtimes.Behind(last, current) {
 		return nil
 	}
-	former := *effective
-	former.Spec.Builder.Image = last.Image
-	return &former
+	return withBuilder(effective, last.Image)
+}
+
+func withBuilder(env *fissionv1.Environment, image string) *fissionv1.Environment {
+	changed := *env
+	changed.Spec.Builder.Image = image
+	return &changed
 }
 
 // builderOf is nil unless an effective Environment has its builder from the catalogue.
@@ -51,13 +67,51 @@ func noteBuilder(pkg *fissionv1.Package, env *fissionv1.Environment) {
 	}
 }
 
-// turnBack hands a build to the former builder if the catalogue's cannot be pulled, or is not allowed.
-func turnBack(pkg *fissionv1.Package, former *fissionv1.Environment) {
+// lacksBuilder reports whether status says that the build's image cannot be pulled, or is not allowed.
+func lacksBuilder(pkg *fissionv1.Package) bool {
 	reason := status.Ready(pkg).Reason
-	unusable := reason == lodgev1.ReasonImagePullFailed || reason == lodgev1.ReasonImageNotAllowed
-	if former == nil || !unusable || staysWith(pkg, former) {
+	return reason == lodgev1.ReasonImagePullFailed || reason == lodgev1.ReasonImageNotAllowed
+}
+
+// builderOfNeighbour gives a first build a way back too: the earlier builder of the newest Package in its Environment that has one.
+func builderOfNeighbour(pkg *fissionv1.Package, neighbours []*fissionv1.Package, effective *fissionv1.Environment) *fissionv1.Environment {
+	var newest *fissionv1.Package
+	for _, other := range neighbours {
+		related := other.Spec.Environment.Name == pkg.Spec.Environment.Name && status.Ready(other).Reason == lodgev1.ReasonBuilt
+		newestYet := newest == nil || newer(other, newest)
+		if related && newestYet && runtimes.Behind(other.Status.Builder, builderOf(effective)) {
+			newest = other
+		}
+	}
+	if newest == nil {
+		return nil
+	}
+	return withBuilder(effective, newest.Status.Builder.Image)
+}
+
+// changeBuilder hands a build that lacks its builder from the catalogue's to the former one, which may be nil, and from
+// that to the catalogue's for good. Status records the choice, so the two never take turns.
+func changeBuilder(pkg *fissionv1.Package, neighbours []*fissionv1.Package, current, former *fissionv1.Environment) {
+	lacking, next := current, former
+	switch {
+	case staysWith(pkg, former):
+		lacking, next = former, current
+	case pkg.Status.Builder == nil:
+		next = cmp.Or(builderOfNeighbour(pkg, neighbours, current), former)
+	}
+	if next == nil {
+		blameCatalogue(pkg, builderOf(current))
 		return
 	}
-	pkg.Status.BuildInputs = newRecipe(pkg, former).inputs
-	underWay(pkg, fissionv1.BuildPending, lodgev1.ReasonBuildQueued, "the runtime's new builder cannot be started, so "+former.Spec.Builder.Image+" is used")
+	pkg.Status.Builder, pkg.Status.BuildInputs = builderOf(next), newRecipe(pkg, next).inputs
+	underWay(pkg, fissionv1.BuildPending, lodgev1.ReasonBuildQueued,
+		fmt.Sprintf("the builder %s cannot be started, so %s is used", lacking.Spec.Builder.Image, next.Spec.Builder.Image))
+}
+
+// blameCatalogue keeps a tenant from looking for the fault in its own objects.
+func blameCatalogue(pkg *fissionv1.Package, builder *fissionv1.RuntimeImage) {
+	if ready := status.Ready(pkg); strings.Contains(ready.Message, builder.Image) {
+		notReady(pkg, pkg.Status.BuildStatus, ready.Reason, fmt.Sprintf(
+			"%s (it is this install's builder for %s, so only the operator can mend this; the build then starts by itself)", ready.Message, builder.Name))
+	}
 }

@@ -92,13 +92,12 @@ func (r *reconciliation) sync(ctx context.Context) error {
 	if unknown != nil {
 		return r.settle(ctx, env, unknown)
 	}
-	former := formerBuilder(r.pkg, stored, env)
-	if staysWith(r.pkg, former) {
-		env = former
+	used, former := chooseBuilder(r.pkg, stored, env)
+	err := r.settle(ctx, used, nil)
+	noteBuilder(r.pkg, used)
+	if lacksBuilder(r.pkg) && builderOf(env) != nil {
+		changeBuilder(r.pkg, r.packages.In(r.key.Namespace), env, former)
 	}
-	err := r.settle(ctx, env, nil)
-	noteBuilder(r.pkg, env)
-	turnBack(r.pkg, former)
 	return err
 }
 
