@@ -48,7 +48,7 @@ type Function struct {
 	Tenant string `json:"tenant"`
 	Name   string `json:"name"`
 	State  State  `json:"state"`
-	// Why says what keeps it from the catalogue's image.
+	// Why says what keeps it from the catalogue's image, or from being ready on it.
 	Why string `json:"why,omitempty"`
 }
 
@@ -141,17 +141,21 @@ func locate(env *fissionv1.Environment, status *fissionv1.FunctionStatus, catalo
 	held := meta.FindStatusCondition(status.Conditions, lodgev1.ConditionRuntimeCurrent)
 	ready := meta.FindStatusCondition(status.Conditions, lodgev1.ConditionReady)
 	pool := meta.FindStatusCondition(env.Status.Conditions, lodgev1.ConditionReady)
+	var trouble string
+	if ready != nil && ready.Status == metav1.ConditionFalse {
+		trouble = "it is not ready: " + ready.Message
+	}
 	switch {
 	case offered.image == "":
 		return on, Held, fmt.Sprintf("this install offers no runtime %.64q", name)
 	case on == offered:
-		return on, Current, ""
+		return on, Current, trouble
 	case held != nil:
 		return on, Held, held.Message
 	case pool != nil && pool.Reason == lodgev1.ReasonImageNotAllowed:
 		return on, Held, pool.Message
-	case ready != nil && ready.Status == metav1.ConditionFalse:
-		return on, Held, "it is not ready: " + ready.Message
+	case trouble != "":
+		return on, Held, trouble
 	case status.Pods > 0:
 		return on, Moving, "it moves in its turn"
 	default:

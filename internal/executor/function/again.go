@@ -50,6 +50,9 @@ func (s *situation) deadlines() []time.Time {
 	if s.patch.onTrial {
 		all = append(all, s.trialEnds(s.patch))
 	}
+	if s.patch.wantsTurn {
+		all = append(all, s.patch.began.Add(turnFor))
+	}
 	for uid := range s.usage.Pods {
 		all = append(all, s.missingSince(uid).Add(missingFor))
 	}

@@ -53,6 +53,8 @@ func (s *Scaler) formerImage(t target) (image *fissionv1.RuntimeImage, guessed b
 
 // imageOfNeighbour gives a new function or version a way back too: the earlier image that another of its Environment is on.
 func (s *Scaler) imageOfNeighbour(t target) *fissionv1.RuntimeImage {
+	env, _ := s.Resolver.Environments.Get(t.fn.Namespace, t.fn.Spec.Environment.Name)
+	offered := runtimes.Followed(env, s.Resolver.Runtimes)
 	var newest *fissionv1.Function
 	for _, fn := range s.Functions.In(t.fn.Namespace) {
 		related := fn.Spec.Environment.Name == t.fn.Spec.Environment.Name
@@ -60,7 +62,7 @@ func (s *Scaler) imageOfNeighbour(t target) *fissionv1.RuntimeImage {
 			related = fn.Name == t.fn.Name
 		}
 		newer := newest == nil || newest.CreationTimestamp.Before(&fn.CreationTimestamp)
-		if related && newer && runtimes.Behind(fn.Status.Runtime, t.rev.Runtime) {
+		if related && newer && runtimes.Behind(fn.Status.Runtime, offered) {
 			newest = fn
 		}
 	}

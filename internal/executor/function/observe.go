@@ -97,7 +97,7 @@ func (s *Scaler) resolve(ctx context.Context, key lease.Function) (target, error
 	t.rev, err = s.Resolver.Resolve(ctx, t.fn, t.tenant.Plan)
 	if p := problem.As(err); p != nil && p.Reason == lodgev1.ReasonImageNotAllowed {
 		// A new image in the catalogue that the plan does not allow takes nothing from those that have an earlier one.
-		t.rev, err = s.Resolver.ResolveOn(ctx, t.fn, t.tenant.Plan, t.fn.Status.Runtime)
+		t.rev, err = s.Resolver.ResolveOn(ctx, t.fn, t.tenant.Plan, cmp.Or(t.fn.Status.Runtime, s.imageOfNeighbour(t)))
 	}
 	t.fault = problem.As(err)
 	t.barred = t.fault != nil && t.fault.Reason == lodgev1.ReasonImageNotAllowed

@@ -17,8 +17,12 @@ import (
 )
 
 const (
-	// pullWithin is how long a trial may take beyond the load itself, so that no turn is held for ever.
+	// pullWithin is how long a trial may take beyond the load itself.
 	pullWithin = 2 * time.Minute
+	// turnFor is how long a function may keep others in line. Its trial may go on, since its tenant sets the load timeout.
+	turnFor = 2 * time.Minute
+	// minPatience leaves a pod time to start before a call with a short timeout gives up on its image.
+	minPatience = 3 * time.Second
 	// retryPatchAfter is the pause before a warm function tries again an image on which no pod has started.
 	retryPatchAfter = time.Minute
 )
@@ -37,6 +41,8 @@ type patch struct {
 	// hold is why the last trial failed, as the condition RuntimeCurrent says it.
 	hold    *problem.Problem
 	retryAt time.Time
+	// lastResort says that the last trial began because the former image failed too.
+	lastResort bool
 	// wantsTurn asks for one of the [patchTurns], or keeps it.
 	wantsTurn bool
 }
@@ -71,20 +77,21 @@ func (s *situation) judgePatch() (p patch, failed []fleet.Pod) {
 		return s.awaitTrial(p), nil
 	}
 
+	withinTurn := s.hasTurn && !s.past(p.began.Add(turnFor))
 	trial := *s
 	trial.rollout = s.candidate
 	r, failed := trial.judgeLoads()
 	if r.phase != untried || !p.onTrial {
-		if crash := s.crashOnNewImage(); crash != nil {
-			return s.held(lodgev1.ReasonRuntimeRejected, crash), nil
+		if ailment := s.ailmentOnNewImage(); ailment != nil {
+			return s.held(p, lodgev1.ReasonRuntimeRejected, ailment), nil
 		}
-		return patch{revision: p.revision, began: p.began, wantsTurn: s.hasTurn && r.phase == overlapping}, nil
+		return patch{revision: p.revision, began: p.began, wantsTurn: withinTurn && r.phase == overlapping}, nil
 	}
 	if r.failure != nil {
-		return s.held(verdictOnImage(r.failure), r.failure), failed
+		return s.held(p, verdictOnImage(r.failure), r.failure), failed
 	}
 	if cause := s.holdsUpTrial(p); cause != nil {
-		return s.held(lodgev1.ReasonRuntimeDelayed, cause), failed
+		return s.held(p, lodgev1.ReasonRuntimeDelayed, cause), failed
 	}
 	if !s.wantsNewPod() && !s.has(s.former.ID, (*fleet.Pod).Alive) && !s.has(s.rev.ID, (*fleet.Pod).Alive) {
 		return patch{revision: p.revision, hold: p.hold}, nil // it has become idle
@@ -95,6 +102,7 @@ func (s *situation) judgePatch() (p patch, failed []fleet.Pod) {
 	case p.waited.IsZero():
 		p.waited = s.now
 	}
+	p.wantsTurn = withinTurn
 	return p, nil
 }
 
@@ -108,25 +116,53 @@ func (s *situation) awaitTrial(p patch) patch {
 	needsNoTurn := cold || underWay
 	inTurn := p.wantsTurn && s.hasTurn
 	unheld := needsNoTurn && p.hold == nil
-	if inTurn || unheld {
-		p.began, p.onTrial, p.wantsTurn = s.now, true, inTurn
+	// Where both images fail, they change places no more often than any other retry.
+	due := !p.lastResort || s.past(p.retryAt)
+	stranded := mayRetry && due && s.wantsNewPod() && s.failsOnFormerImage()
+	if inTurn || unheld || stranded {
+		p.began, p.onTrial, p.wantsTurn, p.lastResort = s.now, true, inTurn, stranded
 	}
 	return p
+}
+
+// failsOnFormerImage reports whether the way back leads nowhere, as when that image has left the registry.
+func (s *situation) failsOnFormerImage() bool {
+	if s.candidate.revision != s.former.ID || s.has(s.former.ID, (*fleet.Pod).Usable) {
+		return false
+	}
+	obstacle := s.obstacleOf(s.former.ID)
+	unstartable := obstacle != nil && slices.Contains([]string{lodgev1.ReasonImagePullFailed, lodgev1.ReasonContainerFailed}, obstacle.Reason)
+	return unstartable || s.candidate.failure != nil
+}
+
+// obstacleOf is nil unless the sources' last answers are about this revision.
+func (s *situation) obstacleOf(revision string) *problem.Problem {
+	if s.rollout.revision != revision {
+		return nil
+	}
+	return s.obstacle()
 }
 
 func (s *situation) has(revision string, state func(*fleet.Pod) bool) bool {
 	return s.count(func(pod *fleet.Pod) bool { return pod.Assignment.Revision == revision && state(pod) }) > 0
 }
 
-// wantsNewPod reports whether a call, or a change by the tenant, asks for a pod whatever the image.
+// wantsNewPod reports whether a call, a replica, a preload or a change by the tenant asks for a pod whatever the image.
 func (s *situation) wantsNewPod() bool {
-	if changed := s.fn.Status.Revision != s.former.ID; s.usage.Demand > 0 || !changed {
-		return s.usage.Demand > 0
-	}
 	stock := s.stocks.deployment
-	hasReplicas := stock.Pods > 0 || !stock.Exists
-	deploying := s.deployed() && hasReplicas && s.version == nil
-	return deploying || s.fn.Annotations[lodgev1.AnnotationPreload] == "true" || s.count((*fleet.Pod).Alive) > 0
+	hasReplicas := s.deployed() && stock.Pods > 0
+	preloads := s.fn.Annotations[lodgev1.AnnotationPreload] == "true"
+	switch changed := s.fn.Status.Revision != s.former.ID; {
+	case s.usage.Demand > 0, hasReplicas:
+		return true
+	case changed:
+		firstDeployment := s.deployed() && !stock.Exists && s.version == nil
+		return firstDeployment || preloads || s.count((*fleet.Pod).Alive) > 0
+	default:
+		loaded := loadedCondition(s.fn)
+		untested := loaded.Status == metav1.ConditionUnknown || loaded.Reason == lodgev1.ReasonImagePullFailed
+		return preloads && untested
+	}
 }
 
 func (s *situation) keepsCallsWaiting() bool {
@@ -136,28 +172,27 @@ func (s *situation) keepsCallsWaiting() bool {
 
 // holdsUpTrial returns why a trial that has not failed is given up all the same. No call is refused for its sake.
 func (s *situation) holdsUpTrial(p patch) *problem.Problem {
-	var obstacle *problem.Problem
-	if s.rollout.revision == s.rev.ID { // or the sources' answers are about another
-		obstacle = s.obstacle()
-	}
+	obstacle, overdue := s.obstacleOf(s.rev.ID), s.past(s.trialEnds(p))
 	cold := s.count((*fleet.Pod).Usable) == 0
 	switch hopeless := s.room.Waiting && !s.room.Hopeful; {
-	case capacity.Short(obstacle) && cold:
+	case capacity.Short(obstacle) && cold && !overdue:
 		return nil // the former image would find no room either
-	case capacity.Short(obstacle) && !hopeless:
+	case capacity.Short(obstacle) && !hopeless && !overdue:
 	case obstacle != nil:
 		return obstacle
 	}
 
-	patience := fallBackAfter
+	// A call waits for a pod no longer than its timeout, and the former image needs its part of that.
+	patience := min(fallBackAfter, max(s.timeout()/2, minPatience))
 	switch {
 	case !s.keepsCallsWaiting() && cold:
 		patience = min(patience, s.timeout()/2) // its calls have run out of time
 	case s.count(func(pod *fleet.Pod) bool { return s.currentAndAlive(pod) && pod.Phase == fleet.Loading }) > 0:
 		patience = max(patience, s.timeout()/2) // the code may be as slow to load on the former image
 	}
-	waitedOut := !p.waited.IsZero() && s.past(p.waited.Add(patience))
-	if waitedOut || s.past(s.trialEnds(p)) {
+	noWayBack := p.lastResort && cold
+	waitedOut := !noWayBack && !p.waited.IsZero() && s.past(p.waited.Add(patience))
+	if waitedOut || overdue {
 		return problem.New(http.StatusServiceUnavailable, lodgev1.ReasonUpdating, "no pod has loaded it in time")
 	}
 	return nil
@@ -167,13 +202,18 @@ func (s *situation) trialEnds(p patch) time.Time {
 	return p.began.Add(pullWithin + s.fn.Spec.LoadTimeout())
 }
 
-// crashOnNewImage returns the cause if the code has loaded, but its pods crash in place of an answer.
-func (s *situation) crashOnNewImage() *problem.Problem {
+// ailmentOnNewImage returns the cause if the code has loaded, but its pods crash or hang in place of an answer.
+// A pod that falls silent, or a connection that is cut, may be the node's doing.
+func (s *situation) ailmentOnNewImage() *problem.Problem {
 	h := s.health
 	if h.revision != s.rev.ID {
 		h = healthOf(s.fn, s.rev.ID, s.now)
 	}
-	if h.ailment != nil && h.ailment.Reason == lodgev1.ReasonCrashed {
+	if h.ailment == nil {
+		return nil
+	}
+	timedOut := h.ailment.Reason == lodgev1.ReasonCallsUnanswered && s.usage.Outcomes.TimedOut
+	if timedOut || h.ailment.Reason == lodgev1.ReasonCrashed || h.ailment.Reason == lodgev1.ReasonPodStuck {
 		return h.ailment
 	}
 	return nil
@@ -187,9 +227,10 @@ func verdictOnImage(failure *problem.Problem) string {
 	return lodgev1.ReasonRuntimeDelayed
 }
 
-func (s *situation) held(reason string, cause *problem.Problem) patch {
+func (s *situation) held(p patch, reason string, cause *problem.Problem) patch {
 	detail := fmt.Sprintf("it stays on %s, because on %s: %s", s.former.Runtime.Image, s.rev.Runtime.Image, cause.Detail)
-	return patch{revision: s.rev.ID, hold: &problem.Problem{Reason: reason, Detail: detail}, retryAt: s.now.Add(retryPatchAfter)}
+	hold := &problem.Problem{Reason: reason, Detail: detail}
+	return patch{revision: p.revision, hold: hold, retryAt: s.now.Add(retryPatchAfter), lastResort: p.lastResort}
 }
 
 // reportRuntime says which image the spec's revision is on, and why that is not the catalogue's.

@@ -134,6 +134,99 @@ func TestPatchIsUndoneByACrash(t *testing.T) {
 	s.wantHold(t, lodgev1.ReasonRuntimeRejected)
 }
 
+func TestPatchIsUndoneByAHang(t *testing.T) {
+	for _, timedOut := range []bool{true, false} {
+		s := patchScene(t)
+		s.wait(1)
+		s.advance()
+		s.loadedPod("b", "new")
+		s.advance()
+		s.now = s.now.Add(time.Minute)
+		s.usage.Outcomes.Unanswered, s.usage.Outcomes.Failed, s.usage.Outcomes.TimedOut = 1, s.now, timedOut
+		s.advance()
+		if s.advance(); timedOut {
+			s.wantHold(t, lodgev1.ReasonRuntimeRejected)
+		} else if s.fn.Status.Runtime.Image != ":2" {
+			t.Error("a connection that was cut has been blamed on the image")
+		}
+	}
+}
+
+func TestPatchLeavesAShortCallTimeForTheFormerImage(t *testing.T) {
+	s := patchScene(t)
+	s.fn.Spec.FunctionTimeout = 8
+	s.wait(1)
+	s.advance()
+	s.wantPods(t, "new", 1)
+	s.now = s.now.Add(4 * time.Second)
+	s.wantPods(t, "old", 1)
+}
+
+func TestPatchGoesOnWhenTheFormerImageIsGone(t *testing.T) {
+	s := patchScene(t)
+	s.wait(1)
+	s.advance()
+	s.advance()
+	s.now = s.now.Add(fallBackAfter)
+	s.wantPods(t, "old", 1)
+
+	gone := fault(lodgev1.ReasonImagePullFailed)
+	s.answers.pool.Obstacle = gone
+	s.wantPods(t, "new", 1)
+	s.advance()
+	s.now = s.now.Add(3 * fallBackAfter)
+	s.wantPods(t, "new", 1)
+
+	// If neither can be pulled, calls hear of it, and the new one is tried again in time.
+	s.answers.pool.Obstacle = gone
+	s.wantPods(t, "old", 1)
+	s.answers.pool.Obstacle = gone
+	if d := s.advance(); d.refusal != gone {
+		t.Fatalf("calls are refused with %v", d.refusal)
+	}
+	s.now = s.now.Add(retryPatchAfter)
+	s.wantPods(t, "new", 1)
+}
+
+func TestPatchMendsWhatNeverStartedOnTheFormerImage(t *testing.T) {
+	preloaded := func(status metav1.ConditionStatus, reason string) *situation {
+		s := patchScene(t)
+		meta.SetStatusCondition(&s.fn.Status.Conditions, metav1.Condition{Type: lodgev1.ConditionLoaded, Status: status, Reason: reason})
+		s.advance()
+		return s
+	}
+	preloaded(metav1.ConditionUnknown, lodgev1.ReasonUpdating).wantPods(t, "new", 1)
+	preloaded(metav1.ConditionFalse, lodgev1.ReasonImagePullFailed).wantPods(t, "new", 1)
+	preloaded(metav1.ConditionFalse, lodgev1.ReasonLoadFailed).wantPods(t, "old", 0)
+
+	s := patchScene(t)
+	s.deploy(1, 1)
+	s.stocks.deployment.Revision = "old"
+	pod := s.loadedPod("a", "old")
+	pod.Phase, pod.Served, pod.Fault = fleet.Starting, false, fault(lodgev1.ReasonImagePullFailed)
+	for range 2 {
+		if got := s.advance().wants.deployment.Revision.ID; got != "new" {
+			t.Fatalf("a Deployment whose image cannot be pulled stays on %q", got)
+		}
+	}
+}
+
+func TestPatchGivesUpItsTurnDuringALongLoad(t *testing.T) {
+	s := patchScene(t)
+	s.fn.Spec.InvokeStrategy.ExecutionStrategy.SpecializationTimeout, s.fn.Spec.RetainPods = 1e6, 1
+	s.warmPod("a", "old", ledger.PodUsage{})
+	s.hasTurn = true
+	s.wantPods(t, "new", 1)
+	s.loadedPod("b", "new").Phase = fleet.Loading
+	if d := s.advance(); !d.wantsTurn || d.again == 0 || d.again > turnFor {
+		t.Fatalf("it wants its turn (%t), and looks again in %s", d.wantsTurn, d.again)
+	}
+	s.now = s.now.Add(turnFor)
+	if d := s.wantPods(t, "new", 0); d.wantsTurn {
+		t.Error("it keeps other tenants in line")
+	}
+}
+
 func TestPatchRefusesNoCallForLackOfRoom(t *testing.T) {
 	s := patchScene(t)
 	s.warmPod("a", "old", ledger.PodUsage{})

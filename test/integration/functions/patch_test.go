@@ -15,6 +15,7 @@ import (
 
 	fissionv1 "lodge.dev/lodge/api/fission/v1"
 	lodgev1 "lodge.dev/lodge/api/lodge/v1"
+	"lodge.dev/lodge/internal/base/status"
 	"lodge.dev/lodge/internal/cli"
 	"lodge.dev/lodge/internal/executor"
 	"lodge.dev/lodge/test/framework"
@@ -100,6 +101,9 @@ func TestPatchingARuntime(t *testing.T) {
 	busy, idle := c.Tenant(t), c.Tenant(t)
 	sharing := c.Share(t, lodgev1.TenantPlanSpec{})
 	borrower := c.Tenant(t, func(ns *corev1.Namespace) { ns.Annotations[lodgev1.AnnotationPlan] = sharing.Plan.Name })
+	onlyOld := &lodgev1.TenantPlan{ObjectMeta: framework.Meta("", framework.Unique("only-old")), Spec: lodgev1.TenantPlanSpec{AllowedImages: []string{oldImage}}}
+	c.Create(t, onlyOld)
+	confined := c.Tenant(t, func(ns *corev1.Namespace) { ns.Annotations[lodgev1.AnnotationPlan] = onlyOld.Name })
 	deploy := func(tenant, runtime, name string, edits ...func(*fissionv1.Function)) *fissionv1.Function {
 		framework.Must(t, client.IgnoreAlreadyExists(c.Client.Create(t.Context(), c.Environment(tenant, runtime, follows(runtime)))))
 		return c.DeployOn(t, runtime, tenant, name, "echo it works", edits...)
@@ -129,11 +133,21 @@ func TestPatchingARuntime(t *testing.T) {
 		deploy(idle, "good", "good", brief, preloaded): moved, deploy(idle, "unfit", "unfit", brief, preloaded): rejected,
 		deploy(idle, "missing", "missing", brief): delayed, deploy(borrower, "unfit", "unfit", brief): rejected,
 	}
-	source := framework.Package(idle, "source", "missing", "", func(pkg *fissionv1.Package) {
-		pkg.Spec.Source, pkg.Spec.Deployment = framework.Literal("echo built"), fissionv1.Archive{}
+	sourceIn := func(tenant, name string) *fissionv1.Package {
+		return framework.Package(tenant, name, "missing", "", func(pkg *fissionv1.Package) {
+			pkg.Spec.Source, pkg.Spec.Deployment = framework.Literal("echo "+name), fissionv1.Archive{}
+		})
+	}
+	source := sourceIn(idle, "source")
+	// Status has no image while an Environment follows no runtime, which is also how an earlier release has left it.
+	earlier := c.Environment(idle, "earlier", func(env *fissionv1.Environment) {
+		env.Spec.Runtime.Image, env.Spec.Builder.Image = oldImage, "patch/binary-builder:1"
 	})
-	c.Create(t, source)
-	c.AwaitReady(t, source)
+	c.Create(t, source, earlier)
+	unrecorded := c.DeployOn(t, earlier.Name, idle, "unrecorded", "echo it works", brief, preloaded)
+	c.AwaitReady(t, source, unrecorded)
+	cold[unrecorded] = rejected
+	awaitImage(t, c, deploy(confined, "missing", "first", brief), oldImage, "")
 	var loads []*traffic
 	for fn := range warm {
 		c.AwaitBody(t, busy, "/"+fn.Name, "it works")
@@ -182,13 +196,33 @@ func TestPatchingARuntime(t *testing.T) {
 	wantContains(t, runLodge(t, c, "runtime", "list", "cobol"), `no runtime "cobol"`, "good")
 	wantContains(t, runLodge(t, c, "doctor", busy), lodgev1.ReasonRuntimeRejected, "it stays on "+oldImage)
 
+	framework.Update(t, c, earlier, follows("unfit"))
+	awaitImage(t, c, unrecorded, oldImage, "")
+	if found := podsFor(t, c, unrecorded); len(found) > 0 {
+		t.Errorf("a function without a recorded image has got the pod %s", found[0].Name)
+	}
+
 	sharing.AwaitFull(t, unfitImage)
 	for fn, want := range cold {
 		coldCall(fn)
 		awaitImage(t, c, fn, want.image, want.reason)
 	}
-	// Neither a new function nor a new build needs the image that cannot be pulled.
-	c.AwaitBody(t, busy, "/"+deploy(busy, "missing", "fresh", brief).Name, "it works")
+	// Neither a new function nor a new build needs the image that cannot be pulled, or that the plan does not allow.
+	for _, tenant := range []string{busy, confined} {
+		c.AwaitBody(t, tenant, "/"+deploy(tenant, "missing", "fresh", brief).Name, "it works")
+	}
+	firstBuild := sourceIn(idle, "first")
+	c.Create(t, firstBuild)
+	c.AwaitReady(t, firstBuild)
+	// A new tenant has no way back, and has to recover with no call once the catalogue is mended.
+	newcomer := c.Tenant(t)
+	stranded := []status.Object{deploy(newcomer, "missing", "preloaded", preloaded), deploy(newcomer, "missing", "scaled", scaled), sourceIn(newcomer, "source")}
+	c.Create(t, stranded[2])
+	wantContains(t, c.AwaitNotReady(t, stranded[2], lodgev1.ReasonImagePullFailed), "only the operator can mend")
+	for _, obj := range stranded {
+		c.AwaitNotReady(t, obj, lodgev1.ReasonImagePullFailed)
+	}
+	wantContains(t, runLodge(t, c, "runtime", "list", "missing", "-n", newcomer), "preloaded Current it is not ready: cannot pull")
 	built := source.Status.Artifact.Inputs
 	framework.Update(t, c, source, func(pkg *fissionv1.Package) { pkg.Spec.Source = framework.Literal("echo again") })
 	framework.Await(t, c, source, func(pkg *fissionv1.Package) error {
@@ -207,6 +241,7 @@ func TestPatchingARuntime(t *testing.T) {
 	}
 
 	nextRound()
+	c.AwaitReady(t, stranded...)
 	for fn := range warm {
 		awaitImage(t, c, fn, newImage, "")
 		awaitOnly(t, c, fn, newImage)
@@ -219,6 +254,12 @@ func TestPatchingARuntime(t *testing.T) {
 		}
 	}
 	c.AwaitCondition(t, c.Environment(busy, "missing"), lodgev1.ConditionReady, metav1.ConditionTrue, lodgev1.ReasonAvailable)
+
+	patchRound.Store(0) // which undoes it all
+	c.Lodge.Restart(t, c.Lodge.Executors[0])
+	for fn := range warm {
+		awaitImage(t, c, fn, oldImage, "")
+	}
 	for _, load := range loads {
 		load.next(t, 2)
 		load.stop()
