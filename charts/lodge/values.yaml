@@ -15,6 +15,9 @@ image:
 # Leave the choice of pods' users to OpenShift, and let functions reach its DNS.
 openshift: false
 
+# Let tenants choose their pods' nodes in a podspec. With false they cannot keep an autoscaler from removing a node.
+tenantPlacement: true
+
 # An HTTP proxy for archives' URLs and for builds. Tenants see it, so it can have no login.
 downloadProxy:
   # Its address, such as http://proxy.example.com:3128

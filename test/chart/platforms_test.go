@@ -85,7 +85,7 @@ func TestReleasedValuesStillRender(t *testing.T) {
 	if got := objects[flowcontrolv1.FlowSchema](t, out, "FlowSchema")[0].Spec.Rules[0].Subjects[0].ServiceAccount.Namespace; got != "elsewhere" {
 		t.Errorf("the FlowSchema is for namespace %q", got)
 	}
-	for _, text := range []string{"--openshift", "--idle-timeout", "--download-proxy", "kind: HorizontalPodAutoscaler", "<nil>", "<no value>"} {
+	for _, text := range []string{"--openshift", "--idle-timeout", "--download-proxy", "kind: HorizontalPodAutoscaler", "lodge-placement", "<nil>", "<no value>"} {
 		if strings.Contains(out, text) {
 			t.Errorf("the manifests have %q", text)
 		}
