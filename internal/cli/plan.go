@@ -52,7 +52,7 @@ FILE is YAML or JSON, or - for standard input. Objects of other kinds are passed
 				defer file.Close()
 				in = file
 			}
-			plans, err := tenant.ReadPlans(in)
+			proposal, err := tenant.ReadPlans(in)
 			if err != nil {
 				return fmt.Errorf("%s: %w", args[0], err)
 			}
@@ -60,7 +60,7 @@ FILE is YAML or JSON, or - for standard input. Objects of other kinds are passed
 			if err != nil {
 				return err
 			}
-			trials, err := tenant.TryPlans(cmd.Context(), c, cluster.Home(cmd.Context(), c, home), plans)
+			trials, err := tenant.TryPlans(cmd.Context(), c, cluster.Home(cmd.Context(), c, home), proposal)
 			if err != nil {
 				return err
 			}

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -129,12 +130,28 @@ func (f *forecast) function(fn *fissionv1.Function) {
 	}
 }
 
-// refusalOfPods makes the function's pod. Without its Environment there is none under any plan.
+// refusalOfPods follows the executor: a function that is still on an earlier image of its runtime needs only one
+// of the two to be allowed, unless it has failed on the catalogue's.
 func (f *forecast) refusalOfPods(fn *fissionv1.Function, plan membership.Plan) *problem.Problem {
-	var env *fissionv1.Environment
+	var stored *fissionv1.Environment
 	if i := slices.IndexFunc(f.environments, func(env *fissionv1.Environment) bool { return env.Name == fn.Spec.Environment.Name }); i >= 0 {
-		env, _ = runtimes.Effective(f.environments[i], f.runtimes)
+		stored = f.environments[i]
 	}
+	env, _ := runtimes.Effective(stored, f.runtimes)
+	refusal, on := refusalOn(env, fn, plan), fn.Status.Runtime
+	if !runtimes.Behind(on, runtimes.Followed(stored, f.runtimes)) {
+		return refusal
+	}
+	held := meta.FindStatusCondition(fn.Status.Conditions, lodgev1.ConditionRuntimeCurrent)
+	if refusal == nil && held == nil {
+		return nil
+	}
+	former, _ := runtimes.Effective(stored, map[string]lodgev1.RuntimeImages{on.Name: {Image: on.Image}})
+	return refusalOn(former, fn, plan)
+}
+
+// refusalOn makes the function's pod. Without its Environment there is none under any plan.
+func refusalOn(env *fissionv1.Environment, fn *fissionv1.Function, plan membership.Plan) *problem.Problem {
 	var (
 		pod *corev1.PodTemplateSpec
 		err error

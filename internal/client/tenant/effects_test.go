@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/yaml"
 
 	lodgev1 "lodge.dev/lodge/api/lodge/v1"
@@ -77,6 +78,27 @@ func TestEffects(t *testing.T) {
 	}
 }
 
+func TestEffectsOnFunctionsOnAnEarlierImage(t *testing.T) {
+	has := holdings{runtimes: map[string]lodgev1.RuntimeImages{"node": {Image: "node:2"}}}
+	fill(t, &has.environments, `[{metadata: {name: node, annotations: {lodge.dev/runtime: node}}, spec: {version: 3}}]`)
+	fill(t, &has.functions, `[
+  {metadata: {name: moved}, spec: {environment: {name: node}}, status: {runtime: {name: node, image: "node:2"}}},
+  {metadata: {name: idle}, spec: {environment: {name: node}}, status: {runtime: {name: node, image: "node:1"}}},
+  {metadata: {name: held}, spec: {environment: {name: node}}, status: {runtime: {name: node, image: "node:1"}, conditions: [{type: RuntimeCurrent}]}}]`)
+	for allowed, want := range map[string]string{"node:*": "", "node:2": "held", "node:1": "node moved"} {
+		var stops []string
+		to := membership.PlanOf(&lodgev1.TenantPlan{Spec: lodgev1.TenantPlanSpec{AllowedImages: []string{allowed}}})
+		for _, effect := range effects(has, membership.PlanOf(nil), to) {
+			if effect.Stops {
+				stops = append(stops, effect.Name)
+			}
+		}
+		if got := strings.Join(stops, " "); got != want {
+			t.Errorf("allowing only %s stops %q, want %q", allowed, got, want)
+		}
+	}
+}
+
 func TestReadPlans(t *testing.T) {
 	const plan = "apiVersion: lodge.dev/v1\nkind: TenantPlan\nmetadata: {name: free}\nspec: {limits: {pods: 3}}\n"
 	for name, tt := range map[string]struct{ text, fault string }{
@@ -89,14 +111,32 @@ func TestReadPlans(t *testing.T) {
 		"not YAML":       {plan + "---\n{", "document 2"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			plans, err := ReadPlans(strings.NewReader(tt.text))
+			proposal, err := ReadPlans(strings.NewReader(tt.text))
 			if tt.fault != "" {
 				if err == nil || !strings.Contains(err.Error(), tt.fault) {
 					t.Errorf("got %v, want an error with %q", err, tt.fault)
 				}
-			} else if err != nil || len(plans) != 1 || *plans[0].Spec.Limits.Pods != 3 {
-				t.Errorf("got %v, %v", plans, err)
+			} else if err != nil || len(proposal.Plans) != 1 || *proposal.Plans[0].Spec.Limits.Pods != 3 {
+				t.Errorf("got %v, %v", proposal, err)
 			}
 		})
+	}
+}
+
+func TestAChartsNewDefaultPlanIsTriedOnThoseWhoNameNone(t *testing.T) {
+	const plan = "{kind: TenantPlan, metadata: {name: free}}\n---\n"
+	const executor = "{kind: Deployment, metadata: {name: executor}, spec: {template: {spec: {containers: [{args: [--default-plan=free]}]}}}}"
+	namespaces := decode[[]corev1.Namespace](t, `[
+  {metadata: {name: plain, labels: {fission.io/managed: "true"}}},
+  {metadata: {name: paying, labels: {fission.io/managed: "true"}, annotations: {lodge.dev/plan: paid}}}]`)
+	reports := decode[[]lodgev1.Tenant](t, `[{metadata: {namespace: plain}}, {metadata: {namespace: paying}, status: {plan: paid}}]`)
+	for file, want := range map[string]string{plan: "", plan + executor: "plain"} {
+		proposal, err := ReadPlans(strings.NewReader(file))
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := proposal.members(membership.Rules{DefaultPlan: "default"}, namespaces, reports)["free"]; strings.Join(got, " ") != want {
+			t.Errorf("with %q, the plan is tried on %q, want %q", file, got, want)
+		}
 	}
 }

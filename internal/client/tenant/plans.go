@@ -28,6 +28,9 @@ const (
 	// maxPlanFile has room for a whole rendered chart.
 	maxPlanFile = 16 << 20
 	triedAtOnce = 8
+
+	executorName    = "executor"
+	flagDefaultPlan = "--default-plan"
 )
 
 // Trial is what a changed plan would do to each of its tenants.
@@ -42,8 +45,15 @@ type Outcome struct {
 	Effects []manage.Effect `json:"effects,omitempty"`
 }
 
+// Proposal is what a file would change of the install's plans.
+type Proposal struct {
+	Plans []*lodgev1.TenantPlan
+	// DefaultPlan is set if the file has the executor's Deployment, as a rendered chart does.
+	DefaultPlan string
+}
+
 // ReadPlans returns the TenantPlans among a file's documents. A field that a plan does not have is an error.
-func ReadPlans(file io.Reader) (plans []*lodgev1.TenantPlan, err error) {
+func ReadPlans(file io.Reader) (*Proposal, error) {
 	text, err := io.ReadAll(io.LimitReader(file, maxPlanFile+1))
 	if err != nil {
 		return nil, err
@@ -54,6 +64,7 @@ func ReadPlans(file io.Reader) (plans []*lodgev1.TenantPlan, err error) {
 	if bytes.ContainsRune(text, 0) {
 		return nil, errors.New("it is not UTF-8 text; save it as that")
 	}
+	proposal := &Proposal{}
 	documents := utilyaml.NewYAMLReader(bufio.NewReader(bytes.NewReader(bytes.TrimPrefix(text, []byte("\ufeff")))))
 	for n := 1; ; n++ {
 		document, err := documents.Read()
@@ -70,20 +81,26 @@ func ReadPlans(file io.Reader) (plans []*lodgev1.TenantPlan, err error) {
 		case kind.Kind == "List":
 			err = errors.New("it is a List; give each TenantPlan as a document of its own")
 		case kind.Kind == "TenantPlan":
-			plans, err = append(plans, plan), yaml.UnmarshalStrict(document, plan)
+			proposal.Plans, err = append(proposal.Plans, plan), yaml.UnmarshalStrict(document, plan)
+		case kind.Kind == "Deployment":
+			var server appsv1.Deployment
+			if err = yaml.Unmarshal(document, &server); server.Name == executorName {
+				proposal.DefaultPlan = cluster.Argument(&server, flagDefaultPlan)
+			}
 		}
 		if err != nil {
 			return nil, fmt.Errorf("document %d: %w", n, err)
 		}
 	}
-	if len(plans) == 0 {
+	if len(proposal.Plans) == 0 {
 		return nil, errors.New("it has no object of the kind TenantPlan; for a chart's values, give the output of helm template")
 	}
-	return plans, nil
+	return proposal, nil
 }
 
 // TryPlans says what storing the plans would do to their tenants, and changes nothing. Home is Lodge's namespace.
-func TryPlans(ctx context.Context, c *cluster.Cluster, home string, plans []*lodgev1.TenantPlan) ([]Trial, error) {
+func TryPlans(ctx context.Context, c *cluster.Cluster, home string, proposal *Proposal) ([]Trial, error) {
+	plans := proposal.Plans
 	for _, plan := range plans {
 		// The API server validates a plan before it finds that the name is taken.
 		candidate := &lodgev1.TenantPlan{ObjectMeta: metav1.ObjectMeta{Name: plan.Name}, Spec: plan.Spec}
@@ -91,7 +108,7 @@ func TryPlans(ctx context.Context, c *cluster.Cluster, home string, plans []*lod
 			return nil, err
 		}
 	}
-	members, err := tenantsByPlan(ctx, c, home, plans)
+	members, err := tenantsByPlan(ctx, c, home, proposal)
 	if err != nil {
 		return nil, err
 	}
@@ -111,39 +128,45 @@ func TryPlans(ctx context.Context, c *cluster.Cluster, home string, plans []*lod
 	return trials, trying.Wait()
 }
 
-// tenantsByPlan returns whom each plan would apply to, once these are stored too.
-func tenantsByPlan(ctx context.Context, c *cluster.Cluster, home string, added []*lodgev1.TenantPlan) (map[string][]string, error) {
+// tenantsByPlan returns whom each plan would apply to, once the proposal is in effect.
+func tenantsByPlan(ctx context.Context, c *cluster.Cluster, home string, proposal *Proposal) (map[string][]string, error) {
 	var (
 		namespaces corev1.NamespaceList
 		reports    lodgev1.TenantList
 		executor   appsv1.Deployment
 	)
 	// Where the servers run outside the cluster there is no Deployment, and the default plan has its usual name.
-	err := client.IgnoreNotFound(c.Get(ctx, client.ObjectKey{Namespace: home, Name: "executor"}, &executor))
+	err := client.IgnoreNotFound(c.Get(ctx, client.ObjectKey{Namespace: home, Name: executorName}, &executor))
 	if err := errors.Join(err, c.List(ctx, &namespaces), c.List(ctx, &reports)); err != nil {
 		return nil, err
 	}
-	rules := membership.Rules{Home: home, DefaultPlan: cmp.Or(cluster.Argument(&executor, "--default-plan"), "default")}
+	rules := membership.Rules{Home: home, DefaultPlan: cmp.Or(cluster.Argument(&executor, flagDefaultPlan), "default")}
+	return proposal.members(rules, namespaces.Items, reports.Items), nil
+}
+
+// members sorts tenants by the plan that they would be on. The rules are today's.
+func (p *Proposal) members(rules membership.Rules, namespaces []corev1.Namespace, reports []lodgev1.Tenant) map[string][]string {
+	rules.DefaultPlan = cmp.Or(p.DefaultPlan, rules.DefaultPlan)
 	inEffect := map[string]string{}
-	for _, report := range reports.Items {
+	for _, report := range reports {
 		inEffect[report.Namespace] = report.Status.Plan
 		if report.Status.Source == lodgev1.SourceInstall {
 			rules.Installed = append(rules.Installed, report.Namespace)
 		}
 	}
 	members := map[string][]string{}
-	for i := range namespaces.Items {
-		member, isTenant := rules.Of(&namespaces.Items[i])
+	for i := range namespaces {
+		member, isTenant := rules.Of(&namespaces[i])
 		current, reported := inEffect[member.Name]
 		if !isTenant || !reported {
 			continue
 		}
 		plan := member.PlanName
-		exists := current == plan || slices.ContainsFunc(added, func(p *lodgev1.TenantPlan) bool { return p.Name == plan })
+		exists := current == plan || slices.ContainsFunc(p.Plans, func(added *lodgev1.TenantPlan) bool { return added.Name == plan })
 		if !exists {
 			plan = rules.DefaultPlan
 		}
 		members[plan] = append(members[plan], member.Name)
 	}
-	return members, nil
+	return members
 }
