@@ -76,7 +76,7 @@ func (e *exam) connectors(ctx context.Context) {
 				verdict = Fault
 			}
 			e.problem(subject{linkConnectors, namespace, pod.Name}, verdict, fault).Remedy =
-				"See `kubectl describe pod " + pod.Name + " -n " + namespace + "`. Nodes must be able to pull Lodge's image without a pull secret."
+				"See `kubectl describe pod " + pod.Name + " -n " + namespace + "`. If Lodge's image needs a login, set the chart's `image.tenantPullSecrets`."
 		}
 	}
 	e.ok(subject{link: linkConnectors}, "%d have nothing amiss", well)
