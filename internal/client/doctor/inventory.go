@@ -142,9 +142,13 @@ func read[T client.Object](ctx context.Context, e *exam, empty client.ObjectList
 				return nil
 			})
 		}
+		if meta.IsNoMatchError(err) {
+			// Fission 1.22 lacks the newer kinds. Where Lodge runs, identify has seen them all.
+			return found
+		}
 		if err != nil {
 			kind := strings.TrimSuffix(e.kindOf(empty), "List")
-			e.unread(subject{link: kind}, "list "+kind+"s", err)
+			e.unread(subject{link: kind}, "list the objects of kind "+kind, err)
 			return nil
 		}
 		if next = page.GetContinue(); next == "" {

@@ -1,10 +1,12 @@
 package cli_test
 
 import (
+	"encoding/json"
 	"net/http"
 	"net/http/httptest"
 	"net/http/httputil"
 	"net/url"
+	"slices"
 	"testing"
 
 	appsv1 "k8s.io/api/apps/v1"
@@ -25,6 +27,35 @@ func deployment(namespace, name string, labels map[string]string, env ...corev1.
 	return d
 }
 
+// beforeLodgesCRDs shows the cluster as Fission 1.22 has it: without Lodge's group, and without the newer kinds of its own.
+func beforeLodgesCRDs(t *testing.T, c *framework.Cluster) *rest.Config {
+	api, err := url.Parse(c.REST.Host)
+	framework.Must(t, err)
+	proxy := httputil.NewSingleHostReverseProxy(api)
+	proxy.Transport, err = rest.TransportFor(c.REST)
+	framework.Must(t, err)
+	kinds, err := c.Clientset.Discovery().ServerResourcesForGroupVersion(fissionv1.GroupVersion().String())
+	framework.Must(t, err)
+	kinds.APIResources = slices.DeleteFunc(kinds.APIResources, func(resource metav1.APIResource) bool {
+		return slices.Contains([]string{"FunctionVersion", "FunctionAlias", "Workflow"}, resource.Kind)
+	})
+
+	mux := http.NewServeMux()
+	mux.Handle("/", proxy)
+	mux.Handle("/apis/lodge.dev/", http.NotFoundHandler())
+	mux.HandleFunc("/apis", func(w http.ResponseWriter, r *http.Request) {
+		r.Header.Set("Accept", "application/json") // or the answer would list every kind
+		proxy.ServeHTTP(w, r)
+	})
+	mux.HandleFunc("/apis/fission.io/v1", func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Content-Type", "application/json")
+		_ = json.NewEncoder(w).Encode(kinds)
+	})
+	server := httptest.NewServer(mux)
+	t.Cleanup(server.Close)
+	return &rest.Config{Host: server.URL}
+}
+
 func TestDoctorBeforeAMigration(t *testing.T) {
 	t.Parallel()
 	c := framework.Shared(t)
@@ -39,18 +70,7 @@ func TestDoctorBeforeAMigration(t *testing.T) {
 		env.Spec.Runtime.PodSpec = &corev1.PodSpec{HostNetwork: true, Containers: []corev1.Container{{Name: "unsafe"}}}
 	}))
 
-	// Until Lodge's CRDs are applied, the API server does not know its group.
-	api, err := url.Parse(c.REST.Host)
-	framework.Must(t, err)
-	proxy := httputil.NewSingleHostReverseProxy(api)
-	proxy.Transport, err = rest.TransportFor(c.REST)
-	framework.Must(t, err)
-	before := http.NewServeMux()
-	before.Handle("/", proxy)
-	before.Handle("/apis/lodge.dev/", http.NotFoundHandler())
-	fission := httptest.NewServer(before)
-	defer fission.Close()
-	operator(t, c).fails("doctor", shop, "--kubeconfig", framework.WriteKubeconfig(t, &rest.Config{Host: fission.URL}, "")).
+	operator(t, c).fails("doctor", shop, "--kubeconfig", framework.WriteKubeconfig(t, beforeLodgesCRDs(t, c), "")).
 		says("has no Deployment executor", "FAULTS=3")
 
 	operator(t, c).fails("doctor", shop, "--lodge-namespace", home).says(
