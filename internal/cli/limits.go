@@ -66,9 +66,7 @@ func (k *kubeFlags) limitsFromCluster(ctx context.Context) (manage.Limits, error
 		return manage.Limits{}, err
 	}
 	plan, err := c.Plan(ctx, report)
-	if apierrors.IsForbidden(err) {
-		return manage.Limits{}, fmt.Errorf("this kubeconfig may not read the plan %q; any of the tenant's tokens may, after: lodge login URL", report.Status.Plan)
-	} else if err != nil {
+	if err != nil {
 		return manage.Limits{}, err
 	}
 	use, errs := tenant.Measure(ctx, tenant.Client{Cluster: c, Name: name}.Meters()...)

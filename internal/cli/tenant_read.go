@@ -160,7 +160,7 @@ func describe(ctx context.Context, w io.Writer, c *cluster.Cluster, tenant *lodg
 	return display.Table(w, conditions)
 }
 
-// planUse leaves out what the user may not read: a tenant sees its counts, but not the plan's limits.
+// planUse leaves out what the user may not read.
 func planUse(ctx context.Context, c *cluster.Cluster, report *lodgev1.Tenant) ([][]string, error) {
 	plan, err := c.Plan(ctx, report)
 	known := err == nil

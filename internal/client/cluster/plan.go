@@ -19,7 +19,10 @@ func (c *Cluster) Plan(ctx context.Context, report *lodgev1.Tenant) (membership.
 	}
 	var stored lodgev1.TenantPlan
 	err := c.Get(ctx, client.ObjectKey{Name: report.Status.Plan}, &stored)
-	if kept, ok := membership.Kept(report, report.Status.Plan); ok && apierrors.IsNotFound(err) {
+	// A customer may not read plans, but may read the copy in its Tenant.
+	unread := apierrors.IsNotFound(err) || apierrors.IsForbidden(err)
+	if kept, ok := membership.Kept(report, report.Status.Plan); ok && unread {
+		kept.Deleted = apierrors.IsNotFound(err)
 		return kept, nil
 	}
 	return membership.PlanOf(&stored), err

@@ -199,16 +199,13 @@ func TestLimitsCommand(t *testing.T) {
 	tenant, plan := usageTenantOnAPlan(t, c)
 	c.Deploy(t, tenant, "hello", "echo hello")
 	for name, env := range map[string]map[string]string{
-		"a token":      {manage.EnvURL: c.ConsoleURL(), manage.EnvToken: c.Token(t, tenant, manage.View)},
-		"a kubeconfig": {"KUBECONFIG": framework.WriteKubeconfig(t, c.REST, tenant)},
+		"a token":                              {manage.EnvURL: c.ConsoleURL(), manage.EnvToken: c.Token(t, tenant, manage.View)},
+		"a kubeconfig":                         {"KUBECONFIG": framework.WriteKubeconfig(t, c.REST, tenant)},
+		"a kubeconfig that may not read plans": {"KUBECONFIG": framework.WriteKubeconfig(t, c.Editor(t, tenant), tenant)},
 	} {
 		stdout, stderr, exit := runLodge(t, env, "", "limits")
 		if exit != 0 || !regexp.MustCompile(`(?s)^Plan: `+plan+`\n.*\nFunctions +1 +\d+\n.*\nLongest call +- +\d+ seconds\n`).MatchString(stdout) {
 			t.Errorf("with %s: %d\n%s%s", name, exit, stdout, stderr)
 		}
-	}
-	env := map[string]string{"KUBECONFIG": framework.WriteKubeconfig(t, c.Editor(t, tenant), tenant)}
-	if _, stderr, exit := runLodge(t, env, "", "limits"); exit != 1 || !strings.Contains(stderr, "lodge login") {
-		t.Errorf("with a kubeconfig that may not read plans: %d, %s", exit, stderr)
 	}
 }
