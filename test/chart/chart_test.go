@@ -73,6 +73,7 @@ func TestValues(t *testing.T) {
 		"values from before custom domains": {"customDomains: null", []string{"--domain-expose=\n"}, []string{"--domain-tls"}},
 		"no namespaces":                     {"namespaces: []", []string{"FISSION_RESOURCE_NAMESPACES\n              value: \"\""}, nil},
 		"large numbers":                     {"{executor: {spareBudget: 2000000}}", []string{"--spare-budget=2000000", "--max-archive-bytes=1073741824"}, nil},
+		"sizes with units":                  {"storage: {maxArchiveBytes: 2Gi, pruneGrace: 0}", []string{"--max-archive-bytes=2Gi", "--prune-grace=0\n"}, nil},
 		"plan":                              {"defaultPlan: {name: free, spec: {limits: {pods: 3}}}", []string{"kind: TenantPlan", "pods: 3", "--default-plan=free"}, nil},
 		"long drain":                        {"router: {drainTimeoutSeconds: 600}", []string{"--drain-timeout=600s", "terminationGracePeriodSeconds: 630"}, nil},
 		"emptyDir":                          {"storage: {type: emptyDir}", []string{"sizeLimit: 10Gi", "--database=off"}, []string{"PersistentVolumeClaim"}},

@@ -206,3 +206,8 @@ spec:
 {{- define "lodge.sharedNamespace" -}}
 {{ .Release.Namespace }}-spares
 {{- end -}}
+
+{{/* A size such as 2Gi, or a number, which Helm would print with an exponent. */}}
+{{- define "lodge.bytes" -}}
+{{- if kindIs "string" . }}{{ . }}{{ else }}{{ int64 . }}{{ end }}
+{{- end }}

@@ -41,9 +41,9 @@ spec:
             - --database=off
             {{- end }}
             - --router-mesh=router-mesh.{{ .Release.Namespace }}:8891
-            - --max-archive-bytes={{ int64 $storage.maxArchiveBytes }}
+            - --max-archive-bytes={{ include "lodge.bytes" $storage.maxArchiveBytes }}
             {{- with $storage.logBytes }}
-            - --log-bytes={{ if kindIs "string" . }}{{ . }}{{ else }}{{ int64 . }}{{ end }}
+            - --log-bytes={{ include "lodge.bytes" . }}
             {{- end }}
             {{- if eq $storage.type "emptyDir" }}
             - --volume-bytes={{ $storage.volume.size }}
