@@ -8,8 +8,9 @@ package delivery
 import "net/url"
 
 const (
-	// TenantPrefix begins each pattern that is about one tenant.
-	TenantPrefix = "/v1/namespaces/{namespace}"
+	// Tenants begins each path that is about one tenant, and TenantPrefix each such pattern.
+	Tenants      = "/v1/namespaces/"
+	TenantPrefix = Tenants + "{namespace}"
 	// HeaderTenantUID has the UID of that Namespace, as the router or the executor knows it.
 	HeaderTenantUID = "X-Lodge-Tenant-Uid"
 	// HeaderScope is on a request to Fission's paths. It names the one tenant that the caller may
@@ -30,4 +31,4 @@ const (
 )
 
 // TenantPath is [TenantPrefix] for one namespace.
-func TenantPath(namespace string) string { return "/v1/namespaces/" + url.PathEscape(namespace) }
+func TenantPath(namespace string) string { return Tenants + url.PathEscape(namespace) }

@@ -9,6 +9,7 @@ import (
 	"lodge.dev/lodge/internal/base/problem"
 	"lodge.dev/lodge/internal/model/releases"
 	"lodge.dev/lodge/internal/model/routing"
+	"lodge.dev/lodge/internal/protocol/delivery"
 	"lodge.dev/lodge/internal/protocol/journal"
 )
 
@@ -48,11 +49,20 @@ func (v *Invoker) note(c *Call, target *routing.Target, request *Request, elapse
 	if reason != "" {
 		space = " "
 	}
-	// A query often holds a secret.
-	path, _, _ := strings.Cut(request.FullURL[:min(len(request.FullURL), maxPathBytes)], "?")
 	tenant := target.Tenant
 	owner := journal.Owner{Namespace: tenant.Name, UID: string(tenant.UID), Rate: tenant.Plan.LogLinesPerSecond}
-	v.Journal.Note(owner, &line, request.Method.String(), " ", path, space, reason)
+	v.Journal.Note(owner, &line, request.Method.String(), " ", request.loggedPath(), space, reason)
+}
+
+// loggedPath is the path that the caller sent, unless that is one of Lodge's own, which would tell a customer nothing.
+func (r *Request) loggedPath() string {
+	uri := r.FullURL
+	if r.Caller != Stranger && strings.HasPrefix(uri, delivery.Tenants) {
+		uri = r.URI
+	}
+	// A query often holds a secret.
+	path, _, _ := strings.Cut(uri[:min(len(uri), maxPathBytes)], "?")
+	return path
 }
 
 // shareServed reads a peer's [headerServed] from an answer, or puts this router's on it.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -81,6 +82,9 @@ func TestLogsWithAToken(t *testing.T) {
 	u.same("logs talker --grep (", "missing closing )")
 	u.lodge(1, "", "logs nobody", `has no function "nobody"`)
 	u.lodge(1, "", "logs nobody -f", `has no function "nobody"`)
+
+	u.lodge(0, "", "invoke talker", "done")
+	u.AwaitLines(t, u.tenant, journal.Query{Kinds: []journal.Kind{journal.Call}}, func(texts []string) bool { return slices.Contains(texts, "GET /") })
 
 	search := manage.ListLogs{InTenant: u.inTenant(), Paging: manage.Paging{Limit: 1}, LogFilter: manage.LogFilter{
 		Function: "talker", Search: `\?(one|two|three)`, Kinds: []string{string(journal.Output)},
