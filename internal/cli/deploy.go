@@ -3,12 +3,14 @@ package cli
 import (
 	"context"
 	"errors"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"lodge.dev/lodge/internal/client/bundle"
 	"lodge.dev/lodge/internal/client/deploy"
+	"lodge.dev/lodge/internal/model/runtimes"
 )
 
 func deployCommand(k *kubeFlags) *cobra.Command {
@@ -26,7 +28,8 @@ func deployCommand(k *kubeFlags) *cobra.Command {
 		Long: `Deploy picks the runtime from the files, creates or updates the function and its
 route, and waits until this code is live or has failed. Run again with the same
 files, it changes nothing, and neither does a deploy that fails. A flag that is
-left out keeps its value; an empty one, or 0, returns it to its default.
+left out keeps its value; an empty one, or 0, returns it to its default. Only an
+empty --route counts as left out.
 A folder's .lodgeignore lists what to leave out.
 
 In a folder with a lodge.yaml, or given one, it deploys that project.`,
@@ -92,7 +95,7 @@ In a folder with a lodge.yaml, or given one, it deploys that project.`,
 	flags.StringVar(&request.Name, "name", "", "the function's name (default made of the file's or folder's)")
 	settings.bind(cmd, &request)
 	flags.StringVar(&request.Settings.Environment, "env", "", "existing Environment to run in (default the install's for the language)")
-	flags.StringVar(&request.Code.Language, "runtime", "", "language, where the files do not tell: node, python or binary")
+	flags.StringVar(&request.Code.Language, "runtime", "", "language, where the files do not tell: one of "+strings.Join(runtimes.Names(), ", "))
 	flags.StringVar(&request.Code.Entrypoint, "entrypoint", "", "handler in the runtime's notation, like file.function")
 	flags.StringSliceVar(&request.Settings.Secrets, "secret", nil, "Secrets that the function reads under /secrets")
 	flags.StringSliceVar(&request.Settings.ConfigMaps, "configmap", nil, "ConfigMaps that the function reads under /configs")

@@ -80,11 +80,14 @@ func (s *settingFlags) fill(cmd *cobra.Command, request *deploy.Request, report 
 		return errors.New("--schedule-mode needs the --schedule that it is for")
 	}
 
-	route := deploy.Route{Methods: s.methods, CORS: ifGiven(cmd, "cors", fissionv1.CORS{AllowOrigins: s.origins}), Mode: ifGiven(cmd, "route-mode", s.routeMode)}
+	route := deploy.Route{
+		Methods: s.methods, ResetMethods: cmd.Flags().Changed("method"),
+		CORS: ifGiven(cmd, "cors", fissionv1.CORS{AllowOrigins: s.origins}), Mode: ifGiven(cmd, "route-mode", s.routeMode),
+	}
 	for _, route.Path = range withoutEmpty(s.paths) {
 		request.Routes = append(request.Routes, route)
 	}
-	concernsRoutes := len(route.Methods) > 0 || route.CORS != nil || route.Mode != nil
+	concernsRoutes := route.ResetMethods || route.CORS != nil || route.Mode != nil
 	if request.Routes == nil && concernsRoutes {
 		request.Routes = []deploy.Route{route}
 	}

@@ -55,7 +55,7 @@ It overwrites nothing.`,
 				}
 				fmt.Fprintln(cmd.OutOrStdout(), "wrote", display.Line(filepath.Join(folder, file.Name)))
 			}
-			fmt.Fprintln(cmd.ErrOrStderr(), "To deploy it, run in that folder: lodge deploy -n TENANT")
+			fmt.Fprintln(cmd.ErrOrStderr(), "To deploy it, run in that folder: lodge deploy (with -n TENANT, unless you are logged in)")
 			return nil
 		},
 	}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"lodge.dev/lodge/internal/client/advice"
+	"lodge.dev/lodge/internal/model/runtimes"
 	"lodge.dev/lodge/internal/protocol/manage"
 )
 
@@ -43,7 +44,7 @@ func remedy(e *advice.Error) string {
 		advice.ChangeNameOrSkipRoute: "; choose another --name, or give --no-route",
 		advice.ChooseRuntime:         "; choose one with --runtime",
 		advice.GiveRuntime:           "; give --runtime, or name an Environment with --env",
-		advice.GiveKnownRuntime:      "; give node, python or binary, or name an Environment with --env",
+		advice.GiveKnownRuntime:      "; give one of " + strings.Join(runtimes.Names(), ", ") + ", or name an Environment with --env",
 		advice.CreateEnvironment:     "; create an Environment and name it with --env",
 		advice.GiveEntrypoint:        ", or give --entrypoint",
 		advice.ReadLogs:              fmt.Sprintf("\nFor its output, run: lodge logs %s%s; for a remedy: lodge doctor%s", cmp.Or(e.Function, "FUNCTION"), flagged, named),

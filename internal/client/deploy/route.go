@@ -28,7 +28,9 @@ type Route struct {
 	// A lone Route without one stands for each route that the function has, or for /NAME.
 	Path    string
 	Methods []string
-	Host    string
+	// ResetMethods returns a route that is given no Methods to the usual ones. Otherwise it keeps its own.
+	ResetMethods bool
+	Host         string
 	// CORS without any origin turns it off. Where a route has CORS, only the origins change, unless the request is exact.
 	CORS *fissionv1.CORS
 	// Mode is async or sync. Empty lets each caller choose.
@@ -119,7 +121,7 @@ func (r Route) fill(spec *fissionv1.HTTPTriggerSpec, exact bool) {
 		for _, method := range r.Methods {
 			spec.Methods = append(spec.Methods, normalMethod(method))
 		}
-	case exact:
+	case exact || r.ResetMethods:
 		spec.Method, spec.Methods = "", usualMethods()
 	}
 	if r.Host != "" || exact {

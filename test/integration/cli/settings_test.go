@@ -1,6 +1,7 @@
 package cli_test
 
 import (
+	"errors"
 	"fmt"
 	"net/http"
 	"slices"
@@ -89,6 +90,14 @@ func TestRouteSyntax(t *testing.T) {
 	me.ok("deploy", other, "--route", "/users/{name}", "--method", "POST")
 	me.ok(append(deploy, "--route", "/people/<int:id>")...).says("httptrigger/app deleted")
 	me.ok(deploy...).says("/people/").omits("/users/")
+
+	me.ok(append(deploy, "--method=")...)
+	c.AwaitResponse(t, framework.Request{Tenant: tenant, Method: http.MethodPut, Path: "/people/7"}, func(r framework.Response) error {
+		if r.Text() != "id 7" {
+			return errors.New("want the usual methods back")
+		}
+		return nil
+	})
 }
 
 func TestSameName(t *testing.T) {
