@@ -50,7 +50,7 @@ func TestEachAlertHasARemedy(t *testing.T) {
 }
 
 func TestAlertsFire(t *testing.T) {
-	if _, err := exec.LookPath("promtool"); err != nil {
+	if _, err := exec.LookPath("promtool"); err != nil && os.Getenv("CI") != "true" {
 		t.Skip("needs promtool")
 	}
 	if out, err := exec.CommandContext(t.Context(), "promtool", "test", "rules", "testdata/alerts.yaml").CombinedOutput(); err != nil {
