@@ -12,8 +12,6 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 	"golang.org/x/sync/errgroup"
-	corev1 "k8s.io/api/core/v1"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	fissionv1 "lodge.dev/lodge/api/fission/v1"
 	"lodge.dev/lodge/test/framework"
@@ -56,10 +54,8 @@ func tryWebApp(t *testing.T, c customer) {
 	}
 
 	framework.Must(t, echoTogether(t, c))
-	var pods corev1.PodList
-	framework.Must(t, c.Client.List(t.Context(), &pods, client.InNamespace(c.tenant), client.MatchingLabels{fissionv1.LabelFunctionName: "app"}))
-	if len(pods.Items) != 1 {
-		t.Errorf("%d calls at once took %d pods, want 1", together, len(pods.Items))
+	if pods := c.OwnAndBorrowed(t, c.tenant, map[string]string{fissionv1.LabelFunctionName: "app"}); len(pods) != 1 {
+		t.Errorf("%d calls at once took %d pods, want 1", together, len(pods))
 	}
 }
 

@@ -30,9 +30,21 @@ type greeter struct {
 	secret *corev1.Secret
 }
 
+// paying puts a Namespace on the plan "paid" of values-strangers.yaml, if the install has it. "free" refuses calls at this test's rate.
+func paying(t *testing.T, c *framework.Cluster) func(*corev1.Namespace) {
+	const paid = "paid"
+	err := c.Client.Get(t.Context(), client.ObjectKey{Name: paid}, &lodgev1.TenantPlan{})
+	framework.Must(t, client.IgnoreNotFound(err))
+	return func(ns *corev1.Namespace) {
+		if err == nil {
+			ns.Annotations[lodgev1.AnnotationPlan] = paid
+		}
+	}
+}
+
 func newGreeter(t *testing.T, executor fissionv1.ExecutorType) *greeter {
 	c := framework.Shared(t)
-	g := &greeter{c: c, tenant: c.Namespace(t)}
+	g := &greeter{c: c, tenant: c.Namespace(t, paying(t, c))}
 	c.Onboard(t, g.tenant)
 
 	g.secret = &corev1.Secret{ObjectMeta: framework.Meta(g.tenant, "word"), Data: map[string][]byte{"WORD": []byte("old")}}
@@ -99,7 +111,7 @@ func (g *greeter) change(t *testing.T, before, after string, do func()) {
 			}
 		}
 	})
-	old := g.c.Pods(t, g.tenant, map[string]string{fissionv1.LabelFunctionName: g.fn.Name})
+	old := g.c.OwnAndBorrowed(t, g.tenant, map[string]string{fissionv1.LabelFunctionName: g.fn.Name})
 	do()
 	g.c.AwaitBody(t, g.tenant, g.path, after)
 	for _, pod := range old {
@@ -115,9 +127,10 @@ func (g *greeter) wantAtOnce(t *testing.T, want string) {
 	}
 }
 
-// awaitNone waits until the tenant has nothing of Lodge's in any of the lists.
+// awaitNone waits until the tenant has no shared pod, and nothing of Lodge's in any of the lists.
 func (g *greeter) awaitNone(t *testing.T, lists ...client.ObjectList) {
 	t.Helper()
+	g.c.AwaitBorrowed(t, g.tenant, 0)
 	framework.Eventually(t, func() (err error) {
 		for _, list := range lists {
 			err = errors.Join(err, g.c.Client.List(t.Context(), list, client.InNamespace(g.tenant), client.HasLabels{lodgev1.LabelRole}))
@@ -141,7 +154,7 @@ func TestExecutorTypes(t *testing.T) {
 			g.c.AwaitCondition(t, g.fn, lodgev1.ConditionReady, "True", lodgev1.ReasonLive)
 			framework.Eventually(t, func() error {
 				labels := map[string]string{fissionv1.LabelFunctionUID: string(g.fn.UID), fissionv1.LabelExecutorType: string(g.fn.Spec.Executor())}
-				if pods := g.c.Pods(t, g.tenant, labels); len(pods) != 1 {
+				if pods := g.c.OwnAndBorrowed(t, g.tenant, labels); len(pods) != 1 {
 					return fmt.Errorf("%d pods have the labels %v, want 1", len(pods), labels)
 				}
 				return nil

@@ -55,10 +55,12 @@ func TestTenantsReachOnlyTheirOwn(t *testing.T) {
 	t.Parallel()
 	c := framework.Shared(t)
 	caller, neighbour := c.Tenant(t), c.Tenant(t)
-	path := deploy(t, c, framework.Function(caller, "fetcher", "node"), c.Environment(caller, "node"), framework.Package(caller, "fetcher", "node", fetcher))
+	// TestSharedSpares has the same for shared pods.
+	ownPod := func(fn *fissionv1.Function) { fn.Annotations = map[string]string{lodgev1.AnnotationOwnPod: "true"} }
+	path := deploy(t, c, framework.Function(caller, "fetcher", "node", ownPod), c.Environment(caller, "node"), framework.Package(caller, "fetcher", "node", fetcher))
 	pods := map[string]string{}
 	for _, tenant := range []string{caller, neighbour} {
-		target := deploy(t, c, framework.Function(tenant, "target", "binary"), c.Environment(tenant, "binary"), framework.Package(tenant, "target", "binary", "echo here"))
+		target := deploy(t, c, framework.Function(tenant, "target", "binary", ownPod), c.Environment(tenant, "binary"), framework.Package(tenant, "target", "binary", "echo here"))
 		c.AwaitBody(t, tenant, target, "here")
 		framework.Eventually(t, func() error {
 			for _, pod := range c.Pods(t, tenant, map[string]string{fissionv1.LabelFunctionName: "target"}) {

@@ -171,7 +171,7 @@ func TestDowngrade(t *testing.T) {
 	t.Parallel()
 	c := framework.Shared(t)
 	free := onPlan(t, c, freePlan(t))
-	tenant := c.Tenant(t)
+	tenant := c.Tenant(t, onPlan(t, c, lodgev1.TenantPlanSpec{}))
 	c.Create(t, c.Environment(tenant, "binary"))
 	c.AwaitBody(t, tenant, deployEcho(t, c, tenant, "big", framework.Scaled(fissionv1.ExecutorDeployment, 2, 2), func(fn *fissionv1.Function) {
 		fn.Spec.Resources = corev1.ResourceRequirements{Requests: memory("32Mi"), Limits: memory("1Gi")}

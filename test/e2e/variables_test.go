@@ -61,8 +61,7 @@ func TestVariables(t *testing.T) {
 	}
 
 	awaitAll("hunter2")
-	var pods corev1.PodList
-	framework.Must(t, c.Client.List(t.Context(), &pods, client.InNamespace(tenant)))
+	pods := corev1.PodList{Items: c.OwnAndBorrowed(t, tenant, nil)}
 	if strings.Contains(pods.String(), "hunter2") {
 		t.Error("a pod's spec shows the password")
 	}

@@ -3,6 +3,7 @@ package framework
 import (
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"testing"
 
@@ -56,6 +57,14 @@ func (s Sharing) AwaitFull(t testing.TB, image string) {
 		}
 		return nil
 	})
+}
+
+// OwnAndBorrowed is [Cluster.Pods] with the tenant's shared pods, for a test that holds on any plan.
+func (c *Cluster) OwnAndBorrowed(t testing.TB, tenant string, labels map[string]string) []corev1.Pod {
+	t.Helper()
+	borrowed := map[string]string{fissionv1.LabelFunctionNamespace: tenant}
+	maps.Copy(borrowed, labels)
+	return append(c.Pods(t, tenant, labels), c.Pods(t, SharedNamespace, borrowed)...)
 }
 
 // AwaitBorrowed waits until a tenant has that many shared pods, which includes those that are being deleted.
