@@ -15,6 +15,7 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/prometheus/client_golang/prometheus"
+	"k8s.io/apimachinery/pkg/api/resource"
 
 	"lodge.dev/lodge/internal/protocol/manage"
 )
@@ -105,7 +106,7 @@ func (r *reference) takes(op *huma.Operation) string {
 	if op.RequestBody != nil {
 		body := r.content(op.RequestBody.Content)
 		if op.MaxBodyBytes != manage.DefaultBodyBytes {
-			body += fmt.Sprintf("<br>At most %.4g MiB.", float64(op.MaxBodyBytes)/(1<<20))
+			body += fmt.Sprintf("<br>At most %sB.", resource.NewQuantity(op.MaxBodyBytes, resource.BinarySI))
 		}
 		lines = append(lines, body)
 	}

@@ -95,8 +95,8 @@ type CodeSpec struct {
 	CodeFacts
 	SHA256   string `json:"sha256" pattern:"^[0-9a-f]{64}$" doc:"That of a part named code. Above 256 KiB, the part may be left out of a preview, or if it is stored."`
 	Size     int64  `json:"size" minimum:"1"`
-	Command  string `json:"command,omitempty" doc:"As prepareDeploy has answered."`
-	ForBuild bool   `json:"forBuild,omitempty" doc:"As prepareDeploy has answered."`
+	Command  string `json:"command,omitempty" doc:"As deploys/prepare has answered."`
+	ForBuild bool   `json:"forBuild,omitempty" doc:"As deploys/prepare has answered."`
 }
 
 // OriginSpec says where the code lies that a function is named after.

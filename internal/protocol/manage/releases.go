@@ -21,7 +21,7 @@ type Release struct {
 // RollbackSpec names the release to return to.
 type RollbackSpec struct {
 	Version        string `json:"version,omitempty" doc:"Its name or number. By default, the one before that which serves."`
-	TimeoutSeconds int    `json:"timeoutSeconds,omitempty" minimum:"1" maximum:"1500" doc:"The longest wait for it to load: by default, 300."`
+	TimeoutSeconds int    `json:"timeoutSeconds,omitempty" minimum:"1" maximum:"1500" doc:"The longest wait for it to load: by default 300, and at most 1,500."`
 }
 
 // RolledBack is the result of a rollback.
