@@ -97,10 +97,14 @@ func openBackup(cmd *cobra.Command, path string) (file *os.File, release func(),
 		if file, err = os.Open(path); err != nil {
 			return nil, nil, err
 		}
-		if info, err := file.Stat(); err == nil && info.Mode().IsRegular() {
+		info, err := file.Stat()
+		if err == nil && info.Mode().IsRegular() {
 			return file, func() { file.Close() }, nil
 		}
 		defer file.Close()
+		if err == nil && info.IsDir() {
+			return nil, nil, fmt.Errorf("%s is a folder; a backup is one file", path)
+		}
 		in = file
 	}
 	if terminal, ok := in.(*os.File); ok && term.IsTerminal(int(terminal.Fd())) {

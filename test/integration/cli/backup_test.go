@@ -128,6 +128,7 @@ func TestBackupAndRestore(t *testing.T) {
 	now.StartLodge(t, framework.Options{Routers: 1, Console: true, Tuning: offering(later)})
 	op = operator(t, now)
 	restore := []string{"restore", "-f", file, "-i", keyFile}
+	op.fails("restore", "-f", dir).says("is a folder")
 	op.fails("restore", "-f", file).says("encrypted", "--identity")
 	op.pipe(string(whole[:len(whole)-100]), "restore", "-f", "-", "-i", keyFile).exits(1).says("cut short")
 	op.fails(append(restore, "--storage", old.StorageURL)...).says("another cluster's")
