@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
@@ -94,11 +93,13 @@ func (r *rewriter) object(saved *unstructured.Unstructured) (obj *unstructured.U
 			}
 		}
 	case "Function":
-		kept, annotations[lodgev1.AnnotationRestored] = []string{"version", wayBack(obj)}, r.manifest.ID
+		keepWayBack(obj)
+		kept, annotations[lodgev1.AnnotationRestored] = []string{"version", "runtime"}, r.manifest.ID
 		// Every revision is new here, so each would be loaded. The next deploy sets it again.
 		delete(annotations, lodgev1.AnnotationPreload)
 	case "FunctionVersion":
-		kept = []string{wayBack(obj)}
+		keepWayBack(obj)
+		kept = []string{"runtime"}
 		if fn, ok := r.successors[types.UID(text("spec", "functionUID"))]; ok {
 			set(string(fn.UID), "spec", "functionUID")
 		}
@@ -119,24 +120,12 @@ func (r *rewriter) object(saved *unstructured.Unstructured) (obj *unstructured.U
 	return anew(obj, labels, annotations), status
 }
 
-// wayBack returns the field of status that says on which image a function is known to work. With
-// it, the executor tries the install's image at the first call, and falls back as it did before.
-func wayBack(obj *unstructured.Unstructured) (field string) {
-	fn, err := typed[fissionv1.Function](obj)
-	if err != nil {
-		return "" // the API server refuses it
-	}
-	held := meta.IsStatusConditionFalse(fn.Status.Conditions, lodgev1.ConditionRuntimeCurrent)
-	idleDeployment := fn.Spec.Executor() == fissionv1.ExecutorDeployment && fn.Spec.InvokeStrategy.ExecutionStrategy.MinScale == 0
-	if idleDeployment && !held {
-		// Its trial would begin without a pod and time out, and hold it on an image that this cluster may not have.
-		// A revision keeps it from taking a neighbour's image for that.
-		return "revision"
-	}
+// keepWayBack puts into status.runtime the image on which a function is known to work. With it, the
+// executor tries the install's image at the first call, and falls back as it did before.
+func keepWayBack(obj *unstructured.Unstructured) {
 	if previous, found, _ := unstructured.NestedMap(obj.Object, "status", "previousRuntime"); found {
 		_ = unstructured.SetNestedMap(obj.Object, previous, "status", "runtime") // status is known to be a map
 	}
-	return "runtime"
 }
 
 func keptStatus(obj *unstructured.Unstructured, kept []string) map[string]any {

@@ -51,10 +51,7 @@ func TestStatusThatIsKept(t *testing.T) {
 		"the image on which it last answered": {
 			"Function", `,"status":{"runtime":{"image":"new"},"previousRuntime":{"image":"old"}}`, `{"runtime":{"image":"old"}}`,
 		},
-		"an idle Deployment": {"Function", deployment + onOld + `}`, `{"revision":"r"}`},
-		"a held Deployment": {
-			"Function", deployment + onOld + `,"conditions":[{"type":"RuntimeCurrent","status":"False"}]}`, `{"runtime":{"image":"old"}}`,
-		},
+		"an idle Deployment":  {"Function", deployment + onOld + `}`, `{"runtime":{"image":"old"}}`},
 		"a Package's builder": {"Package", `,"status":{"builder":{"image":"old"}}`, `{"builder":{"image":"old"}}`},
 		"a trigger that awaits consent": {
 			"MessageQueueTrigger", `,"status":{"conditions":[{"type":"Ready"},{"type":"Consented","status":"False"}]}`,

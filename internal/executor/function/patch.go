@@ -156,7 +156,7 @@ func (s *situation) wantsNewPod() bool {
 	case s.usage.Demand > 0, hasReplicas:
 		return true
 	case changed:
-		firstDeployment := s.deployed() && !stock.Exists && s.version == nil
+		firstDeployment := s.deployed() && !stock.Exists && !s.dormant()
 		return firstDeployment || preloads || s.count((*fleet.Pod).Alive) > 0
 	default:
 		loaded := loadedCondition(s.fn)

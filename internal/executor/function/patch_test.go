@@ -62,6 +62,19 @@ func TestPatchLeavesAnIdleFunctionAlone(t *testing.T) {
 	}
 }
 
+func TestPatchLeavesARestoredDeploymentAlone(t *testing.T) {
+	s := patchScene(t)
+	s.fn.Annotations, s.fn.Status = map[string]string{lodgev1.AnnotationRestored: "b0"}, fissionv1.FunctionStatus{Runtime: s.former.Runtime}
+	s.fn.Spec.InvokeStrategy.ExecutionStrategy.ExecutorType = fissionv1.ExecutorDeployment
+	if s.advance(); s.patch.onTrial {
+		t.Error("a trial has begun that no pod will end")
+	}
+	s.wait(1)
+	if s.advance(); !s.patch.onTrial {
+		t.Error("its first call does not try the new image")
+	}
+}
+
 func TestPatchMovesAWarmFunctionInItsTurn(t *testing.T) {
 	s := patchScene(t)
 	s.warmPod("a", "old", ledger.PodUsage{})
