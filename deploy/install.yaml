@@ -25663,8 +25663,9 @@ spec:
                   command that BuildStatus is about.
                 type: string
               builder:
-                description: Builder is the image of the last build that ended, if
-                  the Environment follows one of the install's runtimes.
+                description: Builder is the image of the last build, or the one chosen
+                  for the next when another cannot start, if the Environment follows
+                  one of the install's runtimes.
                 properties:
                   image:
                     description: Image is the image's name.

@@ -9,6 +9,9 @@
 requireDomain: true
 sharedHost: false
 
+# A podspec that chose its node could keep an autoscaler from removing it.
+tenantPlacement: false
+
 # Otherwise the namespace default would be a tenant, and all that runs there would be under the free plan's quota.
 namespaces: []
 

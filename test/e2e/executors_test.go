@@ -30,21 +30,13 @@ type greeter struct {
 	secret *corev1.Secret
 }
 
-// paying puts a Namespace on the plan "paid" of values-strangers.yaml, if the install has it. "free" refuses calls at this test's rate.
-func paying(t *testing.T, c *framework.Cluster) func(*corev1.Namespace) {
-	const paid = "paid"
-	err := c.Client.Get(t.Context(), client.ObjectKey{Name: paid}, &lodgev1.TenantPlan{})
-	framework.Must(t, client.IgnoreNotFound(err))
-	return func(ns *corev1.Namespace) {
-		if err == nil {
-			ns.Annotations[lodgev1.AnnotationPlan] = paid
-		}
-	}
-}
-
 func newGreeter(t *testing.T, executor fissionv1.ExecutorType) *greeter {
 	c := framework.Shared(t)
-	g := &greeter{c: c, tenant: c.Namespace(t, paying(t, c))}
+	g := &greeter{c: c, tenant: c.Namespace(t, func(ns *corev1.Namespace) {
+		if forStrangers(t, c) {
+			ns.Annotations[lodgev1.AnnotationPlan] = paidPlan // the free one refuses calls at this test's rate
+		}
+	})}
 	c.Onboard(t, g.tenant)
 
 	g.secret = &corev1.Secret{ObjectMeta: framework.Meta(g.tenant, "word"), Data: map[string][]byte{"WORD": []byte("old")}}

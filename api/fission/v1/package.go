@@ -140,7 +140,7 @@ type PackageStatus struct {
 	// Artifact is the result of the last build that succeeded.
 	// +optional
 	Artifact *Artifact `json:"artifact,omitempty"`
-	// Builder is the image of the last build that ended, if the Environment follows one of the install's runtimes.
+	// Builder is the image of the last build, or the one chosen for the next when another cannot start, if the Environment follows one of the install's runtimes.
 	// +optional
 	Builder *RuntimeImage `json:"builder,omitempty"`
 }

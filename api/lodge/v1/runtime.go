@@ -6,7 +6,7 @@ const ConditionRuntimeCurrent = "RuntimeCurrent"
 
 // Its reasons.
 const (
-	// ReasonRuntimeRejected: the code did not load on the new image, or crashed there. Another image or deploy is tried again.
+	// ReasonRuntimeRejected: the code did not load on the new image, or crashed or hung there. Another image or deploy is tried again.
 	ReasonRuntimeRejected = "RuntimeRejected"
 	// ReasonRuntimeDelayed: no pod of the new image has started for it. It is tried again while it has pods.
 	ReasonRuntimeDelayed = "RuntimeDelayed"

@@ -1,18 +1,25 @@
 package doctor
 
 import (
+	"context"
 	"maps"
 	"slices"
 	"strings"
 
+	admissionv1 "k8s.io/api/admissionregistration/v1"
 	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	lodgev1 "lodge.dev/lodge/api/lodge/v1"
 	"lodge.dev/lodge/internal/client/cluster"
 	"lodge.dev/lodge/internal/model/membership"
 )
 
-const linkStrangers = "strangers"
+const (
+	linkStrangers   = "strangers"
+	placementPolicy = "lodge-placement"
+)
 
 // openness lists what values-strangers.yaml would close. An operator may trust all tenants, so none of it is a fault.
 func (e *exam) openness(plans []*lodgev1.TenantPlan) {
@@ -40,6 +47,17 @@ func (e *exam) openness(plans []*lodgev1.TenantPlan) {
 		default:
 			e.ok(about, "the plan confines its tenants")
 		}
+	}
+}
+
+// placement looks for the admission policy that the chart's tenantPlacement=false installs.
+func (e *exam) placement(ctx context.Context) {
+	about := subject{link: linkStrangers}
+	switch err := e.client.Get(ctx, client.ObjectKey{Name: placementPolicy}, &admissionv1.ValidatingAdmissionPolicyBinding{}); {
+	case apierrors.IsNotFound(err):
+		e.add(about, Warning, ReasonOpenToStrangers, "a tenant with a kubeconfig may choose its pods' nodes, and so keep an autoscaler from removing one (tenantPlacement)")
+	case err != nil:
+		e.unread(about, "read the ValidatingAdmissionPolicyBinding "+placementPolicy, err)
 	}
 }
 

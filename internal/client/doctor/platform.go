@@ -30,6 +30,9 @@ func (e *exam) platform(ctx context.Context) {
 		}
 		e.openness(plans[""])
 	}
+	if e.executor != nil {
+		e.placement(ctx)
+	}
 	if e.Platform {
 		e.onboardings(ctx)
 	}
