@@ -77,8 +77,8 @@ func lostNode(t *testing.T, c *framework.Cluster) string {
 	return name
 }
 
+// It is not parallel: a tenant's spares start last, so they would wait for all the other tests' pods.
 func TestLostNode(t *testing.T) {
-	t.Parallel()
 	const limit = 4
 	c := framework.Shared(t)
 	node := lostNode(t, c)
@@ -121,8 +121,8 @@ func TestLostNode(t *testing.T) {
 	c.AwaitBody(t, tenant, deployEcho(t, c, tenant, "hello"), "hello")
 }
 
+// It is not parallel, for the same reason: its build and its preload yield to other tenants' first calls.
 func TestBuildRoom(t *testing.T) {
-	t.Parallel()
 	c := framework.Shared(t)
 	plan := freePlan(t)
 	tenant := c.Tenant(t, onPlan(t, c, plan))
