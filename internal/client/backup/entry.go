@@ -1,7 +1,6 @@
 package backup
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -92,23 +91,17 @@ func decode(name string, size int64, body io.Reader) (e entry, err error) {
 		}
 	}
 	in := func(folder string) bool { return strings.HasPrefix(place, folder) }
-	load := func(into any) error {
-		if size > maxEntryBytes {
-			return fmt.Errorf("it has more than %d bytes", maxEntryBytes)
-		}
-		return json.NewDecoder(body).Decode(into)
-	}
 	switch ofTenant := e.tenant != ""; {
 	case ofTenant && place == tenantFile:
 		e.member = &savedTenant{}
-		err = load(e.member)
+		err = loadObject(size, body, e.member)
 		isTenant := e.member.Namespace.Name == e.tenant && e.member.Namespace.UID != ""
 		if err == nil && !isTenant {
 			err = fmt.Errorf("it is not the Namespace %q", e.tenant)
 		}
 	case ofTenant && in(objectsFolder):
 		e.object = &unstructured.Unstructured{}
-		if err = load(e.object); err == nil {
+		if err = loadObject(size, body, e.object); err == nil {
 			err = checkObject(e.object, e.tenant)
 		}
 	case ofTenant && in(archivesFolder):
@@ -116,15 +109,15 @@ func decode(name string, size int64, body io.Reader) (e entry, err error) {
 		e.archive.id, err = url.PathUnescape(strings.TrimPrefix(place, archivesFolder))
 	case ofTenant && in(rowsFolder), !ofTenant && in(operatorFolder+rowsFolder):
 		e.rows = &transfer.Page{}
-		err = load(e.rows)
+		err = loadRows(size, body, e.rows)
 	case !ofTenant && in(plansFolder):
 		e.plan = &unstructured.Unstructured{}
-		if err = load(e.plan); err == nil && e.plan.GroupVersionKind() != planKind() {
+		if err = loadObject(size, body, e.plan); err == nil && e.plan.GroupVersionKind() != planKind() {
 			err = errors.New("it is not a TenantPlan")
 		}
 	case !ofTenant && in(usageFolder):
 		e.record = &usage.Record{}
-		err = load(e.record)
+		err = loadRows(size, body, e.record)
 	default:
 		err = errors.New("a backup has no such entry")
 	}

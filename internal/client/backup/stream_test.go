@@ -154,6 +154,27 @@ func TestATenantsStreamHasNothingElse(t *testing.T) {
 	}
 }
 
+func TestAnEntryThatWouldFillTheMemoryIsRefused(t *testing.T) {
+	tooMany := `{"rows":[` + strings.Repeat("{},", maxRows) + `{}],"rows":[]}`
+	padded := func(size int) string { return `,"pad":"` + strings.Repeat("x", size) + `"` }
+	for name, tt := range map[string]struct{ place, body, says string }{
+		"usage":          {"usage/1.json", tooMany, "rows"},
+		"a table":        {"tenants/acme/rows/1.json", tooMany, "rows"},
+		"an object":      {"tenants/acme/objects/x.json", object("v1", "ConfigMap", "acme", padded(maxObjectBytes)), "bytes"},
+		"a large row":    {"tenants/acme/rows/1.json", `{"rows":[{"id":1` + padded(2*maxRows) + `}]}`, ""},
+		"a large object": {"tenants/acme/objects/x.json", object("v1", "ConfigMap", "acme", padded(9<<20)), ""},
+	} {
+		t.Run(name, func(t *testing.T) {
+			_, err := verify(t, stream(t, manifestOf(""), nil, acme(tt.place, tt.body)...), "")
+			if tt.says == "" {
+				must(t, err)
+			} else if err == nil || !strings.HasSuffix(err.Error(), tt.says) {
+				t.Errorf("got %v", err)
+			}
+		})
+	}
+}
+
 func TestOneTenantOfAWholeBackup(t *testing.T) {
 	whole := stream(t, manifestOf(""), nil, append(member("rival"), acme(
 		"plans/x.json", object("lodge.dev/v1", "TenantPlan", "", ""), "operator/rows/1.json", `{"table":"tokens","rows":[{}]}`,
