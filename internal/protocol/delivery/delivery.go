@@ -8,8 +8,9 @@ package delivery
 import "net/url"
 
 const (
-	// Tenants begins each path that is about one tenant, and TenantPrefix each such pattern.
-	Tenants      = "/v1/namespaces/"
+	// Tenants begins each path that is about one tenant.
+	Tenants = "/v1/namespaces/"
+	// TenantPrefix begins the pattern of each such path.
 	TenantPrefix = Tenants + "{namespace}"
 	// HeaderTenantUID has the UID of that Namespace, as the router or the executor knows it.
 	HeaderTenantUID = "X-Lodge-Tenant-Uid"

@@ -91,7 +91,7 @@ func TestEachTriggerGoesOnFromItsPlaceAfterARestore(t *testing.T) {
 }
 
 func TestARestoredCursorNeverWaitsForAnEventThatIsNotThere(t *testing.T) {
-	each(t, func(t *testing.T, w *world) {
+	each(t, func(_ *testing.T, w *world) {
 		w.must(w.importAs("acme",
 			pageOf("events", `{"topic":"orders","seq":2,"body":"Mg=="}`, `{"topic":"orders","seq":5,"body":"NQ=="}`),
 			pageOf(transfer.TableSubscriptions, `{"trigger":"behind","topic":"orders","acked":1}`, `{"trigger":"ahead","topic":"orders","acked":9}`),
