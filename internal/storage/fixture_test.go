@@ -17,8 +17,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/johannesboyne/gofakes3"
-	"github.com/johannesboyne/gofakes3/backend/s3mem"
 	"k8s.io/apimachinery/pkg/util/wait"
 
 	lodgev1 "lodge.dev/lodge/api/lodge/v1"
@@ -27,22 +25,12 @@ import (
 	"lodge.dev/lodge/internal/protocol/mesh"
 	"lodge.dev/lodge/internal/protocol/ticket"
 	"lodge.dev/lodge/internal/storage/bucket"
+	"lodge.dev/lodge/internal/storage/bucket/buckettest"
 	"lodge.dev/lodge/internal/storage/database"
 )
 
 func TestMain(m *testing.M) {
-	// The AWS SDK must find its credentials here, and look nowhere else.
-	for _, variable := range os.Environ() {
-		if name, _, _ := strings.Cut(variable, "="); strings.HasPrefix(name, "AWS_") {
-			os.Unsetenv(name)
-		}
-	}
-	for name, value := range map[string]string{
-		"AWS_ACCESS_KEY_ID": "test", "AWS_SECRET_ACCESS_KEY": "test", "AWS_EC2_METADATA_DISABLED": "true",
-		"AWS_CONFIG_FILE": os.DevNull, "AWS_SHARED_CREDENTIALS_FILE": os.DevNull,
-	} {
-		os.Setenv(name, value)
-	}
+	buckettest.Isolate()
 	if address := os.Getenv(childBucket); address != "" {
 		serveAsChild(address)
 		return
@@ -52,17 +40,9 @@ func TestMain(m *testing.M) {
 
 func volume(t *testing.T) string { return "file://" + t.TempDir() }
 
-func fakeS3(t *testing.T) string {
-	backend := s3mem.New()
-	must(t, backend.CreateBucket("archives"))
-	s3 := httptest.NewServer(gofakes3.New(backend).Server())
-	t.Cleanup(s3.Close)
-	return "s3://archives?region=us-east-1&use_path_style=true&request_checksum_calculation=when_required&response_checksum_validation=when_required&endpoint=" + s3.URL
-}
-
 func onBothBuckets(t *testing.T, test func(t *testing.T, address string)) {
 	t.Parallel()
-	for name, create := range map[string]func(*testing.T) string{"volume": volume, "s3": fakeS3} {
+	for name, create := range map[string]func(*testing.T) string{"volume": volume, "s3": buckettest.S3URL} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			test(t, create(t))

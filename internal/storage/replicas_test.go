@@ -17,6 +17,7 @@ import (
 
 	"lodge.dev/lodge/internal/protocol/stock"
 	"lodge.dev/lodge/internal/protocol/usage"
+	"lodge.dev/lodge/internal/storage/bucket/buckettest"
 )
 
 // replicas share a bucket. Their PostgreSQL is never opened, since archives and usage must not need it.
@@ -30,7 +31,7 @@ func replicas(t *testing.T, address string, grace time.Duration) (a, b fixture) 
 
 // beforeNextPut returns the address of a bucket that runs a function, once it is set, before it takes the next write.
 func beforeNextPut(t *testing.T) (string, *atomic.Pointer[func()]) {
-	address, endpoint, _ := strings.Cut(fakeS3(t), "endpoint=")
+	address, endpoint, _ := strings.Cut(buckettest.S3URL(t), "endpoint=")
 	s3, err := url.Parse(endpoint)
 	must(t, err)
 	proxy, next := httputil.NewSingleHostReverseProxy(s3), new(atomic.Pointer[func()])
@@ -54,7 +55,7 @@ func (f fixture) sizes(tenant string) (sizes map[string]int64) {
 }
 
 func TestReplicasShareArchives(t *testing.T) {
-	a, b := replicas(t, fakeS3(t), time.Hour)
+	a, b := replicas(t, buckettest.S3URL(t), time.Hour)
 	sixty := strings.Repeat("x", 60)
 	id := a.uploader("acme").store(sixty)
 
@@ -89,7 +90,7 @@ func TestUploadsAtTwoReplicasKeepToThePlan(t *testing.T) {
 }
 
 func TestDownloadAtAnotherReplicaPutsPruningOff(t *testing.T) {
-	a, b := replicas(t, fakeS3(t), time.Nanosecond)
+	a, b := replicas(t, buckettest.S3URL(t), time.Nanosecond)
 	fetched, unused := b.uploader("acme").store("a"), b.uploader("acme").store("b")
 	_, err := a.takeStock(t.Context(), "")
 	must(t, err)

@@ -12,10 +12,12 @@ import (
 	"testing"
 
 	"lodge.dev/lodge/internal/cli"
+	"lodge.dev/lodge/internal/storage/bucket/buckettest"
 	"lodge.dev/lodge/test/framework"
 )
 
 func TestMain(m *testing.M) {
+	buckettest.Isolate()
 	framework.MainWithLodge(m, framework.Options{})
 }
 

@@ -5,36 +5,18 @@ import (
 	"fmt"
 	"net"
 	"net/http"
-	"net/http/httptest"
-	"os"
 	"strings"
 	"testing"
 
-	"github.com/johannesboyne/gofakes3"
-	"github.com/johannesboyne/gofakes3/backend/s3mem"
 
 	"lodge.dev/lodge/internal/protocol/headers"
 	"lodge.dev/lodge/internal/protocol/stock"
 	"lodge.dev/lodge/internal/protocol/ticket"
 	"lodge.dev/lodge/internal/storage"
+	"lodge.dev/lodge/internal/storage/bucket/buckettest"
 	"lodge.dev/lodge/internal/storage/database/databasetest"
 	"lodge.dev/lodge/test/framework"
 )
-
-func fakeS3(t *testing.T) string {
-	// The AWS SDK must find its credentials here, and look nowhere else.
-	for name, value := range map[string]string{
-		"AWS_ACCESS_KEY_ID": "test", "AWS_SECRET_ACCESS_KEY": "test", "AWS_EC2_METADATA_DISABLED": "true",
-		"AWS_CONFIG_FILE": os.DevNull, "AWS_SHARED_CREDENTIALS_FILE": os.DevNull, "AWS_PROFILE": "",
-	} {
-		t.Setenv(name, value)
-	}
-	backend := s3mem.New()
-	framework.Must(t, backend.CreateBucket("archives"))
-	s3 := httptest.NewServer(gofakes3.New(backend).Server())
-	t.Cleanup(s3.Close)
-	return "s3://archives?region=us-east-1&use_path_style=true&request_checksum_calculation=when_required&response_checksum_validation=when_required&endpoint=" + s3.URL
-}
 
 // runReplica runs another storage until the test ends, and returns the URLs of its archives and its metrics.
 func runReplica(t *testing.T, config storage.Config) (archives, metrics string) {
@@ -54,7 +36,7 @@ func runReplica(t *testing.T, config storage.Config) (archives, metrics string) 
 }
 
 func TestAnotherReplicaTakesOver(t *testing.T) {
-	c, database, bucket := framework.Shared(t), databasetest.PostgresURL(t), fakeS3(t)
+	c, database, bucket := framework.Shared(t), databasetest.PostgresURL(t), buckettest.S3URL(t)
 	configs := make(chan storage.Config, 1)
 	var options framework.Options
 	options.Storage = func(config *storage.Config) {

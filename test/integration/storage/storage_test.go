@@ -29,10 +29,14 @@ import (
 	lodgev1 "lodge.dev/lodge/api/lodge/v1"
 	"lodge.dev/lodge/internal/protocol/ticket"
 	"lodge.dev/lodge/internal/storage"
+	"lodge.dev/lodge/internal/storage/bucket/buckettest"
 	"lodge.dev/lodge/test/framework"
 )
 
-func TestMain(m *testing.M) { framework.Main(m) }
+func TestMain(m *testing.M) {
+	buckettest.Isolate()
+	framework.Main(m)
+}
 
 type receipt struct{ ID, URL, SHA256 string }
 
