@@ -3,7 +3,6 @@
 package e2e_test
 
 import (
-	"errors"
 	"fmt"
 	"net"
 	"net/http"
@@ -14,6 +13,7 @@ import (
 
 	fissionv1 "lodge.dev/lodge/api/fission/v1"
 	lodgev1 "lodge.dev/lodge/api/lodge/v1"
+	"lodge.dev/lodge/internal/client/cluster"
 	"lodge.dev/lodge/test/framework"
 )
 
@@ -87,13 +87,18 @@ func TestSharedSpares(t *testing.T) {
 	framework.Update(t, c, sharing.Plan, func(plan *lodgev1.TenantPlan) { plan.Spec.Egress = lodgev1.EgressClosed })
 	c.AwaitGone(t, &own)
 	c.AwaitGone(t, &other)
-	framework.Eventually(t, func() error {
+	// The plan's status is written late, and may still count the spares of the old terms.
+	framework.Await(t, c, sharing.Plan, func(plan *lodgev1.TenantPlan) error {
+		var ready int32
 		for _, pod := range c.Pods(t, framework.SharedNamespace, map[string]string{lodgev1.LabelEgress: string(lodgev1.EgressClosed)}) {
-			if pod.Status.Phase == corev1.PodRunning && pod.Annotations["lodge.dev/shared-plan"] == sharing.Plan.Name {
-				return nil
+			if pod.Annotations["lodge.dev/shared-plan"] == plan.Name && cluster.PodReady(&pod) {
+				ready++
 			}
 		}
-		return errors.New("no spare runs under the new terms")
+		if pools := plan.Status.SharedPools; len(pools) == 0 || ready < pools[0].Target {
+			return fmt.Errorf("%d spares are ready under the new terms, and the pools are %+v", ready, pools)
+		}
+		return nil
 	})
 	sharing.AwaitFull(t, c.Images["node"].Image)
 	want(neighbour, router+":8889", "open")
