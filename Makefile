@@ -19,7 +19,11 @@ ldflags := -s -w -X $(stamp).version=v$(VERSION) \
 	-X $(stamp).commit=$(shell git rev-parse --short HEAD 2>/dev/null) \
 	-X $(stamp).date=$(shell git log -1 --format=%cI 2>/dev/null)
 commands := ./cmd/lodge ./cmd/lodge-fetcher ./runtimes/cmd/binary-env
-gotest := $(if $(RACE),CGO_ENABLED=1 go test -race,go test)
+# The race detector skips SQLite's translated C, whose memory it cannot see, and deflate's inner loops, whose callers it
+# still watches. It checks unsafe pointers only in Lodge's own packages.
+unraced := modernc.org/sqlite/lib modernc.org/libc/... compress/flate
+race := -race -gcflags=all=-d=checkptr=0 -gcflags=lodge.dev/...=-d=checkptr=1 $(unraced:%=-gcflags=%=-race=false)
+gotest := $(if $(RACE),CGO_ENABLED=1 go test $(race),go test)
 
 .PHONY: help build programs lodge-dev dev install dist images test upgrade-test e2e chaos bench bench-queue bench-logs \
 	cluster-up cluster-roll cluster-down generate lint lint-go lint-dev lint-other clean

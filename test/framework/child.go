@@ -79,7 +79,8 @@ func startBare() (*Child, error) {
 	if err != nil {
 		return nil, err
 	}
-	c, err := StartChild(dir, nil, "--bare")
+	// The API server is short of processors here, not of memory.
+	c, err := StartChild(dir, []string{"GOGC=400"}, "--bare")
 	if err != nil {
 		return nil, errors.Join(err, os.Remove(dir))
 	}
