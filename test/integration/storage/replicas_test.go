@@ -8,7 +8,6 @@ import (
 	"strings"
 	"testing"
 
-
 	"lodge.dev/lodge/internal/protocol/headers"
 	"lodge.dev/lodge/internal/protocol/stock"
 	"lodge.dev/lodge/internal/protocol/ticket"
