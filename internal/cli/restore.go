@@ -20,6 +20,7 @@ func restoreCommand(k *kubeFlags) *cobra.Command {
 		f              = backupFlags{kubeFlags: k}
 		identityFiles  []string
 		verify, dryRun bool
+		timeout        time.Duration
 	)
 	cmd := &cobra.Command{
 		Use:   "restore [TENANT]",
@@ -33,6 +34,9 @@ and writes nothing outside it. Without one it trusts the file with your rights.`
   lodge restore acme -f lodge.backup --identity key.txt --dry-run`,
 		Args: cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
+			if timeout <= 0 {
+				return errors.New("--timeout must be above 0")
+			}
 			ctx, cancel := context.WithCancel(cmd.Context())
 			defer cancel()
 			tenant, err := f.tenant(cmd, args)
@@ -70,6 +74,7 @@ and writes nothing outside it. Without one it trusts the file with your rights.`
 			if err != nil {
 				return err
 			}
+			restore.Patience = timeout
 			verb := "would restore"
 			if !dryRun {
 				if err := restore.Run(ctx); errors.Is(err, backup.ErrNotReady) {
@@ -87,6 +92,7 @@ and writes nothing outside it. Without one it trusts the file with your rights.`
 	cmd.Flags().StringArrayVarP(&identityFiles, "identity", "i", nil, "file with an age secret key; may be repeated")
 	cmd.Flags().BoolVar(&verify, "verify", false, "only check the file; needs no cluster")
 	cmd.Flags().BoolVar(&dryRun, "dry-run", false, "check the file and the installation, and write nothing")
+	cmd.Flags().DurationVar(&timeout, "timeout", 3*time.Minute, "longest wait for each step of the executor")
 	return cmd
 }
 

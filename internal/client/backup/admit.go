@@ -8,6 +8,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -50,6 +51,9 @@ func (t *target) owner() transfer.Owner { return transfer.Owner{Tenant: t.tenant
 // Restore is one that nothing is known to stand in the way of.
 type Restore struct {
 	Installation
+	// Patience bounds each wait for the executor.
+	Patience time.Duration
+
 	backup *Verified
 	// targets are in the stream's order.
 	targets []*target

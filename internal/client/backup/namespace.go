@@ -18,9 +18,6 @@ import (
 	"lodge.dev/lodge/internal/model/membership"
 )
 
-// patience bounds each wait for the executor.
-const patience = 3 * time.Minute
-
 func (t *target) namespace() *corev1.Namespace {
 	return &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: t.tenant}}
 }
@@ -47,7 +44,7 @@ func isSuspended(report *lodgev1.Tenant) bool {
 }
 
 func (r *Restore) awaitTenant(ctx context.Context, t *target, done func(*lodgev1.Tenant) bool) error {
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, r.Patience)
 	defer cancel()
 	_, err := r.Cluster.AwaitTenantThat(ctx, t.tenant, done)
 	return err
@@ -56,7 +53,7 @@ func (r *Restore) awaitTenant(ctx context.Context, t *target, done func(*lodgev1
 // awaitSeen waits until the executor's cache has each Package's result, without which it
 // would build, and each queue trigger, without which it would end that one's subscription.
 func (r *Restore) awaitSeen(ctx context.Context, t *target) error {
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, r.Patience)
 	defer cancel()
 	return cluster.Await(ctx, func(ctx context.Context) error {
 		for ; len(t.unseen) > 0; t.unseen = t.unseen[1:] {
@@ -131,7 +128,7 @@ func (r *Restore) awaitOnboarded(ctx context.Context) error {
 	// All are onboarded at once, so after one has used up the patience, each other gets only a look.
 	const look = 2 * time.Second
 	var unready []error
-	for wait, i := patience, 0; i < len(r.targets) && len(unready) < maxObstacles; i++ {
+	for wait, i := r.Patience, 0; i < len(r.targets) && len(unready) < maxObstacles; i++ {
 		t := r.targets[i]
 		waiting, cancel := context.WithTimeout(ctx, wait)
 		err := r.awaitTenant(waiting, t, t.isOnboarded)

@@ -66,6 +66,28 @@ func TestABackupMovesToOtherStores(t *testing.T) {
 	}
 }
 
+func TestARepeatedRestoreStillWaitsForItsTenants(t *testing.T) {
+	t.Parallel()
+	c := framework.NewCluster(t)
+	c.StartLodge(t, framework.Options{Routers: 1})
+	op, file := operator(t, c), filepath.Join(t.TempDir(), "acme.backup")
+	op.ok("tenant", "add", "acme")
+	op.ok("backup", "acme", "-f", file)
+	namespace := &corev1.Namespace{ObjectMeta: framework.Meta("", "acme")}
+	c.Delete(t, namespace)
+	c.AwaitGone(t, namespace)
+
+	restore := []string{"restore", "acme", "-f", file}
+	op.fails(append(restore, "--timeout", "0")...).says("--timeout must be above 0")
+	c.Lodge.Executors[0].Stop()
+	for range 2 {
+		op.fails(append(restore, "--timeout", "1s")...).says("not every tenant is ready").omits("not complete")
+	}
+	c.Lodge.Restart(t, c.Lodge.Executors[0])
+	op.ok(restore...).says("restored 0 of 1")
+	c.AwaitReady(t, framework.TenantOf("acme"))
+}
+
 // withTables is a storage that says it has only these.
 func withTables(t *testing.T, storage string, tables ...string) string {
 	address, err := url.Parse(storage)
