@@ -14,6 +14,7 @@ import (
 	"testing"
 	"time"
 
+	"lodge.dev/lodge/internal/local/port"
 	"lodge.dev/lodge/runtimes"
 	"lodge.dev/lodge/runtimes/binary"
 )
@@ -88,13 +89,13 @@ func start(t *testing.T, language string) *process {
 	default:
 		p.cmd = exec.Command(os.Args[0], "binary-env")
 	}
-	port := reservePort(t)
-	p.address = fmt.Sprintf("127.0.0.1:%d", port)
+	number := reservePort(t)
+	p.address = port.Address(number)
 	log, err := os.Create(filepath.Join(p.root, "stderr"))
 	check(t, err)
 	defer log.Close()
 	p.cmd.Stderr, p.cmd.Dir = log, p.root
-	p.cmd.Env = append(os.Environ(), "LODGE_ROOT="+p.root, fmt.Sprintf("LODGE_PORTS=8000=1,8888=%d", port))
+	p.cmd.Env = append(os.Environ(), "LODGE_ROOT="+p.root, fmt.Sprintf("LODGE_PORTS=8000=1,8888=%d", number))
 	check(t, p.cmd.Start())
 	go func() {
 		_ = p.cmd.Wait()
@@ -120,19 +121,11 @@ func start(t *testing.T, language string) *process {
 	}
 }
 
-// reservePort leaves a free port in TIME_WAIT: the kernel then gives it to nobody who asks
-// for any port, while a server that names it may still listen there.
 func reservePort(t *testing.T) int {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	reserved, err := port.Reserve()
 	check(t, err)
-	defer listener.Close()
-	client, err := net.Dial("tcp", listener.Addr().String())
-	check(t, err)
-	defer client.Close()
-	server, err := listener.Accept()
-	check(t, err)
-	server.Close()
-	return listener.Addr().(*net.TCPAddr).Port
+	t.Cleanup(reserved.Release)
+	return reserved.Number
 }
 
 func (p *process) stderr() string {
