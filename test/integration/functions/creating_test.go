@@ -42,13 +42,15 @@ func TestStuckCreating(t *testing.T) {
 
 func TestAPassingPullErrorAsksForARetry(t *testing.T) {
 	c, tenant := start(t)
-	// The node leaves the status of a pod that it cannot take to this test.
 	c.Create(t, c.Environment(tenant, "binary", func(env *fissionv1.Environment) {
 		env.Spec.Runtime.PodSpec = &corev1.PodSpec{NodeSelector: map[string]string{"absent": "true"}}
 	}))
 	fn := c.Deploy(t, tenant, "hello", "echo hello", framework.Scaled(fissionv1.ExecutorDeployment, 1, 1))
 	c.AwaitNotReady(t, fn, lodgev1.ReasonUnschedulable)
 	pod := awaitPods(t, c, tenant, of("hello"), 1)[0]
+	// On a node that does not exist, nobody but this test writes the pod's status.
+	binding := &corev1.Binding{ObjectMeta: framework.Meta(tenant, pod.Name), Target: corev1.ObjectReference{Name: "absent"}}
+	framework.Must(t, c.Client.SubResource("binding").Create(t.Context(), &pod, binding))
 
 	for _, tt := range []struct {
 		reason, message string
