@@ -23,13 +23,15 @@ func TestRateAcrossRouters(t *testing.T) {
 	c := begin(t)
 	const burst = 100
 	_, plan := onPlan(t, c, lodgev1.Limits{CallsPerSecond: new(int32(1)), Burst: new(int32(burst))})
-	tenant := tenantServing(t, c, plan)
-	awaitRoute(t, c, tenant, "/fn")
+	tenant, name := c.Tenant(t, plan), framework.Unique("fn")
+	// On the shared host, other tests' calls to a common path would spend the burst.
+	c.Deploy(t, tenant, name, "echo")
+	awaitRouteTo(t, c, tenant, name, "/"+name)
 
 	spend := func(router int, pause time.Duration) (admitted int) {
 		for ; admitted <= 3*burst; admitted++ {
 			time.Sleep(pause)
-			if got := c.Call(t, framework.Request{Tenant: tenant, Path: "/fn", Router: router}); got.Status != http.StatusOK {
+			if got := c.Call(t, framework.Request{Tenant: tenant, Path: "/" + name, Router: router}); got.Status != http.StatusOK {
 				expectLimit(t, got, "callsPerSecond")
 				break
 			}

@@ -172,6 +172,11 @@ func start(t *testing.T, c *framework.Cluster, request framework.Request, want s
 // awaitRoute waits until every router has a path of a tenant, without calling its function.
 func awaitRoute(t *testing.T, c *framework.Cluster, tenant, path string) {
 	t.Helper()
+	awaitRouteTo(t, c, tenant, "fn", path)
+}
+
+func awaitRouteTo(t *testing.T, c *framework.Cluster, tenant, function, path string) {
+	t.Helper()
 	await(t, c, framework.Request{Tenant: tenant, Method: http.MethodTrace, Path: path}, lodgev1.ReasonMethodNotAllowed)
-	await(t, c, framework.Request{Internal: true, Path: "/fission-function/" + tenant + "/fn/specialize"}, lodgev1.ReasonReservedPath)
+	await(t, c, framework.Request{Internal: true, Path: "/fission-function/" + tenant + "/" + function + "/specialize"}, lodgev1.ReasonReservedPath)
 }
