@@ -34,15 +34,17 @@ func TestSharedSpares(t *testing.T) {
 	t.Parallel()
 	c := framework.Shared(t)
 	sharing := c.Share(t, lodgev1.TenantPlanSpec{PodSecurity: "restricted"})
-	tenant, neighbour := sharing.Tenant(t, "node"), sharing.Tenant(t, "node")
 	paths := map[string]string{}
-	for _, name := range []string{tenant, neighbour} {
+	newTenant := func() string {
+		name := sharing.Tenant(t, "node")
 		fn := framework.Function(name, "explorer", "node", func(fn *fissionv1.Function) {
 			fn.Spec.Secrets, fn.Spec.RequestsPerPod = []fissionv1.Reference{{Namespace: name, Name: "key"}}, 10
 		})
 		secret := &corev1.Secret{ObjectMeta: framework.Meta(name, "key"), StringData: map[string]string{"value": name}}
 		paths[name] = deploy(t, c, fn, secret, framework.Package(name, "explorer", "node", explorer))
+		return name
 	}
+	tenant, neighbour := newTenant(), newTenant()
 	want := func(from, target, outcome string) {
 		t.Helper()
 		request := framework.Request{Tenant: from, Method: http.MethodPost, Path: paths[from], Body: target, Header: http.Header{"Content-Type": {"text/plain"}}}
@@ -100,8 +102,10 @@ func TestSharedSpares(t *testing.T) {
 		}
 		return nil
 	})
-	sharing.AwaitFull(t, c.Images["node"].Image)
+	// A function that was busy at the change has not waited for those spares, so only a newcomer is sure to take one.
+	newcomer := newTenant()
 	want(neighbour, router+":8889", "open")
-	c.AwaitBorrowed(t, neighbour, 1)
-	want(neighbour, apiServer, "closed")
+	want(newcomer, router+":8889", "open")
+	c.AwaitBorrowed(t, newcomer, 1)
+	want(newcomer, apiServer, "closed")
 }
