@@ -15,7 +15,13 @@ import (
 	"github.com/johannesboyne/gofakes3/backend/s3mem"
 
 	"lodge.dev/lodge/internal/storage/bucket"
+	"lodge.dev/lodge/internal/storage/bucket/buckettest"
 )
+
+func TestMain(m *testing.M) {
+	buckettest.Isolate()
+	m.Run()
+}
 
 // strictS3 returns the address of a bucket whose server knows neither aws-chunked nor checksums.
 // It has TLS, since only then does the SDK send trailers.
@@ -43,12 +49,7 @@ func strictS3(t *testing.T) string {
 	if err := os.WriteFile(authority, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw}), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	for name, value := range map[string]string{
-		"AWS_CA_BUNDLE": authority, "AWS_ACCESS_KEY_ID": "test", "AWS_SECRET_ACCESS_KEY": "test", "AWS_EC2_METADATA_DISABLED": "true",
-		"AWS_CONFIG_FILE": os.DevNull, "AWS_SHARED_CREDENTIALS_FILE": os.DevNull, "AWS_PROFILE": "", "AWS_REQUEST_CHECKSUM_CALCULATION": "",
-	} {
-		t.Setenv(name, value)
-	}
+	t.Setenv("AWS_CA_BUNDLE", authority)
 	return "s3://archives?region=us-east-1&use_path_style=true&endpoint=" + server.URL
 }
 
