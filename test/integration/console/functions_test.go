@@ -13,6 +13,8 @@ import (
 
 	fissionv1 "lodge.dev/lodge/api/fission/v1"
 	lodgev1 "lodge.dev/lodge/api/lodge/v1"
+	"lodge.dev/lodge/internal/base/status"
+	"lodge.dev/lodge/internal/model/references"
 	"lodge.dev/lodge/internal/protocol/manage"
 	"lodge.dev/lodge/test/framework"
 )
@@ -205,6 +207,17 @@ func TestFunctionsRollBack(t *testing.T) {
 
 	u.lodge(0, "", "rollback hello 3")
 	u.lodge(0, "", "secret delete words")
+	// The executor shares a reading of a Secret for a moment. A function with a pod shows when it has read again.
+	witness := u.Deploy(t, u.tenant, "witness", "echo", framework.Scaled(fissionv1.ExecutorDeployment, 1, 1), func(fn *fissionv1.Function) {
+		fn.Spec.Secrets = []fissionv1.Reference{{Name: "words"}}
+	})
+	framework.Await(t, u.Cluster, witness, func(fn *fissionv1.Function) error {
+		// The fetcher may notice first, and says so in other words.
+		if said := status.Ready(fn).Message; said != (references.Config{Kind: references.Secret, Name: "words"}).Missing().Detail {
+			return fmt.Errorf("the witness says %q", said)
+		}
+		return nil
+	})
 	u.lodge(1, "", "rollback hello v2", "nothing was changed, since the rollback to hello-v2 failed: SecretNotFound")
 	u.lodge(0, "", "invoke hello", "word=three")
 }
